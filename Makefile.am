@@ -1,0 +1,20 @@
+# One non-recursive build; each folder's local.mk adds to the lists below.
+ACLOCAL_AMFLAGS = -I .autotools
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(DEPS_CFLAGS) $(CURSES_CFLAGS) $(CMOCKA_CFLAGS)
+# Without contraction, plans are byte-equal on machines with and without fused multiply-add.
+AM_CFLAGS = -std=c11 -ffp-contract=off $(WARNINGS) $(SANITIZERS)
+ARFLAGS = cr
+
+noinst_LIBRARIES =
+check_PROGRAMS =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = quickstart README.md core/base/embed.sh
+
+# $(EMBED) SYMBOL FILES... compiles data files into the program.
+EMBED = $(SHELL) $(top_srcdir)/core/base/embed.sh
+
+include core/local.mk
+include collectors/local.mk
+include tests/local.mk
