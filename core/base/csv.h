@@ -1,0 +1,39 @@
+/*
+ * Tables as people save them: any of comma, semicolon, tab or bar between cells, a title above the
+ * header, empty rows, headers in any case and order, and numbers in local notation.
+ */
+#ifndef TBP_BASE_CSV_H
+#define TBP_BASE_CSV_H
+
+#include "core/base/stream.h"
+
+#include <stdio.h>
+
+typedef struct tbp_csv tbp_csv;
+
+/* The header is the first row that has every one of `keys`, a list ended by NULL. */
+tbp_csv *tbp_csv_open(tbp_stream *stream, const char *const *keys, tbp_diag *diag);
+void tbp_csv_close(tbp_csv *csv);
+
+/* Whether tbp_csv_open would find such a header in a file that starts with `head`. */
+bool tbp_csv_detect(const char *head, size_t size, const char *const *keys);
+
+/* -1 when there is no such column; its cells then read as empty. */
+int tbp_csv_column(const tbp_csv *csv, const char *key);
+
+tbp_read tbp_csv_next(tbp_csv *csv, tbp_diag *diag);
+const char *tbp_csv_text(const tbp_csv *csv, int column);
+
+typedef enum {
+    TBP_CELL_NEEDED,
+    TBP_CELL_OPTIONAL, /* an empty cell is TBP_UNKNOWN */
+    TBP_CELL_MEASURED, /* optional, and a fraction is rounded */
+} tbp_cell_rule;
+
+bool tbp_csv_count(const tbp_csv *csv, int column, tbp_cell_rule rule, uint64_t *count,
+                   tbp_diag *diag);
+
+/* Writes one cell, quoted if need be, and so that no spreadsheet takes it for a formula. */
+void tbp_csv_write_text(FILE *file, const char *text);
+
+#endif

@@ -1,0 +1,34 @@
+#include "core/base/diag.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void tbp_set_error(tbp_diag *diag, const char *format, ...)
+{
+    char message[TBP_MESSAGE_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    memcpy(diag->error, message, strlen(message) + 1);
+}
+
+void tbp_warn(tbp_diag *diag, const char *format, ...)
+{
+    if (!diag->warn)
+        return;
+    char message[TBP_MESSAGE_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    diag->warn(diag->listener, message);
+}
+
+bool tbp_progress(tbp_diag *diag, const char *stage, uint64_t done, uint64_t total)
+{
+    if (diag->progress && !diag->progress(diag->listener, stage, done, total))
+        return tbp_fail(diag, "cancelled");
+    return true;
+}

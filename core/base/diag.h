@@ -1,0 +1,36 @@
+/*
+ * How the library talks to its caller, since it never prints.
+ *
+ * A function that can fail takes a tbp_diag last, returns false or NULL, and leaves a message that
+ * names the file, the place, the cause and the remedy. A zeroed tbp_diag is ready for use.
+ */
+#ifndef TBP_BASE_DIAG_H
+#define TBP_BASE_DIAG_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define TBP_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
+
+enum { TBP_MESSAGE_MAX = 2048 };
+
+typedef struct {
+    char error[TBP_MESSAGE_MAX];
+    void (*warn)(void *listener, const char *message);
+    /* Returns false to cancel. A total of 0 is unknown. */
+    bool (*progress)(void *listener, const char *stage, uint64_t done, uint64_t total);
+    void *listener;
+} tbp_diag;
+
+/* The arguments may include diag->error, to wrap an earlier message. */
+void tbp_set_error(tbp_diag *diag, const char *format, ...) TBP_PRINTF(2, 3);
+
+/* A macro, so that static analysis sees the false. */
+#define tbp_fail(diag, ...) (tbp_set_error(diag, __VA_ARGS__), false)
+
+void tbp_warn(tbp_diag *diag, const char *format, ...) TBP_PRINTF(2, 3);
+
+/* Fails once the caller has cancelled. */
+bool tbp_progress(tbp_diag *diag, const char *stage, uint64_t done, uint64_t total);
+
+#endif

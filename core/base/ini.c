@@ -1,0 +1,71 @@
+#include "core/base/ini.h"
+
+#include "core/base/text.h"
+
+#include <ini.h>
+#include <string.h>
+
+typedef struct {
+    tbp_stream *stream;
+    tbp_ini_mode mode;
+    tbp_ini_handler *handle;
+    void *context;
+    tbp_diag *diag;
+    bool awaits_entry; /* inih reports only its first bad line, so we watch for them ourselves */
+    bool failed;
+} reader;
+
+static void reject(reader *in, const char *cause)
+{
+    tbp_stream_error(in->stream, in->diag, "%s", cause);
+    if (in->mode == TBP_INI_LENIENT)
+        tbp_warn(in->diag, "%s", in->diag->error);
+    else
+        in->failed = true;
+}
+
+/* Trims each line, since inih would take an indented one for a continuation. */
+static char *next_line(char *buffer, int capacity, void *context)
+{
+    reader *in = context;
+    if (in->awaits_entry)
+        reject(in, "expected `key = value` or `[section]`");
+    tbp_span line;
+    tbp_read read = in->failed ? TBP_READ_FAILED : tbp_stream_line(in->stream, &line, in->diag);
+    in->failed = read == TBP_READ_FAILED;
+    if (read != TBP_READ_OK)
+        return NULL;
+    const char *text = tbp_trim(line.data);
+    if (*text == '#' || *text == ';')
+        text = "";
+    if (strlen(text) + 2 >= (size_t)capacity) {
+        reject(in, "the line is too long; split or shorten it");
+        text = "";
+    }
+    in->awaits_entry = *text && !(*text == '[' && strchr(text, ']'));
+    return memcpy(buffer, text, strlen(text) + 1);
+}
+
+static int on_entry(void *context, const char *section, const char *key, const char *value)
+{
+    reader *in = context;
+    in->awaits_entry = false;
+    char *copy = tbp_format(in->diag, "%s", value);
+    char *comment = copy ? strstr(copy, " #") : NULL;
+    if (comment)
+        *comment = '\0';
+    if (!copy || !in->handle(in->context, section, key, tbp_trim(copy), in->diag))
+        reject(in, in->diag->error);
+    free(copy);
+    return true;
+}
+
+bool tbp_ini_read(tbp_stream *stream, tbp_ini_mode mode, tbp_ini_handler *handle, void *context,
+                  tbp_diag *diag)
+{
+    reader in = {stream, mode, handle, context, diag, false, false};
+    if (!tbp_stream_as_text(stream, diag))
+        return false;
+    ini_parse_stream(next_line, &in, on_entry, &in);
+    return !in.failed;
+}

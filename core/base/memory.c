@@ -1,0 +1,67 @@
+#include "core/base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *checked(void *memory, tbp_diag *diag)
+{
+    if (!memory)
+        tbp_set_error(diag, "out of memory; use a smaller input or raise the memory limit");
+    return memory;
+}
+
+void *tbp_alloc(size_t count, size_t size, tbp_diag *diag)
+{
+    return checked(calloc(count ? count : 1, size), diag);
+}
+
+void *tbp_copy(const void *items, size_t count, size_t size, tbp_diag *diag)
+{
+    void *copy = tbp_alloc(count, size, diag);
+    if (copy && count)
+        memcpy(copy, items, count * size);
+    return copy;
+}
+
+char *tbp_format(tbp_diag *diag, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text, diag);
+}
+
+bool tbp_grow(void *address_of_items, size_t *capacity, size_t wanted, size_t size, tbp_diag *diag)
+{
+    if (wanted <= *capacity)
+        return true;
+    size_t larger = TBP_MAX(wanted, *capacity + *capacity / 2 + 8);
+    void *items;
+    memcpy(&items, address_of_items, sizeof items);
+    items = checked(reallocarray(items, larger, size), diag);
+    if (!items)
+        return false;
+    memcpy(address_of_items, &items, sizeof items);
+    *capacity = larger;
+    return true;
+}
+
+bool tbp_bytes_append(tbp_bytes *bytes, const void *data, size_t size, tbp_diag *diag)
+{
+    if (!size)
+        return true;
+    if (!TBP_RESERVE(bytes, bytes->count + size, diag))
+        return false;
+    memcpy(bytes->items + bytes->count, data, size);
+    bytes->count += size;
+    return true;
+}
+
+void tbp_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+    if (count > 1)
+        qsort(items, count, size, compare);
+}

@@ -1,0 +1,44 @@
+/* Allocation that reports failure, and growing arrays. Everything here is released with free(). */
+#ifndef TBP_BASE_MEMORY_H
+#define TBP_BASE_MEMORY_H
+
+#include "core/base/diag.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define TBP_COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
+
+/* Zeroed. Never NULL on success, even for a count of 0. */
+void *tbp_alloc(size_t count, size_t size, tbp_diag *diag);
+void *tbp_copy(const void *items, size_t count, size_t size, tbp_diag *diag);
+char *tbp_format(tbp_diag *diag, const char *format, ...) TBP_PRINTF(2, 3);
+
+/* A growing array; zeroed, it is empty. The macros evaluate `vector` more than once. */
+#define TBP_VECTOR(type)        \
+    struct {                    \
+        type *items;            \
+        size_t count, capacity; \
+    }
+
+#define TBP_RESERVE(vector, wanted, diag) \
+    tbp_grow(&(vector)->items, &(vector)->capacity, wanted, sizeof *(vector)->items, diag)
+
+#define TBP_PUSH(vector, item, diag)                   \
+    (TBP_RESERVE(vector, (vector)->count + 1, diag) && \
+     ((vector)->items[(vector)->count++] = (item), true))
+
+bool tbp_grow(void *address_of_items, size_t *capacity, size_t wanted, size_t size, tbp_diag *diag);
+
+typedef TBP_VECTOR(unsigned char) tbp_bytes;
+
+bool tbp_bytes_append(tbp_bytes *bytes, const void *data, size_t size, tbp_diag *diag);
+
+/* qsort that accepts the NULL of an empty vector. */
+void tbp_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+#define TBP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#define TBP_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define TBP_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#endif

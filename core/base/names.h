@@ -1,0 +1,13 @@
+/* Kernel names for people. The results are the caller's to free. */
+#ifndef TBP_BASE_NAMES_H
+#define TBP_BASE_NAMES_H
+
+#include "core/base/diag.h"
+
+/* A name that is not mangled comes back as it is. */
+char *tbp_demangle(const char *name, tbp_diag *diag);
+
+/* Demangled, without return type, namespaces or parameters, and with long templates cut. */
+char *tbp_short_name(const char *name, tbp_diag *diag);
+
+#endif

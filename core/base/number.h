@@ -1,0 +1,35 @@
+/* Numbers as programs, people and spreadsheets write them. */
+#ifndef TBP_BASE_NUMBER_H
+#define TBP_BASE_NUMBER_H
+
+#include "core/base/count.h"
+
+/* Plain digits only, up to TBP_COUNT_MAX. */
+bool tbp_parse_count(const char *text, uint64_t *count);
+/* Finite, with a decimal point or comma and no grouping. */
+bool tbp_parse_real(const char *text, double *value);
+/* "5", "5-9", "5-" or "-9". */
+bool tbp_parse_range(const char *text, tbp_range *range);
+
+/* What a file's cells have shown of its notation, for telling whether "1.000" is a thousand. */
+typedef struct {
+    bool decimal_point, decimal_comma; /* proven */
+    bool point_groups, comma_groups;   /* likely: seen as in "1.234" */
+    char usual_decimal;                /* by the delimiter: '.', ',' or 0 */
+} tbp_notation;
+
+void tbp_notation_observe(tbp_notation *notation, const char *cell);
+
+typedef enum {
+    TBP_NUMBER_WHOLE,
+    TBP_NUMBER_ROUNDED,
+    TBP_NUMBER_MISSING,
+    TBP_NUMBER_AMBIGUOUS,
+    TBP_NUMBER_TOO_LARGE,
+    TBP_NUMBER_INVALID,
+} tbp_number_status;
+
+/* Exact for "1,234,567", "1 234", "1.0", "1,5E+06" and the like. Unknown when it is missing. */
+tbp_number_status tbp_parse_cell(const char *cell, const tbp_notation *notation, uint64_t *count);
+
+#endif

@@ -1,0 +1,73 @@
+#include "core/base/output.h"
+
+#include "core/base/memory.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { NAME_ATTEMPTS = 100 };
+
+static bool cannot_write(const char *path, tbp_diag *diag)
+{
+    return tbp_fail(diag, "%s: cannot write it: %s", path, strerror(errno));
+}
+
+static bool write_and_close(FILE *file, const char *path, tbp_writer *write, const void *content,
+                            tbp_diag *diag)
+{
+    bool ok = write(file, content, diag);
+    /* Pipes and terminals answer fsync with EINVAL. */
+    if (ok && (fflush(file) != 0 || ferror(file) || (fsync(fileno(file)) != 0 && errno != EINVAL)))
+        ok = cannot_write(path, diag);
+    if (fclose(file) != 0 && ok)
+        ok = cannot_write(path, diag);
+    return ok;
+}
+
+/* Not mkstemp, whose private mode could only be undone by changing the process's umask. */
+static FILE *create_beside(const char *path, char **temporary, tbp_diag *diag)
+{
+    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
+        free(*temporary);
+        *temporary = tbp_format(diag, "%s.%d-%d.tmp", path, (int)getpid(), attempt);
+        FILE *file = *temporary ? fopen(*temporary, "wxe") : NULL;
+        if (file || errno != EEXIST)
+            return file;
+    }
+    return NULL;
+}
+
+static bool replace(const char *path, const struct stat *old, tbp_writer *write,
+                    const void *content, tbp_diag *diag)
+{
+    char *temporary = NULL;
+    FILE *file = create_beside(path, &temporary, diag);
+    bool ok = file || cannot_write(path, diag);
+    if (ok) {
+        if (old)
+            fchmod(fileno(file), old->st_mode & ACCESSPERMS);
+        ok = write_and_close(file, path, write, content, diag) &&
+             (rename(temporary, path) == 0 || cannot_write(path, diag));
+        if (!ok)
+            unlink(temporary);
+    }
+    free(temporary);
+    return ok;
+}
+
+bool tbp_write_file(const char *path, tbp_writer *write, const void *content, tbp_diag *diag)
+{
+    struct stat old;
+    if (stat(path, &old) != 0)
+        return replace(path, NULL, write, content, diag);
+    if (!S_ISREG(old.st_mode)) {
+        FILE *file = fopen(path, "we");
+        return file ? write_and_close(file, path, write, content, diag) : cannot_write(path, diag);
+    }
+    char *target = realpath(path, NULL);
+    bool ok = target ? replace(target, &old, write, content, diag) : cannot_write(path, diag);
+    free(target);
+    return ok;
+}

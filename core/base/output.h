@@ -1,0 +1,18 @@
+/* Writes a file so that it appears whole or not at all. */
+#ifndef TBP_BASE_OUTPUT_H
+#define TBP_BASE_OUTPUT_H
+
+#include "core/base/diag.h"
+
+#include <stdio.h>
+
+/* Need not check its own writes: the file's error state is checked afterwards. */
+typedef bool tbp_writer(FILE *file, const void *content, tbp_diag *diag);
+
+/*
+ * Writes to a temporary name beside `path`, then renames. A link is followed and an old file's
+ * permissions are kept. Devices and pipes are written directly.
+ */
+bool tbp_write_file(const char *path, tbp_writer *write, const void *content, tbp_diag *diag);
+
+#endif

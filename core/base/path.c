@@ -1,0 +1,113 @@
+#include "core/base/path.h"
+
+#include "core/base/memory.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool tbp_path_exists(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0;
+}
+
+bool tbp_path_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool tbp_path_is_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+const char *tbp_path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *tbp_path_folder(const char *path, tbp_diag *diag)
+{
+    char *copy = tbp_format(diag, "%s", path);
+    char *folder = copy ? tbp_format(diag, "%s", dirname(copy)) : NULL;
+    free(copy);
+    return folder;
+}
+
+char *tbp_path_join(const char *folder, const char *name, tbp_diag *diag)
+{
+    if (name[0] == '/' || !folder[0])
+        return tbp_format(diag, "%s", name);
+    return tbp_format(diag, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+}
+
+/* Both paths are absolute and hold no links, dots or doubled slashes. */
+static char *route(const char *from, const char *to, tbp_diag *diag)
+{
+    for (size_t length; *from && *to; from += length, to += length) {
+        from += *from == '/';
+        to += *to == '/';
+        length = strcspn(from, "/");
+        if (length != strcspn(to, "/") || memcmp(from, to, length) != 0)
+            break;
+    }
+    char *path = tbp_format(diag, "%s", to + (*to == '/'));
+    for (; path && *from; from += 1 + strcspn(from + 1, "/")) {
+        char *below = path;
+        path = tbp_format(diag, "..%s%s", *below ? "/" : "", below);
+        free(below);
+    }
+    if (path && !*path) {
+        free(path);
+        return tbp_format(diag, ".");
+    }
+    return path;
+}
+
+char *tbp_path_relative(const char *folder, const char *target, tbp_diag *diag)
+{
+    char *from = realpath(folder, NULL);
+    char *to = from ? realpath(target, NULL) : NULL;
+    if (!to)
+        tbp_set_error(diag, "%s: %s", from ? target : folder, strerror(errno));
+    char *path = to ? route(from, to, diag) : NULL;
+    free(from);
+    free(to);
+    return path;
+}
+
+bool tbp_path_find(const char *folder, const char *name, char **found, tbp_diag *diag)
+{
+    static const char *const suffixes[] = {"", ".xz", ".gz", ".zst"};
+    char *plain = tbp_path_join(folder, name, diag);
+    bool ok = plain != NULL;
+    *found = NULL;
+    for (size_t i = 0; ok && !*found && i < TBP_COUNT_OF(suffixes); i++) {
+        char *path = tbp_format(diag, "%s%s", plain, suffixes[i]);
+        ok = path != NULL;
+        if (ok && tbp_path_exists(path))
+            *found = path;
+        else
+            free(path);
+    }
+    free(plain);
+    return ok;
+}
+
+bool tbp_make_folders(const char *path, tbp_diag *diag)
+{
+    if (tbp_path_is_folder(path))
+        return true;
+    char *parent = tbp_path_folder(path, diag);
+    bool ok = parent && (strcmp(parent, path) == 0 || tbp_make_folders(parent, diag));
+    free(parent);
+    if (ok && mkdir(path, ACCESSPERMS) != 0 && !(errno == EEXIST && tbp_path_is_folder(path)))
+        return tbp_fail(diag, "%s: cannot make the folder: %s", path, strerror(errno));
+    return ok;
+}

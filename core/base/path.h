@@ -1,0 +1,28 @@
+/* File names. Returned strings are the caller's to free. */
+#ifndef TBP_BASE_PATH_H
+#define TBP_BASE_PATH_H
+
+#include "core/base/diag.h"
+
+bool tbp_path_exists(const char *path);
+bool tbp_path_is_folder(const char *path);
+bool tbp_path_is_same(const char *a, const char *b);
+
+/* The part after the last slash, inside `path`. */
+const char *tbp_path_name(const char *path);
+char *tbp_path_folder(const char *path, tbp_diag *diag);
+
+/* An absolute `name` is returned as it is. */
+char *tbp_path_join(const char *folder, const char *name, tbp_diag *diag);
+
+/* How to reach `target` from `folder`; both must exist. */
+char *tbp_path_relative(const char *folder, const char *target, tbp_diag *diag);
+
+/* Finds `name` in `folder`, plain or with a compression suffix. *found is NULL when it is absent.
+ */
+bool tbp_path_find(const char *folder, const char *name, char **found, tbp_diag *diag);
+
+/* Like mkdir -p. */
+bool tbp_make_folders(const char *path, tbp_diag *diag);
+
+#endif

@@ -1,0 +1,53 @@
+#include "core/base/pool.h"
+
+#include <lzma.h>
+#include <string.h>
+
+static size_t *find_slot(const tbp_pool *pool, const char *text)
+{
+    size_t mask = pool->slot_count - 1;
+    size_t at = lzma_crc64((const uint8_t *)text, strlen(text), 0) & mask;
+    while (pool->slots[at] && strcmp(pool->strings.items[pool->slots[at] - 1], text) != 0)
+        at = (at + 1) & mask;
+    return &pool->slots[at];
+}
+
+static bool double_slots(tbp_pool *pool, tbp_diag *diag)
+{
+    size_t count = pool->slot_count ? 2 * pool->slot_count : 64;
+    size_t *slots = tbp_alloc(count, sizeof *slots, diag);
+    if (!slots)
+        return false;
+    free(pool->slots);
+    pool->slots = slots;
+    pool->slot_count = count;
+    for (size_t i = 0; i < pool->strings.count; i++)
+        *find_slot(pool, pool->strings.items[i]) = i + 1;
+    return true;
+}
+
+bool tbp_pool_add(tbp_pool *pool, const char *text, size_t *number, tbp_diag *diag)
+{
+    if (2 * pool->strings.count >= pool->slot_count && !double_slots(pool, diag))
+        return false;
+    size_t *slot = find_slot(pool, text);
+    if (!*slot) {
+        char *copy = tbp_format(diag, "%s", text);
+        if (!copy || !TBP_PUSH(&pool->strings, copy, diag)) {
+            free(copy);
+            return false;
+        }
+        *slot = pool->strings.count;
+    }
+    *number = *slot - 1;
+    return true;
+}
+
+void tbp_pool_free(tbp_pool *pool)
+{
+    for (size_t i = 0; i < pool->strings.count; i++)
+        free(pool->strings.items[i]);
+    free(pool->strings.items);
+    free(pool->slots);
+    *pool = (tbp_pool){0};
+}

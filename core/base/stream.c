@@ -1,0 +1,323 @@
+#include "core/base/stream.h"
+
+#include "core/base/codec.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_SIZE = 128 << 10, LONGEST_MAGIC = 8 };
+
+/* The file's own bytes, or what a codec makes of the layer below. */
+typedef struct layer {
+    struct layer *below;
+    const tbp_codec *codec;
+    void *codec_state;
+    bool may_end;
+    bool ended;
+    TBP_VECTOR(char) buffer;
+    size_t used;
+} layer;
+
+struct tbp_stream {
+    char *name;
+    int fd; /* -1 for a resource, which lies whole in the lowest layer */
+    uint64_t file_size, file_read;
+    layer *top;
+    bool is_text;
+    uint64_t line_number;
+    bool line_was_ended;
+};
+
+static size_t waiting(const layer *from)
+{
+    return from->buffer.count - from->used;
+}
+
+static bool read_file(tbp_stream *stream, layer *into, tbp_diag *diag)
+{
+    ssize_t size =
+        TEMP_FAILURE_RETRY(read(stream->fd, into->buffer.items + into->buffer.count, READ_SIZE));
+    if (size < 0)
+        return tbp_fail(diag, "%s: cannot read it: %s", stream->name, strerror(errno));
+    into->buffer.count += (size_t)size;
+    into->ended = size == 0;
+    stream->file_read += (uint64_t)size;
+    return true;
+}
+
+static bool fill(tbp_stream *stream, layer *into, size_t wanted, tbp_diag *diag);
+
+static bool decode(tbp_stream *stream, layer *into, tbp_diag *diag)
+{
+    layer *from = into->below;
+    if (!fill(stream, from, LONGEST_MAGIC, diag))
+        return false;
+    if (!waiting(from) && into->may_end) {
+        into->ended = true;
+        return true;
+    }
+    tbp_transfer transfer = {from->buffer.items + from->used, waiting(from),
+                             into->buffer.items + into->buffer.count, READ_SIZE, from->ended};
+    tbp_codec_status status = into->codec->step(into->codec_state, &transfer);
+    size_t used = waiting(from) - transfer.in_size, made = READ_SIZE - transfer.out_size;
+    from->used += used;
+    into->buffer.count += made;
+    into->may_end = status == TBP_CODEC_WHOLE;
+    if (status == TBP_CODEC_DAMAGED)
+        return tbp_fail(diag, "%s: its %s data is damaged; copy or make the file again",
+                        stream->name, into->codec->name);
+    if (!used && !made && !(into->may_end && !waiting(from)))
+        return tbp_fail(diag, "%s: its %s data is cut off; copy or make the file again",
+                        stream->name, into->codec->name);
+    return true;
+}
+
+/* Always leaves one spare byte after the data, for a line's NUL. */
+static bool fill(tbp_stream *stream, layer *into, size_t wanted, tbp_diag *diag)
+{
+    while (waiting(into) < wanted && !into->ended) {
+        if (into->used) {
+            memmove(into->buffer.items, into->buffer.items + into->used, waiting(into));
+            into->buffer.count -= into->used;
+            into->used = 0;
+        }
+        if (!TBP_RESERVE(&into->buffer, into->buffer.count + READ_SIZE + 1, diag) ||
+            !(into->below ? decode(stream, into, diag) : read_file(stream, into, diag)))
+            return false;
+    }
+    return true;
+}
+
+static bool add_layer(tbp_stream *stream, tbp_diag *diag)
+{
+    layer *added = tbp_alloc(1, sizeof *added, diag);
+    if (!added)
+        return false;
+    added->below = stream->top;
+    stream->top = added;
+    return true;
+}
+
+static bool undo_encoding(tbp_stream *stream, bool is_text, tbp_diag *diag)
+{
+    tbp_span head;
+    if (!tbp_stream_peek(stream, LONGEST_MAGIC, &head, diag))
+        return false;
+    const tbp_codec *codec = tbp_codec_detect(head.data, head.size, is_text);
+    if (!codec)
+        return true;
+    if (!add_layer(stream, diag))
+        return false;
+    stream->top->codec = codec;
+    stream->top->codec_state = codec->open();
+    return stream->top->codec_state ||
+           tbp_fail(diag, "%s: cannot start decoding %s", stream->name, codec->name);
+}
+
+static tbp_stream *kept_if(bool ok, tbp_stream *stream)
+{
+    if (ok)
+        return stream;
+    tbp_stream_close(stream);
+    return NULL;
+}
+
+static tbp_stream *new_stream(const char *name, tbp_diag *diag)
+{
+    tbp_stream *stream = tbp_alloc(1, sizeof *stream, diag);
+    if (!stream)
+        return NULL;
+    stream->fd = -1;
+    stream->name = tbp_format(diag, "%s", name);
+    return kept_if(stream->name && add_layer(stream, diag), stream);
+}
+
+static bool open_file(tbp_stream *stream, const char *path, tbp_diag *diag)
+{
+    struct stat status;
+    stream->fd = path ? open(path, O_RDONLY | O_CLOEXEC) : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (stream->fd < 0 || fstat(stream->fd, &status) != 0)
+        return tbp_fail(diag, "%s: cannot open it: %s", stream->name, strerror(errno));
+    if (path && S_ISREG(status.st_mode))
+        stream->file_size = (uint64_t)status.st_size;
+    return true;
+}
+
+tbp_stream *tbp_stream_open(const char *path, tbp_diag *diag)
+{
+    bool is_stdin = strcmp(path, "-") == 0;
+    tbp_stream *stream = new_stream(is_stdin ? "standard input" : path, diag);
+    return kept_if(stream && open_file(stream, is_stdin ? NULL : path, diag) &&
+                       undo_encoding(stream, false, diag),
+                   stream);
+}
+
+tbp_stream *tbp_stream_open_resource(const tbp_resource *resource, tbp_diag *diag)
+{
+    tbp_stream *stream = new_stream(resource->name, diag);
+    if (!stream || !TBP_RESERVE(&stream->top->buffer, resource->size + 1, diag))
+        return kept_if(false, stream);
+    memcpy(stream->top->buffer.items, resource->data, resource->size);
+    stream->top->buffer.count = resource->size;
+    stream->top->ended = true;
+    return kept_if(undo_encoding(stream, false, diag), stream);
+}
+
+tbp_stream *tbp_stream_open_text(const char *path, tbp_diag *diag)
+{
+    tbp_stream *stream = tbp_stream_open(path, diag);
+    return kept_if(stream && tbp_stream_as_text(stream, diag), stream);
+}
+
+void tbp_stream_close(tbp_stream *stream)
+{
+    if (!stream)
+        return;
+    while (stream->top) {
+        layer *closing = stream->top;
+        stream->top = closing->below;
+        if (closing->codec_state)
+            closing->codec->close(closing->codec_state);
+        free(closing->buffer.items);
+        free(closing);
+    }
+    if (stream->fd >= 0)
+        close(stream->fd);
+    free(stream->name);
+    free(stream);
+}
+
+bool tbp_stream_as_text(tbp_stream *stream, tbp_diag *diag)
+{
+    if (stream->is_text)
+        return true;
+    stream->is_text = true;
+    tbp_span head;
+    if (!undo_encoding(stream, true, diag) || !tbp_stream_peek(stream, 3, &head, diag))
+        return false;
+    if (head.size >= 3 && memcmp(head.data, "\xef\xbb\xbf", 3) == 0)
+        tbp_stream_skip(stream, 3);
+    return true;
+}
+
+bool tbp_stream_peek(tbp_stream *stream, size_t wanted, tbp_span *ahead, tbp_diag *diag)
+{
+    layer *top = stream->top;
+    if (!fill(stream, top, TBP_MAX(wanted, 1), diag))
+        return false;
+    *ahead = (tbp_span){top->buffer.items + top->used, waiting(top)};
+    return true;
+}
+
+void tbp_stream_skip(tbp_stream *stream, size_t size)
+{
+    stream->top->used += size;
+}
+
+/* The offset of the first line end at or after `from`, or ahead.size. */
+static size_t find_line_end(const tbp_stream *stream, tbp_span ahead, size_t from)
+{
+    if (!stream->is_text) {
+        const char *newline = memchr(ahead.data + from, '\n', ahead.size - from);
+        return newline ? (size_t)(newline - ahead.data) : ahead.size;
+    }
+    while (from < ahead.size && ahead.data[from] != '\n' && ahead.data[from] != '\r')
+        from++;
+    return from;
+}
+
+/* Peeks far enough to see a line's end and, after a CR, whether an LF follows. */
+static bool peek_line(tbp_stream *stream, tbp_span *ahead, size_t *length, tbp_diag *diag)
+{
+    *length = 0;
+    for (size_t wanted = 1;; wanted = ahead->size + 1) {
+        if (!tbp_stream_peek(stream, wanted, ahead, diag))
+            return false;
+        *length = find_line_end(stream, *ahead, *length);
+        if (*length > TBP_LINE_MAX)
+            return tbp_fail(diag, "%s:%" PRIu64 ": the line is longer than %d MiB; is this text?",
+                            stream->name, stream->line_number + 1, TBP_LINE_MAX >> 20);
+        if (ahead->size < wanted || *length + 1 < ahead->size ||
+            (*length < ahead->size && ahead->data[*length] == '\n'))
+            return true;
+    }
+}
+
+tbp_read tbp_stream_line(tbp_stream *stream, tbp_span *line, tbp_diag *diag)
+{
+    tbp_span ahead;
+    size_t length;
+    if (!peek_line(stream, &ahead, &length, diag))
+        return TBP_READ_FAILED;
+    if (!ahead.size)
+        return TBP_READ_END;
+    stream->line_number++;
+    stream->line_was_ended = length < ahead.size;
+    bool crlf = length + 1 < ahead.size && memcmp(ahead.data + length, "\r\n", 2) == 0;
+    tbp_stream_skip(stream, length + stream->line_was_ended + crlf);
+    if (length && ahead.data[length - 1] == '\r')
+        length--;
+    if (stream->is_text && memchr(ahead.data, '\0', length)) {
+        tbp_stream_error(stream, diag, "a NUL byte is not text; save the file as UTF-8");
+        return TBP_READ_FAILED;
+    }
+    ahead.data[length] = '\0';
+    *line = (tbp_span){ahead.data, length};
+    return TBP_READ_OK;
+}
+
+bool tbp_stream_read_all(tbp_stream *stream, size_t limit, tbp_bytes *bytes, tbp_diag *diag)
+{
+    for (tbp_span ahead; tbp_stream_peek(stream, 1, &ahead, diag);) {
+        if (!ahead.size)
+            return true;
+        if (bytes->count + ahead.size > limit)
+            return tbp_fail(diag, "%s: it is larger than the %zu MiB allowed for such a file",
+                            stream->name, limit >> 20);
+        if (!tbp_bytes_append(bytes, ahead.data, ahead.size, diag))
+            return false;
+        tbp_stream_skip(stream, ahead.size);
+    }
+    return false;
+}
+
+const char *tbp_stream_name(const tbp_stream *stream)
+{
+    return stream->name;
+}
+
+uint64_t tbp_stream_line_number(const tbp_stream *stream)
+{
+    return stream->line_number;
+}
+
+bool tbp_stream_line_was_ended(const tbp_stream *stream)
+{
+    return stream->line_was_ended;
+}
+
+bool tbp_stream_is_plain_file(const tbp_stream *stream)
+{
+    return stream->file_size && !stream->top->below;
+}
+
+bool tbp_stream_progress(const tbp_stream *stream, tbp_diag *diag)
+{
+    return tbp_progress(diag, stream->name, stream->file_read, stream->file_size);
+}
+
+void tbp_stream_error(const tbp_stream *stream, tbp_diag *diag, const char *format, ...)
+{
+    char cause[TBP_MESSAGE_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    tbp_set_error(diag, "%s:%" PRIu64 ": %s", stream->name, stream->line_number, cause);
+}

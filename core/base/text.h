@@ -1,0 +1,33 @@
+/* Text from users' files, which may hold any bytes. */
+#ifndef TBP_BASE_TEXT_H
+#define TBP_BASE_TEXT_H
+
+#include "core/base/diag.h"
+
+#include <stdio.h>
+
+enum { TBP_BAD_CHARACTER = -1 };
+
+/* Decodes one character and steps past it. A byte that is not UTF-8 is TBP_BAD_CHARACTER. */
+int32_t tbp_next_character(const char **text);
+bool tbp_is_utf8(const char *text);
+
+/* Whether a terminal would act on it, or reorder text for it, rather than show it. */
+bool tbp_is_control(int32_t character);
+
+/* A copy in valid UTF-8; text that is not is taken to be Windows-1252. For the caller to free. */
+char *tbp_to_utf8(const char *text, tbp_diag *diag);
+
+/* Writes `text` with '?' for every control character and bad byte. */
+void tbp_print_safely(FILE *file, const char *text);
+
+/* Cuts spaces off both ends, in place. */
+char *tbp_trim(char *text);
+
+bool tbp_starts_with(const char *text, const char *prefix);
+bool tbp_ends_with(const char *text, const char *suffix);
+
+/* Equal but for letter case, spaces and punctuation: "Grid X" is "grid_x". */
+bool tbp_same_key(const char *a, const char *b);
+
+#endif
