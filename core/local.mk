@@ -1,0 +1,46 @@
+noinst_LIBRARIES += libcore.a
+
+libcore_a_SOURCES = \
+	core/base/cbor.c core/base/cbor.h \
+	core/base/codec.c core/base/codec.h \
+	core/base/count.h \
+	core/base/csv.c core/base/csv.h \
+	core/base/diag.c core/base/diag.h \
+	core/base/ini.c core/base/ini.h \
+	core/base/memory.c core/base/memory.h \
+	core/base/names.c core/base/names.h \
+	core/base/number.c core/base/number.h \
+	core/base/output.c core/base/output.h \
+	core/base/path.c core/base/path.h \
+	core/base/pool.c core/base/pool.h \
+	core/base/resource.h \
+	core/base/stream.c core/base/stream.h \
+	core/base/text.c core/base/text.h
+
+libcore_a_SOURCES += \
+	core/gpu/gpu.c core/gpu/gpu.h \
+	core/gpu/load.c \
+	core/gpu/simulator_options.c
+
+libcore_a_SOURCES += \
+	core/profile/block_chunk.c core/profile/block_chunk.h \
+	core/profile/blocks.c core/profile/blocks.h \
+	core/profile/builder.c core/profile/builder.h \
+	core/profile/chunk.c core/profile/chunk.h \
+	core/profile/file.h core/profile/file_read.c core/profile/file_write.c \
+	core/profile/profile.c core/profile/profile.h
+
+gpu_presets = \
+	$(srcdir)/core/gpu/presets/fermi.ini \
+	$(srcdir)/core/gpu/presets/v100.ini \
+	$(srcdir)/core/gpu/presets/rtx2060.ini \
+	$(srcdir)/core/gpu/presets/rtx3070.ini \
+	$(srcdir)/core/gpu/presets/a100.ini \
+	$(srcdir)/core/gpu/presets/h100.ini
+
+embedded_presets.c: $(gpu_presets) Makefile
+	$(AM_V_GEN)$(EMBED) tbp_gpu_presets $(gpu_presets) >$@.tmp && mv $@.tmp $@
+
+nodist_libcore_a_SOURCES = embedded_presets.c
+CLEANFILES += embedded_presets.c
+EXTRA_DIST += $(gpu_presets)

@@ -1,0 +1,219 @@
+#include "core/profile/builder.h"
+
+#include "core/profile/block_chunk.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <lzma.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+struct tbp_builder {
+    tbp_profile *profile;
+    size_t capacity; /* of every column */
+    uint64_t totals[TBP_LAST_SUMMED + 1];
+};
+
+tbp_launch tbp_launch_of(const char *kernel)
+{
+    tbp_launch launch = {.kernel = kernel};
+    for (int column = 0; column < TBP_COLUMN_COUNT; column++)
+        launch.values[column] = TBP_UNKNOWN;
+    return launch;
+}
+
+tbp_builder *tbp_builder_new(const char *format, tbp_diag *diag)
+{
+    tbp_builder *builder = tbp_alloc(1, sizeof *builder, diag);
+    if (!builder)
+        return NULL;
+    builder->profile = tbp_profile_new(diag);
+    if (builder->profile)
+        builder->profile->format = tbp_format(diag, "%s", format);
+    if (builder->profile && builder->profile->format)
+        return builder;
+    tbp_builder_free(builder);
+    return NULL;
+}
+
+void tbp_builder_free(tbp_builder *builder)
+{
+    if (builder)
+        tbp_profile_free(tbp_builder_finish(builder));
+}
+
+tbp_profile *tbp_builder_finish(tbp_builder *builder)
+{
+    tbp_profile *profile = builder->profile;
+    free(builder);
+    return profile;
+}
+
+/* Gives the product of the three dimensions that start at `x`. */
+static bool complete_shape(uint64_t *values, tbp_column x, uint64_t *product, tbp_diag *diag)
+{
+    *product = values[x];
+    for (tbp_column column = x; tbp_known(values[x]) && column < x + 3; column++) {
+        values[column] = tbp_known_or(values[column], 1);
+        if (column > x)
+            *product = tbp_multiply(*product, values[column]);
+        if (*product == 0 || !tbp_known(*product))
+            return tbp_fail(diag, "%s is %" PRIu64 ", which no launch can have",
+                            tbp_column_key(column), values[column]);
+    }
+    return true;
+}
+
+static bool sum_blocks(uint64_t *values, const tbp_blocks *blocks, tbp_diag *diag)
+{
+    for (int column = 0; column < TBP_BLOCK_COLUMN_COUNT; column++) {
+        if (!blocks->columns[column])
+            continue;
+        uint64_t total = 0;
+        for (size_t block = 0; block < blocks->count; block++)
+            total = tbp_add(total, blocks->columns[column][block]);
+        if (!tbp_known(total))
+            return tbp_fail(diag, "the blocks' %s overflow 63 bits", tbp_column_key(column));
+        if (tbp_known(values[column]) && values[column] != total)
+            return tbp_fail(diag,
+                            "%s is %" PRIu64 ", but its blocks add up to %" PRIu64
+                            "; are both from the same run?",
+                            tbp_column_key(column), values[column], total);
+        values[column] = total;
+    }
+    return true;
+}
+
+static bool derive_values(uint64_t *values, const tbp_blocks *blocks, tbp_diag *diag)
+{
+    uint64_t grid, threads;
+    if (!complete_shape(values, TBP_GRID_X, &grid, diag) ||
+        !complete_shape(values, TBP_BLOCK_X, &threads, diag))
+        return false;
+    if (blocks && (!blocks->count || tbp_known_or(grid, blocks->count) != blocks->count))
+        return tbp_fail(diag, "there are counts for %zu blocks, but the grid has %" PRIu64,
+                        blocks->count, tbp_known_or(grid, 1));
+    values[TBP_BLOCKS] = tbp_known_or(values[TBP_BLOCKS], blocks ? blocks->count : grid);
+    return !blocks || sum_blocks(values, blocks, diag);
+}
+
+static bool add_to_totals(tbp_builder *builder, const uint64_t *values, tbp_diag *diag)
+{
+    for (int column = 0; column <= TBP_LAST_SUMMED; column++) {
+        builder->totals[column] = tbp_add(builder->totals[column], tbp_known_or(values[column], 0));
+        if (!tbp_known(builder->totals[column]))
+            return tbp_fail(diag, "the total of %s overflows 63 bits", tbp_column_key(column));
+    }
+    return true;
+}
+
+static bool number_text(tbp_pool *pool, const char *text, uint64_t *value, tbp_diag *diag)
+{
+    size_t number;
+    *value = TBP_UNKNOWN;
+    if (!text)
+        return true;
+    if (strlen(text) > TBP_NAME_MAX)
+        return tbp_fail(diag, "a name is longer than the limit of %d bytes", TBP_NAME_MAX);
+    if (!tbp_pool_add(pool, text, &number, diag))
+        return false;
+    *value = number;
+    return true;
+}
+
+static void add_to_checksum(tbp_profile *profile, const void *data, size_t size)
+{
+    profile->checksum = lzma_crc64(data, size, profile->checksum);
+}
+
+/*
+ * Unknown values add nothing, so a column added by a later release leaves old checksums alone.
+ * Nor does the footprint, whose estimate may improve.
+ */
+static void checksum_launch(tbp_profile *profile, const char *kernel, const uint64_t *values)
+{
+    add_to_checksum(profile, kernel, strlen(kernel) + 1);
+    for (tbp_column column = 0; column < TBP_SOURCE_ID; column++) {
+        if (!tbp_known(values[column]) || column == TBP_FOOTPRINT)
+            continue;
+        uint64_t portable = htole64(values[column]);
+        add_to_checksum(profile, tbp_column_key(column), strlen(tbp_column_key(column)));
+        add_to_checksum(profile, &portable, sizeof portable);
+    }
+}
+
+static bool store_blocks(tbp_profile *profile, size_t launch, const tbp_blocks *blocks,
+                         tbp_diag *diag)
+{
+    tbp_bytes *memory = &profile->store.memory;
+    size_t offset = memory->count;
+    if (!tbp_block_chunk_pack(memory, launch, blocks, diag))
+        return false;
+    profile->block_chunks[launch] = offset;
+    profile->block_variation[launch] =
+        tbp_variation(blocks->columns[TBP_BLOCK_THREAD_INSTS], blocks->count);
+    add_to_checksum(profile, memory->items + offset, memory->count - offset);
+    return true;
+}
+
+bool tbp_builder_add(tbp_builder *builder, const tbp_launch *launch, const tbp_blocks *blocks,
+                     tbp_diag *diag)
+{
+    tbp_profile *profile = builder->profile;
+    size_t index = profile->launch_count;
+    uint64_t values[TBP_COLUMN_COUNT];
+    memcpy(values, launch->values, sizeof values);
+    if (!launch->kernel || !launch->kernel[0])
+        return tbp_fail(diag, "the kernel has no name");
+    if (!derive_values(values, blocks, diag) || !add_to_totals(builder, values, diag) ||
+        !number_text(&profile->kernels, launch->kernel, &values[TBP_KERNEL], diag) ||
+        !number_text(&profile->texts, launch->file, &values[TBP_FILE], diag) ||
+        !number_text(&profile->texts, launch->remark, &values[TBP_REMARK], diag) ||
+        !tbp_profile_extend(profile, &builder->capacity, 1, diag))
+        return false;
+    for (int column = 0; column < TBP_COLUMN_COUNT; column++) {
+        if (!tbp_known(values[column]))
+            continue;
+        if (!tbp_profile_need_column(profile, builder->capacity, column, diag))
+            return false;
+        profile->columns[column][index] = values[column];
+    }
+    checksum_launch(profile, launch->kernel, values);
+    return !blocks || store_blocks(profile, index, blocks, diag);
+}
+
+bool tbp_builder_note(tbp_builder *builder, tbp_diag *diag, const char *format, ...)
+{
+    char note[TBP_MESSAGE_MAX];
+    size_t number;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, sizeof note, format, arguments);
+    va_end(arguments);
+    return tbp_pool_add(&builder->profile->notes, note, &number, diag);
+}
+
+void tbp_builder_mark_incomplete(tbp_builder *builder)
+{
+    builder->profile->incomplete = true;
+}
+
+void tbp_builder_set_device(tbp_builder *builder, const tbp_gpu *device)
+{
+    builder->profile->has_device = true;
+    builder->profile->device = *device;
+}
+
+bool tbp_builder_set_source(tbp_builder *builder, const char *path, tbp_diag *diag)
+{
+    free(builder->profile->source);
+    builder->profile->source = realpath(path, NULL);
+    return builder->profile->source || tbp_fail(diag, "%s: %s", path, strerror(errno));
+}
+
+size_t tbp_builder_launch_count(const tbp_builder *builder)
+{
+    return builder->profile->launch_count;
+}

@@ -1,0 +1,41 @@
+/* The one way in which a source becomes a profile: add the launches in program order, then finish.
+ */
+#ifndef TBP_PROFILE_BUILDER_H
+#define TBP_PROFILE_BUILDER_H
+
+#include "core/profile/profile.h"
+
+typedef struct tbp_builder tbp_builder;
+
+typedef struct {
+    const char *kernel;
+    const char *file, *remark;         /* may be NULL */
+    uint64_t values[TBP_COLUMN_COUNT]; /* those of the three texts are ignored */
+} tbp_launch;
+
+/* A launch with every value unknown. */
+tbp_launch tbp_launch_of(const char *kernel);
+
+tbp_builder *tbp_builder_new(const char *format, tbp_diag *diag);
+void tbp_builder_free(tbp_builder *builder);
+
+/*
+ * Copies the launch and, unless NULL, the counts of all its blocks. Totals and TBP_BLOCKS follow
+ * from those or from the grid, and a missing y or z is 1. Errors name no place: the caller adds it.
+ */
+bool tbp_builder_add(tbp_builder *builder, const tbp_launch *launch, const tbp_blocks *blocks,
+                     tbp_diag *diag);
+
+/* A warning that stays with the profile. Repeats are dropped. */
+bool tbp_builder_note(tbp_builder *builder, tbp_diag *diag, const char *format, ...)
+    TBP_PRINTF(3, 4);
+
+void tbp_builder_mark_incomplete(tbp_builder *builder);
+void tbp_builder_set_device(tbp_builder *builder, const tbp_gpu *device);
+bool tbp_builder_set_source(tbp_builder *builder, const char *path, tbp_diag *diag);
+size_t tbp_builder_launch_count(const tbp_builder *builder);
+
+/* Frees the builder. */
+tbp_profile *tbp_builder_finish(tbp_builder *builder);
+
+#endif

@@ -1,0 +1,120 @@
+/*
+ * A program's launches, as columns. It is made by the builder or read from a .tbp file, and does
+ * not change afterwards, so threads may share it. Block counts stay packed until they are asked
+ * for.
+ */
+#ifndef TBP_PROFILE_PROFILE_H
+#define TBP_PROFILE_PROFILE_H
+
+#include "core/base/count.h"
+#include "core/base/pool.h"
+#include "core/gpu/gpu.h"
+#include "core/profile/blocks.h"
+
+enum { TBP_LAUNCHES_MAX = 1 << 28, TBP_NAME_MAX = 1 << 16 };
+
+typedef enum {
+    /* The totals of the block columns, in their order. */
+    TBP_THREAD_INSTS,
+    TBP_WARP_INSTS,
+    TBP_MEM_REQUESTS,
+    TBP_MEM_INSTS,
+    TBP_BARRIERS,
+
+    TBP_BLOCKS,
+    TBP_DURATION_NS,
+    TBP_LAST_SUMMED = TBP_DURATION_NS,
+    TBP_START_NS,
+    TBP_FOOTPRINT, /* distinct sectors over the whole launch; may be an estimate */
+    TBP_GRID_X,
+    TBP_GRID_Y,
+    TBP_GRID_Z,
+    TBP_BLOCK_X,
+    TBP_BLOCK_Y,
+    TBP_BLOCK_Z,
+    TBP_REGS,
+    TBP_SMEM,
+    TBP_ARCH, /* compute capability times ten */
+    TBP_STREAM,
+    TBP_DEVICE,
+    TBP_RANK,
+    TBP_SOURCE_ID, /* the source's own number for the launch */
+    TBP_FLAGS,
+
+    TBP_KERNEL, /* numbers a string in `kernels` */
+    TBP_FILE,   /* in `texts`: the launch's trace, relative to `source` */
+    TBP_REMARK, /* in `texts`: why it has no block counts, or why it is flagged */
+    TBP_COLUMN_COUNT,
+} tbp_column;
+
+/* Stored in files: never renumber. */
+typedef enum {
+    TBP_FLAG_MEMORY_INCOMPLETE = 1, /* some kinds of access were not counted */
+    TBP_FLAG_FROM_GRAPH = 2,
+    TBP_FLAG_UNSIMULABLE = 4, /* the simulator would abort on its trace */
+} tbp_flag;
+
+/* Where block chunks lie: in an open .tbp file, or in memory. */
+typedef struct {
+    int fd; /* -1 for memory */
+    uint64_t file_size;
+    tbp_bytes memory;
+    char *name;
+} tbp_store;
+
+typedef struct {
+    size_t launch_count;
+    uint64_t *columns[TBP_COLUMN_COUNT]; /* NULL when unknown for every launch */
+    double *block_variation;             /* of thread instructions; NaN without block counts */
+    uint64_t *block_chunks;              /* offsets in `store`; unknown without block counts */
+    tbp_store store;
+
+    tbp_pool kernels, texts;
+    tbp_pool notes;  /* what the user should be told whenever it is opened */
+    char *format;    /* the kind of source, such as "accel-sim" */
+    char *source;    /* the absolute path of a trace's list; otherwise NULL */
+    bool incomplete; /* launches are missing or cut short */
+    bool has_device;
+    tbp_gpu device;
+    uint64_t checksum; /* of the measurements alone, whatever file they came from */
+} tbp_profile;
+
+void tbp_profile_free(tbp_profile *profile);
+
+/* The column's name in files and output. */
+const char *tbp_column_key(tbp_column column);
+
+static inline uint64_t tbp_value(const tbp_profile *profile, size_t launch, tbp_column column)
+{
+    return profile->columns[column] ? profile->columns[column][launch] : TBP_UNKNOWN;
+}
+
+static inline bool tbp_has_blocks(const tbp_profile *profile, size_t launch)
+{
+    return tbp_known(profile->block_chunks[launch]);
+}
+
+static inline bool tbp_has_flag(const tbp_profile *profile, size_t launch, tbp_flag flag)
+{
+    return tbp_known_or(tbp_value(profile, launch, TBP_FLAGS), 0) & flag;
+}
+
+/* For TBP_KERNEL, TBP_FILE and TBP_REMARK; NULL when unknown. */
+const char *tbp_text(const tbp_profile *profile, size_t launch, tbp_column column);
+
+uint64_t tbp_threads_per_block(const tbp_profile *profile, size_t launch);
+tbp_occupancy tbp_launch_occupancy(const tbp_profile *profile, size_t launch, const tbp_gpu *gpu);
+
+/* Unknown unless it is known for every launch. */
+uint64_t tbp_total(const tbp_profile *profile, tbp_column column);
+
+/* For a launch that has block counts. Release them with tbp_blocks_free. */
+bool tbp_load_blocks(const tbp_profile *profile, size_t launch, tbp_blocks *blocks, tbp_diag *diag);
+
+/* For the builder and the file reader, which keep the columns' shared capacity. */
+tbp_profile *tbp_profile_new(tbp_diag *diag);
+bool tbp_profile_extend(tbp_profile *profile, size_t *capacity, size_t launches, tbp_diag *diag);
+bool tbp_profile_need_column(tbp_profile *profile, size_t capacity, tbp_column column,
+                             tbp_diag *diag);
+
+#endif
