@@ -1,0 +1,31 @@
+/* Opens any file or folder that one of the importers recognises by its content. */
+#ifndef TBP_IMPORT_IMPORT_H
+#define TBP_IMPORT_IMPORT_H
+
+#include "core/profile/builder.h"
+
+typedef struct {
+    bool partial; /* load the whole launches of an interrupted source instead of refusing it */
+} tbp_import_options;
+
+/* Warns of each note that the profile carries. */
+tbp_profile *tbp_import(const char *path, const tbp_import_options *options, tbp_diag *diag);
+
+typedef struct {
+    const char *path;
+    const tbp_import_options *options;
+    tbp_stream *stream; /* unread; NULL for a folder */
+    const char *head;   /* the first bytes, decompressed and ended by a NUL; "" for a folder */
+    size_t head_size;
+} tbp_source;
+
+/* One row of the table in import.c. */
+typedef struct {
+    const char *name;
+    bool (*detect)(const tbp_source *source);
+    bool (*read)(const tbp_source *source, tbp_builder *builder, tbp_diag *diag);
+} tbp_importer;
+
+extern const tbp_importer tbp_table_importer;
+
+#endif

@@ -1,0 +1,237 @@
+#include "collectors/import/table.h"
+
+#include "collectors/import/import.h"
+#include "core/base/csv.h"
+#include "core/base/path.h"
+#include "core/base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *const launch_keys[] = {"kernel", NULL};
+static const char *const block_keys[] = {"launch",     "block",        "thread_insts",
+                                         "warp_insts", "mem_requests", NULL};
+
+/* The columns that a table may give as numbers are those before this one. */
+enum { NUMBER_COLUMNS = TBP_SOURCE_ID };
+
+typedef struct {
+    uint64_t id, line;
+    size_t kernel;
+    size_t values; /* where its cells start in `cells` */
+} launch_row;
+
+typedef struct {
+    uint64_t launch, block, line;
+    uint64_t counts[TBP_BLOCK_COLUMN_COUNT];
+} block_row;
+
+typedef struct {
+    const char *launches_name, *blocks_name;
+    int columns[NUMBER_COLUMNS];
+    tbp_pool kernels;
+    TBP_VECTOR(launch_row) launches;
+    TBP_VECTOR(uint64_t) cells;
+    TBP_VECTOR(block_row) blocks;
+} table;
+
+static bool take_launch(table *rows, const tbp_csv *csv, int id_column, int kernel_column,
+                        uint64_t line, tbp_diag *diag)
+{
+    launch_row row = {.id = rows->launches.count, .line = line, .values = rows->cells.count};
+    if (id_column >= 0 && !tbp_csv_count(csv, id_column, TBP_CELL_NEEDED, &row.id, diag))
+        return false;
+    for (int column = 0; column < NUMBER_COLUMNS; column++) {
+        bool is_time = column == TBP_DURATION_NS || column == TBP_START_NS;
+        uint64_t value;
+        if (rows->columns[column] >= 0 &&
+            !(tbp_csv_count(csv, rows->columns[column],
+                            is_time ? TBP_CELL_MEASURED : TBP_CELL_OPTIONAL, &value, diag) &&
+              TBP_PUSH(&rows->cells, value, diag)))
+            return false;
+    }
+    char *kernel = tbp_to_utf8(tbp_csv_text(csv, kernel_column), diag);
+    bool ok = kernel && tbp_pool_add(&rows->kernels, kernel, &row.kernel, diag) &&
+              TBP_PUSH(&rows->launches, row, diag);
+    free(kernel);
+    return ok;
+}
+
+static bool read_launches(table *rows, tbp_stream *stream, tbp_diag *diag)
+{
+    tbp_csv *csv = tbp_csv_open(stream, launch_keys, diag);
+    if (!csv)
+        return false;
+    int id_column = tbp_csv_column(csv, "launch"), kernel_column = tbp_csv_column(csv, "kernel");
+    for (int column = 0; column < NUMBER_COLUMNS; column++)
+        rows->columns[column] = tbp_csv_column(csv, tbp_column_key(column));
+    tbp_read read;
+    while ((read = tbp_csv_next(csv, diag)) == TBP_READ_OK &&
+           take_launch(rows, csv, id_column, kernel_column, tbp_stream_line_number(stream), diag))
+        ;
+    tbp_csv_close(csv);
+    return read == TBP_READ_END;
+}
+
+static bool read_blocks(table *rows, tbp_stream *stream, tbp_diag *diag)
+{
+    tbp_csv *csv = tbp_csv_open(stream, block_keys, diag);
+    if (!csv)
+        return false;
+    int launch_column = tbp_csv_column(csv, "launch"), block_column = tbp_csv_column(csv, "block");
+    int columns[TBP_BLOCK_COLUMN_COUNT];
+    for (int column = 0; column < TBP_BLOCK_COLUMN_COUNT; column++)
+        columns[column] = tbp_csv_column(csv, tbp_column_key(column));
+    tbp_read read = TBP_READ_FAILED;
+    bool ok = true;
+    while (ok && (read = tbp_csv_next(csv, diag)) == TBP_READ_OK) {
+        block_row row = {.line = tbp_stream_line_number(stream)};
+        ok = tbp_csv_count(csv, launch_column, TBP_CELL_NEEDED, &row.launch, diag) &&
+             tbp_csv_count(csv, block_column, TBP_CELL_NEEDED, &row.block, diag);
+        for (int column = 0; ok && column < TBP_BLOCK_COLUMN_COUNT; column++)
+            ok = tbp_csv_count(csv, columns[column],
+                               column < TBP_BLOCK_FIRST_OPTIONAL ? TBP_CELL_NEEDED
+                                                                 : TBP_CELL_OPTIONAL,
+                               &row.counts[column], diag);
+        ok = ok && TBP_PUSH(&rows->blocks, row, diag);
+    }
+    tbp_csv_close(csv);
+    return read == TBP_READ_END;
+}
+
+static int compare_launches(const void *left, const void *right)
+{
+    const launch_row *a = left, *b = right;
+    return a->id != b->id ? TBP_COMPARE(a->id, b->id) : TBP_COMPARE(a->line, b->line);
+}
+
+static int compare_blocks(const void *left, const void *right)
+{
+    const block_row *a = left, *b = right;
+    if (a->launch != b->launch)
+        return TBP_COMPARE(a->launch, b->launch);
+    return a->block != b->block ? TBP_COMPARE(a->block, b->block) : TBP_COMPARE(a->line, b->line);
+}
+
+static bool gather_blocks(const table *rows, const block_row *first, size_t count,
+                          tbp_blocks *blocks, tbp_diag *diag)
+{
+    if (!tbp_blocks_init(blocks, count, diag))
+        return false;
+    for (size_t block = 0; block < count; block++) {
+        const block_row *row = first + block;
+        if (row->block != block)
+            return tbp_fail(diag,
+                            "%s:%" PRIu64 ": block %" PRIu64 " of launch %" PRIu64
+                            " %s; give each block one row, numbered from 0",
+                            rows->blocks_name, row->line, TBP_MIN(row->block, (uint64_t)block),
+                            row->launch, row->block < block ? "is repeated" : "is missing");
+        for (int column = 0; column < TBP_BLOCK_COLUMN_COUNT; column++) {
+            if (!tbp_known(row->counts[column]))
+                tbp_blocks_drop(blocks, column);
+            if (blocks->columns[column])
+                blocks->columns[column][block] = row->counts[column];
+        }
+    }
+    return true;
+}
+
+static bool add_launch(const table *rows, const launch_row *row, const tbp_blocks *blocks,
+                       tbp_builder *builder, tbp_diag *diag)
+{
+    tbp_launch launch = tbp_launch_of(rows->kernels.strings.items[row->kernel]);
+    size_t cell = row->values;
+    for (int column = 0; column < NUMBER_COLUMNS; column++)
+        if (rows->columns[column] >= 0)
+            launch.values[column] = rows->cells.items[cell++];
+    launch.values[TBP_SOURCE_ID] = row->id;
+    return tbp_builder_add(builder, &launch, blocks, diag) ||
+           tbp_fail(diag, "%s:%" PRIu64 ": launch %" PRIu64 ": %s", rows->launches_name, row->line,
+                    row->id, diag->error);
+}
+
+static bool add_launches(const table *rows, tbp_builder *builder, tbp_diag *diag)
+{
+    const block_row *blocks = rows->blocks.items;
+    size_t next = 0, without_blocks = 0;
+    for (size_t i = 0; i < rows->launches.count; i++) {
+        const launch_row *row = &rows->launches.items[i];
+        if (i && row->id == row[-1].id)
+            return tbp_fail(diag,
+                            "%s:%" PRIu64 ": launch %" PRIu64 " is in line %" PRIu64
+                            " too; give each launch a number of its own",
+                            rows->launches_name, row->line, row->id, row[-1].line);
+        size_t first = next;
+        while (next < rows->blocks.count && blocks[next].launch == row->id)
+            next++;
+        without_blocks += next == first;
+        tbp_blocks counts = {0};
+        bool ok =
+            (next == first || gather_blocks(rows, blocks + first, next - first, &counts, diag)) &&
+            add_launch(rows, row, next > first ? &counts : NULL, builder, diag);
+        tbp_blocks_free(&counts);
+        if (!ok)
+            return false;
+    }
+    if (next < rows->blocks.count)
+        return tbp_fail(diag, "%s:%" PRIu64 ": launch %" PRIu64 " is not in %s", rows->blocks_name,
+                        blocks[next].line, blocks[next].launch, rows->launches_name);
+    return !rows->blocks_name || !without_blocks ||
+           tbp_builder_note(builder, diag, "%zu of %zu launches have no rows in the block table",
+                            without_blocks, rows->launches.count);
+}
+
+bool tbp_table_read(tbp_stream *launches, tbp_stream *blocks, tbp_builder *builder, tbp_diag *diag)
+{
+    table rows = {.launches_name = tbp_stream_name(launches),
+                  .blocks_name = blocks ? tbp_stream_name(blocks) : NULL};
+    bool ok = read_launches(&rows, launches, diag) && (!blocks || read_blocks(&rows, blocks, diag));
+    if (ok) {
+        tbp_sort(rows.launches.items, rows.launches.count, sizeof(launch_row), compare_launches);
+        tbp_sort(rows.blocks.items, rows.blocks.count, sizeof(block_row), compare_blocks);
+        ok = add_launches(&rows, builder, diag);
+    }
+    tbp_pool_free(&rows.kernels);
+    free(rows.launches.items);
+    free(rows.cells.items);
+    free(rows.blocks.items);
+    return ok;
+}
+
+/* *stream is NULL when the folder has no such table. */
+static bool open_in_folder(const char *folder, const char *name, tbp_stream **stream,
+                           tbp_diag *diag)
+{
+    char *path;
+    bool ok = tbp_path_find(folder, name, &path, diag);
+    *stream = path ? tbp_stream_open(path, diag) : NULL;
+    ok = ok && (!path || *stream);
+    free(path);
+    return ok;
+}
+
+static bool detect(const tbp_source *source)
+{
+    if (source->stream)
+        return tbp_csv_detect(source->head, source->head_size, launch_keys);
+    tbp_diag ignored = {0};
+    char *path;
+    bool found = tbp_path_find(source->path, "launches.csv", &path, &ignored) && path;
+    free(path);
+    return found;
+}
+
+static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag *diag)
+{
+    if (source->stream)
+        return tbp_table_read(source->stream, NULL, builder, diag);
+    tbp_stream *launches = NULL, *blocks = NULL;
+    bool ok = open_in_folder(source->path, "launches.csv", &launches, diag) &&
+              open_in_folder(source->path, "blocks.csv", &blocks, diag) &&
+              (!launches || tbp_table_read(launches, blocks, builder, diag));
+    tbp_stream_close(launches);
+    tbp_stream_close(blocks);
+    return ok;
+}
+
+const tbp_importer tbp_table_importer = {"table", detect, read_source};

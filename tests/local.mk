@@ -1,0 +1,28 @@
+# The public samples; tests that need them skip when the folder is absent.
+SHARED = $(abs_top_srcdir)/../shared
+
+AM_TESTS_ENVIRONMENT = export TBPOINT='$(abs_top_builddir)/tbpoint' \
+	TBPOINT_SOURCE='$(abs_top_srcdir)' TBPOINT_SHARED='$(SHARED)';
+
+# cmocka speaks TAP, so each case is counted, and each skip is shown.
+TEST_EXTENSIONS = .sh
+LOG_DRIVER = env CMOCKA_MESSAGE_OUTPUT=TAP AM_TAP_AWK='$(AWK)' $(SHELL) \
+	$(top_srcdir)/.autotools/tap-driver.sh --comments
+
+LDADD = libtestsupport.a libcollectors.a libcore.a $(DEPS_LIBS) $(CMOCKA_LIBS)
+
+if HAVE_CMOCKA
+check_LIBRARIES = libtestsupport.a
+libtestsupport_a_SOURCES = tests/support/support.c tests/support/support.h
+
+# Each is built from the .c file of its name.
+unit_tests = \
+	tests/collectors/test_table
+
+check_PROGRAMS += $(unit_tests)
+TESTS += $(unit_tests)
+else
+check-local:
+	@echo "The tests need cmocka (Debian: libcmocka-dev); install it and run configure again." >&2
+	@false
+endif
