@@ -1,5 +1,6 @@
 #include "core/profile/builder.h"
 
+#include "core/base/path.h"
 #include "core/profile/block_chunk.h"
 
 #include <endian.h>
@@ -208,9 +209,20 @@ void tbp_builder_set_device(tbp_builder *builder, const tbp_gpu *device)
 
 bool tbp_builder_set_source(tbp_builder *builder, const char *path, tbp_diag *diag)
 {
+    /* A list that is itself a link names traces beside the link, so only its folder is resolved. */
+    bool is_folder = tbp_path_is_folder(path);
+    char *folder = is_folder ? tbp_format(diag, "%s", path) : tbp_path_folder(path, diag);
+    char *source = folder ? realpath(folder, NULL) : NULL;
+    if (folder && !source)
+        tbp_set_error(diag, "%s: %s", path, strerror(errno));
+    free(folder);
     free(builder->profile->source);
-    builder->profile->source = realpath(path, NULL);
-    return builder->profile->source || tbp_fail(diag, "%s: %s", path, strerror(errno));
+    builder->profile->source = source;
+    if (source && !is_folder) {
+        builder->profile->source = tbp_path_join(source, tbp_path_name(path), diag);
+        free(source);
+    }
+    return builder->profile->source != NULL;
 }
 
 size_t tbp_builder_launch_count(const tbp_builder *builder)
