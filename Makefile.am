@@ -16,5 +16,6 @@ EXTRA_DIST = quickstart README.md core/base/embed.sh
 EMBED = $(SHELL) $(top_srcdir)/core/base/embed.sh
 
 include core/local.mk
+include core/trace/local.mk
 include collectors/local.mk
 include tests/local.mk

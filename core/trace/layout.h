@@ -1,0 +1,41 @@
+/* What the readers of the three layouts share. Private to this folder. */
+#ifndef TBP_TRACE_LAYOUT_H
+#define TBP_TRACE_LAYOUT_H
+
+#include "core/trace/trace.h"
+
+/* Tracers before this version leave the raw file's block and warp columns in grouped files. */
+enum { TBP_FIRST_BARE_VERSION = 3, TBP_RAW_COLUMNS = 4 };
+
+typedef struct {
+    size_t state_size; /* allocated zeroed */
+    tbp_read (*next)(tbp_trace *trace, tbp_diag *diag);
+    void (*release)(void *state);                             /* may be NULL */
+    bool (*progress)(const tbp_trace *trace, tbp_diag *diag); /* NULL for the stream's own */
+} tbp_layout_reader;
+
+extern const tbp_layout_reader tbp_grouped_reader, tbp_raw_reader, tbp_tracez_reader;
+
+struct tbp_trace {
+    tbp_stream *stream;
+    bool owns_stream;
+    tbp_trace_header header;
+    const tbp_layout_reader *reader;
+    void *state;
+    tbp_trace_line line;
+    uint64_t lines_read;
+};
+
+/* Sets an error that names the file and the current place in it. Gives TBP_READ_FAILED. */
+tbp_read tbp_trace_fail(const tbp_trace *trace, tbp_diag *diag, const char *format, ...)
+    TBP_PRINTF(3, 4);
+
+/* Makes `text` the current line, without its first `columns` words. */
+tbp_read tbp_trace_yield(tbp_trace *trace, tbp_span text, uint64_t columns, tbp_diag *diag);
+
+static inline uint64_t tbp_grouped_columns(const tbp_trace_header *header)
+{
+    return header->version < TBP_FIRST_BARE_VERSION ? TBP_RAW_COLUMNS : 0;
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* Counts a launch's trace block by block, and finds what the simulator would abort on. */
+#ifndef TBP_TRACE_TALLY_H
+#define TBP_TRACE_TALLY_H
+
+#include "core/profile/blocks.h"
+#include "core/trace/trace.h"
+
+enum { TBP_FLAW_MAX = 160 };
+
+typedef struct {
+    tbp_blocks blocks;
+    uint64_t footprint;
+    char flaw[TBP_FLAW_MAX]; /* why the simulator would abort; empty if it would not */
+    bool is_incomplete;      /* blocks or warps are absent, or end early */
+    bool has_spin_loops;     /* which the simulator repeats as it sees fit */
+} tbp_tally;
+
+/* Reads the trace to its end. Release tally->blocks with tbp_blocks_free. */
+bool tbp_trace_tally(tbp_trace *trace, tbp_tally *tally, tbp_diag *diag);
+
+#endif
