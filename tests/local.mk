@@ -17,6 +17,8 @@ libtestsupport_a_SOURCES = tests/support/support.c tests/support/support.h
 
 # Each is built from the .c file of its name.
 unit_tests = \
+	tests/collectors/test_accel_sim \
+	tests/collectors/test_accel_sim_samples \
 	tests/collectors/test_table
 
 check_PROGRAMS += $(unit_tests)

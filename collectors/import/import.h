@@ -26,6 +26,7 @@ typedef struct {
     bool (*read)(const tbp_source *source, tbp_builder *builder, tbp_diag *diag);
 } tbp_importer;
 
+extern const tbp_importer tbp_accel_sim_importer;
 extern const tbp_importer tbp_table_importer;
 
 #endif

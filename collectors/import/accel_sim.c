@@ -1,0 +1,245 @@
+/* Accel-Sim traces: a folder, its list, or the trace of one launch. */
+#include "collectors/import/import.h"
+
+#include "core/base/path.h"
+#include "core/trace/list.h"
+#include "core/trace/tally.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { NAMES_SHOWN = 12, EXAMPLE_MAX = 512 };
+
+/* One warning for all the launches that share a problem. */
+typedef struct {
+    size_t count;
+    char first[EXAMPLE_MAX];
+} finding;
+
+typedef struct {
+    const tbp_source *source;
+    tbp_builder *builder;
+    tbp_diag *caller;
+    uint64_t bytes_done, bytes;
+    bool cancelled;
+    uint64_t last_id;
+    finding unreadable, incomplete, unsimulable, spinning, untraced;
+} reading;
+
+static void record(finding *found, const char *file, const char *detail)
+{
+    if (!found->count++)
+        snprintf(found->first, sizeof found->first, "%.200s%s%.300s", file,
+                 *file && *detail ? ": " : "", detail);
+}
+
+static tbp_launch describe(const tbp_trace_header *header, const char *file, const tbp_tally *tally)
+{
+    tbp_launch launch = tbp_launch_of(header->kernel);
+    launch.file = file;
+    memcpy(&launch.values[TBP_GRID_X], header->grid, sizeof header->grid);
+    memcpy(&launch.values[TBP_BLOCK_X], header->block, sizeof header->block);
+    launch.values[TBP_REGS] = header->registers;
+    launch.values[TBP_SMEM] = header->shared_bytes;
+    launch.values[TBP_ARCH] = header->arch;
+    launch.values[TBP_STREAM] = header->stream;
+    launch.values[TBP_SOURCE_ID] = header->id;
+    launch.values[TBP_FOOTPRINT] = tally->footprint;
+    if (tally->flaw[0]) {
+        launch.values[TBP_FLAGS] = TBP_FLAG_UNSIMULABLE;
+        launch.remark = tally->flaw;
+    }
+    return launch;
+}
+
+static bool add_launch(reading *in, tbp_trace *trace, const char *file, tbp_diag *diag)
+{
+    const tbp_trace_header *header = tbp_trace_header_of(trace);
+    tbp_tally tally;
+    if (!tbp_trace_tally(trace, &tally, diag))
+        return false;
+    tbp_launch launch = describe(header, file, &tally);
+    bool ok = tbp_builder_add(in->builder, &launch, &tally.blocks, diag) ||
+              tbp_fail(diag, "%s: %s", tbp_trace_name(trace), diag->error);
+    tbp_blocks_free(&tally.blocks);
+
+    if (tally.is_incomplete)
+        record(&in->incomplete, file, tally.flaw[0] ? tally.flaw : "a warp never exits");
+    if (tally.flaw[0])
+        record(&in->unsimulable, file, tally.flaw);
+    if (tally.has_spin_loops)
+        record(&in->spinning, file, "");
+    if (tbp_known(header->id) && header->id > tbp_add(in->last_id, 1))
+        record(&in->untraced, file, "");
+    in->last_id = header->id;
+    return ok;
+}
+
+static bool report_overall(void *listener, const char *stage, uint64_t done, uint64_t total)
+{
+    reading *in = listener;
+    (void)stage, (void)total;
+    in->cancelled = !tbp_progress(in->caller, "reading traces", in->bytes_done + done, in->bytes);
+    return !in->cancelled;
+}
+
+static bool add_listed(reading *in, const tbp_trace_list *list, size_t index, tbp_diag *diag)
+{
+    const tbp_listed_launch *launch = &list->launches.items[index];
+    tbp_diag inner = {.progress = report_overall, .listener = in};
+    char *path = tbp_path_join(list->folder, launch->file, &inner);
+    tbp_trace *trace = path ? tbp_trace_open(path, &inner) : NULL;
+    bool ok = trace && add_launch(in, trace, launch->file, &inner);
+    tbp_trace_close(trace);
+    free(path);
+    in->bytes_done += launch->size;
+    return ok || tbp_fail(diag, "%s", inner.error);
+}
+
+/* Gives how many are missing, and names the first few and the last. */
+static size_t name_missing(const tbp_trace_list *list, char *names, size_t size)
+{
+    size_t count = 0, used = 0;
+    const char *last = "";
+    for (size_t i = 0; i < list->launches.count; i++) {
+        if (tbp_known(list->launches.items[i].size))
+            continue;
+        last = list->launches.items[i].file;
+        if (count++ < NAMES_SHOWN && used < size)
+            used += (size_t)snprintf(names + used, size - used, "%s%.60s", used ? ", " : "", last);
+    }
+    if (count > NAMES_SHOWN && used < size)
+        snprintf(names + used, size - used, " and so on to %.60s", last);
+    return count;
+}
+
+/* The tracer was stopped in the last file that it wrote, so only that one is read. */
+static bool refuse_interrupted(reading *in, const tbp_trace_list *list, const char *missing,
+                               tbp_diag *diag)
+{
+    size_t written = list->launches.count;
+    while (written && !tbp_known(list->launches.items[written - 1].size))
+        written--;
+    bool is_whole = !written || add_listed(in, list, written - 1, diag);
+    return !in->cancelled &&
+           tbp_fail(diag, "%s: %s%s%s. Trace again, or load the whole launches with --partial",
+                    list->source, missing, is_whole ? "" : "; ", is_whole ? "" : diag->error);
+}
+
+/* Leaves the text empty if all is there. */
+static void describe_missing(const tbp_trace_list *list, char *text, size_t size)
+{
+    char names[TBP_MESSAGE_MAX / 2] = "";
+    size_t count = name_missing(list, names, sizeof names);
+    text[0] = '\0';
+    if (count)
+        snprintf(text, size, "%zu of the %zu listed traces %s missing (%s)%s", count,
+                 list->launches.count, count == 1 ? "is" : "are", names,
+                 list->is_cut ? ", and the list is cut off" : "");
+    else if (list->is_cut)
+        snprintf(text, size, "the list is cut off in its last line");
+}
+
+static bool add_present(reading *in, const tbp_trace_list *list, tbp_diag *diag)
+{
+    for (size_t i = 0; i < list->launches.count; i++)
+        in->bytes += tbp_known_or(list->launches.items[i].size, 0);
+    for (size_t i = 0; i < list->launches.count; i++) {
+        if (!tbp_known(list->launches.items[i].size) || add_listed(in, list, i, diag))
+            continue;
+        if (in->cancelled)
+            return false;
+        if (!in->source->options->partial)
+            return tbp_fail(diag, "%s (--partial loads the other launches)", diag->error);
+        record(&in->unreadable, "", diag->error);
+    }
+    return true;
+}
+
+static bool add_list(reading *in, const tbp_trace_list *list, tbp_diag *diag)
+{
+    char missing[TBP_MESSAGE_MAX];
+    describe_missing(list, missing, sizeof missing);
+    if (missing[0] && !in->source->options->partial)
+        return refuse_interrupted(in, list, missing, diag);
+    if (missing[0])
+        tbp_builder_mark_incomplete(in->builder);
+    return add_present(in, list, diag) &&
+           (!missing[0] || tbp_builder_note(in->builder, diag, "incomplete: %s", missing)) &&
+           (list->contexts < 2 ||
+            tbp_builder_note(in->builder, diag,
+                             "it has %zu CUDA contexts, whose order is not recorded; they are "
+                             "taken one after the other",
+                             list->contexts)) &&
+           (!list->unusual_lines ||
+            tbp_builder_note(in->builder, diag,
+                             "%zu of the list's launches do not start with \"kernel\"; tbpoint "
+                             "reads them, but the simulator would skip them silently",
+                             list->unusual_lines));
+}
+
+static bool note_findings(const reading *in, tbp_diag *diag)
+{
+    const struct {
+        const finding *found;
+        const char *what;
+    } notes[] = {
+        {&in->unreadable, "incomplete: unreadable launches were left out"},
+        {&in->incomplete, "incomplete: launches lack warps or blocks, so their counts are too low"},
+        {&in->unsimulable, "the simulator would abort on some launches, which plans will avoid"},
+        {&in->spinning, "launches have marked spin loops, which are counted once"},
+        {&in->untraced, "the launch ids have gaps, and a projection covers only what was traced"},
+    };
+    if (in->unreadable.count || in->incomplete.count)
+        tbp_builder_mark_incomplete(in->builder);
+    for (size_t i = 0; i < TBP_COUNT_OF(notes); i++)
+        if (notes[i].found->count &&
+            !tbp_builder_note(in->builder, diag, "%s (%zu in all; first %s)", notes[i].what,
+                              notes[i].found->count, notes[i].found->first))
+            return false;
+    return true;
+}
+
+/* Standard input has no path to come back to. */
+static bool keep_source(reading *in, const char *path, tbp_diag *diag)
+{
+    return strcmp(path, "-") == 0 || tbp_builder_set_source(in->builder, path, diag);
+}
+
+static bool read_one_trace(reading *in, tbp_diag *diag)
+{
+    const char *path = in->source->path;
+    tbp_trace *trace = tbp_trace_open_stream(in->source->stream, diag);
+    bool ok = trace && add_launch(in, trace, tbp_path_name(path), diag);
+    tbp_trace_close(trace);
+    return ok && keep_source(in, path, diag);
+}
+
+static bool read_list(reading *in, tbp_diag *diag)
+{
+    const tbp_source *source = in->source;
+    tbp_trace_list list;
+    bool ok = (source->stream ? tbp_trace_list_read(source->stream, source->path, &list, diag)
+                              : tbp_trace_list_open(source->path, &list, diag)) &&
+              add_list(in, &list, diag) && keep_source(in, list.source, diag);
+    tbp_trace_list_free(&list);
+    return ok;
+}
+
+static bool read_traces(const tbp_source *source, tbp_builder *builder, tbp_diag *diag)
+{
+    reading in = {.source = source, .builder = builder, .caller = diag, .last_id = TBP_UNKNOWN};
+    return (tbp_trace_header_detect(source->head) ? read_one_trace : read_list)(&in, diag) &&
+           note_findings(&in, diag);
+}
+
+static bool detect_traces(const tbp_source *source)
+{
+    if (!source->stream)
+        return tbp_trace_folder_detect(source->path);
+    return tbp_trace_header_detect(source->head) ||
+           tbp_trace_list_detect(source->head, source->head_size);
+}
+
+const tbp_importer tbp_accel_sim_importer = {"accel-sim", detect_traces, read_traces};
