@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #define MEBI (UINT64_C(1) << 20)
 
@@ -22,10 +23,25 @@ static const struct {
     [TBP_GPU_LAUNCH_LATENCY] = {"launch_latency", 0, 1024 * MEBI},
 };
 
+void tbp_gpu_rename(tbp_gpu *gpu, const char *name)
+{
+    char kept[TBP_GPU_NAME_MAX];
+    snprintf(kept, sizeof kept, "%s", name);
+    for (char *at = kept; *at; at++)
+        if (*at < ' ' || *at > '~' || *at == '#' || *at == ';')
+            *at = '_';
+    snprintf(gpu->name, sizeof gpu->name, "%s", tbp_trim(kept));
+}
+
+bool tbp_gpu_equal(const tbp_gpu *a, const tbp_gpu *b)
+{
+    return strcmp(a->name, b->name) == 0 && memcmp(a->limits, b->limits, sizeof a->limits) == 0;
+}
+
 tbp_gpu tbp_gpu_named(const char *name)
 {
     tbp_gpu gpu = {0};
-    snprintf(gpu.name, sizeof gpu.name, "%s", name);
+    tbp_gpu_rename(&gpu, name);
     for (int limit = 0; limit < TBP_GPU_LIMIT_COUNT; limit++)
         gpu.limits[limit] = TBP_UNKNOWN;
     return gpu;

@@ -30,6 +30,9 @@ typedef struct {
 
 /* A GPU with every limit unknown. */
 tbp_gpu tbp_gpu_named(const char *name);
+/* Keeps a name to characters that any file or terminal takes as they are. */
+void tbp_gpu_rename(tbp_gpu *gpu, const char *name);
+bool tbp_gpu_equal(const tbp_gpu *a, const tbp_gpu *b);
 
 /* The limit's key in INI files, profiles and plans, and the reverse (-1 for an unknown key). */
 const char *tbp_gpu_limit_key(tbp_gpu_limit limit);
@@ -60,6 +63,9 @@ extern const tbp_resource tbp_gpu_presets[];
 /* `description` is a preset's name, an INI file, a gpgpusim.config or a simulator log. */
 bool tbp_gpu_load(const char *description, tbp_gpu *gpu, tbp_diag *diag);
 bool tbp_gpu_load_resource(const tbp_resource *resource, tbp_gpu *gpu, tbp_diag *diag);
+
+/* One line of an INI file. */
+bool tbp_gpu_set(tbp_gpu *gpu, const char *key, const char *value, tbp_diag *diag);
 
 /* Reads the options of a gpgpusim.config, or those that a log repeats at its start. */
 bool tbp_gpu_read_simulator_options(tbp_stream *stream, tbp_gpu *gpu, tbp_diag *diag);

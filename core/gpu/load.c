@@ -17,13 +17,10 @@ static tbp_gpu named_after(const char *path)
     return gpu;
 }
 
-static bool take_entry(void *context, const char *section, const char *key, const char *value,
-                       tbp_diag *diag)
+bool tbp_gpu_set(tbp_gpu *gpu, const char *key, const char *value, tbp_diag *diag)
 {
-    (void)section;
-    tbp_gpu *gpu = context;
     if (tbp_same_key(key, "name")) {
-        snprintf(gpu->name, sizeof gpu->name, "%s", value);
+        tbp_gpu_rename(gpu, value);
         return true;
     }
     int limit = tbp_gpu_find_limit(key);
@@ -37,6 +34,13 @@ static bool take_entry(void *context, const char *section, const char *key, cons
     tbp_notation_observe(&notation, value);
     return tbp_parse_cell(value, &notation, &gpu->limits[limit]) == TBP_NUMBER_WHOLE ||
            tbp_fail(diag, "%s is \"%s\", but a whole number is needed", key, value);
+}
+
+static bool take_entry(void *gpu, const char *section, const char *key, const char *value,
+                       tbp_diag *diag)
+{
+    (void)section;
+    return tbp_gpu_set(gpu, key, value, diag);
 }
 
 static bool read_any(tbp_stream *stream, tbp_gpu *gpu, tbp_diag *diag)

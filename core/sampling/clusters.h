@@ -1,0 +1,10 @@
+/* Inter-launch sampling: cuts the dendrograms, applies the overrides and picks representatives. */
+#ifndef TBP_SAMPLING_CLUSTERS_H
+#define TBP_SAMPLING_CLUSTERS_H
+
+#include "core/sampling/sample.h"
+
+/* Fills in the sample's clusters, all but their layouts and work. */
+bool tbp_form_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_diag *diag);
+
+#endif

@@ -1,0 +1,103 @@
+#include "core/sampling/features.h"
+
+const char *tbp_feature_name(tbp_feature feature)
+{
+    static const char *const names[TBP_FEATURE_COUNT] = {
+        "thread insts", "warp insts",    "mem requests", "block size CoV",
+        "blocks",       "block threads", "duration",
+    };
+    return names[feature];
+}
+
+const char *tbp_basis_name(tbp_basis basis)
+{
+    static const char *const names[TBP_BASIS_COUNT] = {"block counts", "launch counters",
+                                                       "shape and duration"};
+    return names[basis];
+}
+
+double tbp_feature_value(const tbp_profile *profile, size_t launch, tbp_feature feature)
+{
+    static const tbp_column columns[TBP_FEATURE_COUNT] = {
+        [TBP_FEATURE_THREAD_INSTS] = TBP_THREAD_INSTS, [TBP_FEATURE_WARP_INSTS] = TBP_WARP_INSTS,
+        [TBP_FEATURE_MEM_REQUESTS] = TBP_MEM_REQUESTS, [TBP_FEATURE_BLOCKS] = TBP_BLOCKS,
+        [TBP_FEATURE_DURATION] = TBP_DURATION_NS,
+    };
+    if (feature == TBP_FEATURE_BLOCK_VARIATION)
+        return tbp_has_blocks(profile, launch) ? profile->block_variation[launch] : NAN;
+    if (feature == TBP_FEATURE_BLOCK_THREADS)
+        return tbp_real(tbp_threads_per_block(profile, launch));
+    return tbp_real(tbp_value(profile, launch, columns[feature]));
+}
+
+/* A bit for each feature that the launch is clustered on. */
+static unsigned usable_features(const tbp_profile *profile, size_t launch)
+{
+    unsigned usable = 0;
+    for (tbp_feature feature = 0; feature < TBP_FEATURE_COUNT; feature++) {
+        if (feature == TBP_FEATURE_BLOCKS && usable)
+            break;
+        usable |= (unsigned)!isnan(tbp_feature_value(profile, launch, feature)) << feature;
+    }
+    return usable;
+}
+
+uint64_t tbp_group_key(const tbp_profile *profile, size_t launch)
+{
+    uint64_t key = tbp_value(profile, launch, TBP_KERNEL) << 1 |
+                   tbp_has_flag(profile, launch, TBP_FLAG_MEMORY_INCOMPLETE);
+    return key << TBP_FEATURE_COUNT | usable_features(profile, launch);
+}
+
+static void add_feature(tbp_group *group, const tbp_profile *profile, tbp_feature feature)
+{
+    int axis = group->feature_count++;
+    group->features[axis] = feature;
+    double sum = 0;
+    for (size_t i = 0; i < group->count; i++)
+        sum += group->points[i].at[axis] = tbp_feature_value(profile, group->launches[i], feature);
+    if (feature == TBP_FEATURE_BLOCK_VARIATION || sum == 0)
+        return;
+    double mean = sum / (double)group->count;
+    for (size_t i = 0; i < group->count; i++)
+        group->points[i].at[axis] /= mean;
+}
+
+bool tbp_group_analyse(tbp_group *group, const tbp_profile *profile, tbp_diag *diag)
+{
+    size_t first = group->launches[0];
+    unsigned usable = usable_features(profile, first);
+    bool has_counters = usable & ((1U << TBP_FEATURE_BLOCKS) - 1);
+    group->kernel = tbp_value(profile, first, TBP_KERNEL);
+    group->basis = has_counters ? TBP_BASIS_COUNTERS : TBP_BASIS_SHAPE;
+    if (tbp_has_blocks(profile, first))
+        group->basis = TBP_BASIS_BLOCKS;
+    group->points = tbp_alloc(group->count, sizeof *group->points, diag);
+    if (!group->points)
+        return false;
+    for (tbp_feature feature = 0; feature < TBP_FEATURE_COUNT; feature++)
+        if (usable >> feature & 1)
+            add_feature(group, profile, feature);
+    return tbp_link(group->points, group->count, &group->tree, diag);
+}
+
+void tbp_group_free(tbp_group *group)
+{
+    free(group->points);
+    tbp_dendrogram_free(&group->tree);
+}
+
+double tbp_cluster_weight(const tbp_profile *profile, const size_t *members, size_t count,
+                          size_t representative)
+{
+    /* The paper's weight is the first; the others stand in where it is unknown. */
+    static const tbp_column measures[] = {TBP_WARP_INSTS, TBP_THREAD_INSTS, TBP_DURATION_NS};
+    for (size_t measure = 0; measure < TBP_COUNT_OF(measures); measure++) {
+        uint64_t own = tbp_value(profile, representative, measures[measure]), all = 0;
+        for (size_t i = 0; i < count; i++)
+            all = tbp_add(all, tbp_value(profile, members[i], measures[measure]));
+        if (own && tbp_known(all))
+            return (double)all / (double)own;
+    }
+    return (double)count;
+}

@@ -1,0 +1,47 @@
+/* Exact complete linkage under Euclidean distance, in memory linear in the number of points. */
+#ifndef TBP_SAMPLING_LINKAGE_H
+#define TBP_SAMPLING_LINKAGE_H
+
+#include "core/base/memory.h"
+
+#define TBP_NONE SIZE_MAX
+
+enum { TBP_DIMENSIONS = 4 };
+
+/* Unused dimensions are 0. */
+typedef struct {
+    double at[TBP_DIMENSIONS];
+} tbp_point;
+
+typedef struct {
+    size_t children[2]; /* the first holds the earlier point; TBP_NONE in a leaf */
+    size_t parent;
+    size_t first_point;
+    double height; /* the largest distance between two of its points */
+} tbp_node;
+
+/* Equal points share a leaf. Leaves come first, each node follows its children, the root is last.
+ */
+typedef struct {
+    size_t point_count, leaf_count, node_count;
+    size_t *leaf_of;
+    tbp_node *nodes;
+} tbp_dendrogram;
+
+double tbp_distance(const tbp_point *a, const tbp_point *b);
+
+/* Among equally distant pairs, the one with the earliest points merges first. */
+bool tbp_link(const tbp_point *points, size_t count, tbp_dendrogram *tree, tbp_diag *diag);
+void tbp_dendrogram_free(tbp_dendrogram *tree);
+
+/* The lowest node that holds both points. */
+size_t tbp_common_node(const tbp_dendrogram *tree, size_t a, size_t b);
+
+/*
+ * Labels each point with the earliest point of its cluster, where no two members are farther apart
+ * than `threshold`. The listed nodes are undone whatever their height.
+ */
+bool tbp_cut(const tbp_dendrogram *tree, double threshold, const size_t *undone,
+             size_t undone_count, size_t *labels, tbp_diag *diag);
+
+#endif

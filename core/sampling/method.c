@@ -1,0 +1,27 @@
+#include "core/sampling/method.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+static const tbp_method *const methods[] = {
+    &tbp_tbpoint_method,
+};
+
+const tbp_method *tbp_find_method(const char *name, tbp_diag *diag)
+{
+    for (size_t i = 0; i < TBP_COUNT_OF(methods); i++)
+        if (strcasecmp(name, methods[i]->name) == 0)
+            return methods[i];
+    tbp_set_error(diag, "there is no method \"%s\"; choose from:", name);
+    for (size_t i = 0; i < TBP_COUNT_OF(methods); i++)
+        tbp_set_error(diag, "%s %s", diag->error, methods[i]->name);
+    return NULL;
+}
+
+bool tbp_choose_method(tbp_settings *settings, const char *name, tbp_diag *diag)
+{
+    const tbp_method *method = tbp_find_method(name, diag);
+    if (method)
+        snprintf(settings->method, sizeof settings->method, "%s", method->name);
+    return method != NULL;
+}

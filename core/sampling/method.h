@@ -1,0 +1,20 @@
+/* The sampling methods, behind one table. */
+#ifndef TBP_SAMPLING_METHOD_H
+#define TBP_SAMPLING_METHOD_H
+
+#include "core/sampling/sample.h"
+
+#define TBP_DEFAULT_METHOD "tbpoint"
+
+typedef struct {
+    const char *name;
+    /* Fills in the clusters and their layouts; the caller adds up the work. */
+    bool (*choose)(tbp_sample *sample, const tbp_settings *settings, tbp_diag *diag);
+} tbp_method;
+
+extern const tbp_method tbp_tbpoint_method;
+
+const tbp_method *tbp_find_method(const char *name, tbp_diag *diag);
+bool tbp_choose_method(tbp_settings *settings, const char *name, tbp_diag *diag);
+
+#endif

@@ -1,0 +1,113 @@
+#include "core/sampling/sample.h"
+
+#include "core/sampling/method.h"
+
+static double simulated_work(const tbp_study *study, const tbp_cluster *cluster)
+{
+    double work = (double)tbp_work(study, cluster->representative);
+    double insts = tbp_real(tbp_value(study->profile, cluster->representative, TBP_WARP_INSTS));
+    double skipped = (double)cluster->layout.skipped_insts;
+    return skipped > 0 ? work * ((insts - skipped) / insts) : work;
+}
+
+static void add_up(tbp_sample *sample)
+{
+    const tbp_study *study = sample->study;
+    for (size_t launch = 0; launch < study->profile->launch_count; launch++) {
+        size_t cluster = sample->cluster_of[launch];
+        if (cluster == TBP_NONE)
+            sample->left_out_work += tbp_work(study, launch);
+        else
+            sample->clusters.items[cluster].work += tbp_work(study, launch);
+    }
+    for (size_t i = 0; i < sample->clusters.count; i++) {
+        tbp_cluster *cluster = &sample->clusters.items[i];
+        cluster->simulated_work = simulated_work(study, cluster);
+        sample->launch_count += cluster->count;
+        sample->work += cluster->work;
+        sample->representative_work += tbp_work(study, cluster->representative);
+        sample->simulated_work += cluster->simulated_work;
+    }
+}
+
+tbp_sample *tbp_sample_new(const tbp_study *study, const tbp_settings *settings, tbp_diag *diag)
+{
+    const tbp_method *method = tbp_find_method(settings->method, diag);
+    tbp_sample *sample = method ? tbp_alloc(1, sizeof *sample, diag) : NULL;
+    if (!sample)
+        return NULL;
+    sample->study = study;
+    if (!method->choose(sample, settings, diag)) {
+        tbp_sample_free(sample);
+        return NULL;
+    }
+    add_up(sample);
+    return sample;
+}
+
+void tbp_sample_free(tbp_sample *sample)
+{
+    if (!sample)
+        return;
+    for (size_t i = 0; i < sample->clusters.count; i++)
+        tbp_layout_free(&sample->clusters.items[i].layout);
+    free(sample->clusters.items);
+    free(sample->cluster_of);
+    free(sample->members);
+    free(sample);
+}
+
+const tbp_cluster *tbp_cluster_of(const tbp_sample *sample, size_t launch)
+{
+    size_t cluster = sample->cluster_of[launch];
+    return cluster == TBP_NONE ? NULL : &sample->clusters.items[cluster];
+}
+
+double tbp_sample_percent(const tbp_sample *sample)
+{
+    if (!sample->work)
+        return sample->clusters.count ? 100 : 0;
+    return 100 * sample->simulated_work / (double)sample->work;
+}
+
+static void review_bases(const tbp_sample *sample, tbp_diag *diag)
+{
+    size_t launches[TBP_BASIS_COUNT] = {0};
+    for (size_t i = 0; i < sample->clusters.count; i++) {
+        const tbp_cluster *cluster = &sample->clusters.items[i];
+        launches[tbp_group_of(sample->study, cluster->representative)->basis] += cluster->count;
+    }
+    for (tbp_basis basis = TBP_BASIS_COUNTERS; basis < TBP_BASIS_COUNT; basis++)
+        if (launches[basis])
+            tbp_warn(diag,
+                     "%zu of %zu launches have no block counts, so they are clustered on %s and "
+                     "simulated whole; `tbpoint record` or an Accel-Sim trace gives block counts",
+                     launches[basis], sample->launch_count, tbp_basis_name(basis));
+}
+
+static void review_fit(const tbp_sample *sample, tbp_diag *diag)
+{
+    const tbp_study *study = sample->study;
+    for (size_t i = 0; i < sample->clusters.count; i++) {
+        size_t launch = sample->clusters.items[i].representative;
+        tbp_occupancy occupancy = tbp_launch_occupancy(study->profile, launch, &study->gpu);
+        if (!occupancy.fits) {
+            tbp_warn(diag,
+                     "a block of launch %zu needs more %s than an SM of %s has, so the simulator "
+                     "would abort; choose another GPU",
+                     launch, occupancy.limited_by, study->gpu.name);
+            return;
+        }
+    }
+}
+
+void tbp_sample_review(const tbp_sample *sample, tbp_diag *diag)
+{
+    size_t left_out = sample->study->profile->launch_count - sample->launch_count;
+    double all_work = (double)(sample->work + sample->left_out_work);
+    review_bases(sample, diag);
+    review_fit(sample, diag);
+    if (left_out)
+        tbp_warn(diag, "%zu launches, %.1f%% of the work, are left out and will not be projected",
+                 left_out, 100 * (double)sample->left_out_work / all_work);
+}

@@ -1,0 +1,43 @@
+/* What a method chose: clusters, their representatives, and the blocks kept of each. */
+#ifndef TBP_SAMPLING_SAMPLE_H
+#define TBP_SAMPLING_SAMPLE_H
+
+#include "core/sampling/layout.h"
+
+typedef struct {
+    size_t kernel;
+    size_t count;
+    size_t *members; /* ascending; the first names the cluster */
+    size_t representative;
+    bool unsimulable; /* the simulator would abort on every member */
+    double weight;
+    double spread; /* the members' root-mean-square distance from their centre */
+    uint64_t work;
+    double simulated_work;
+    tbp_layout layout; /* of the representative */
+} tbp_cluster;
+
+typedef struct {
+    const tbp_study *study;
+    TBP_VECTOR(tbp_cluster) clusters; /* by earliest launch */
+    size_t *cluster_of;               /* by launch; TBP_NONE for one that is left out */
+    size_t *members;
+
+    size_t launch_count; /* in the clusters */
+    uint64_t work, left_out_work, representative_work;
+    double simulated_work;
+} tbp_sample;
+
+/* The study must be for the settings' GPU and launches, and outlive the sample. */
+tbp_sample *tbp_sample_new(const tbp_study *study, const tbp_settings *settings, tbp_diag *diag);
+void tbp_sample_free(tbp_sample *sample);
+
+/* NULL for a launch that is left out. */
+const tbp_cluster *tbp_cluster_of(const tbp_sample *sample, size_t launch);
+
+double tbp_sample_percent(const tbp_sample *sample);
+
+/* Warns of all that the user should know before relying on the sample. */
+void tbp_sample_review(const tbp_sample *sample, tbp_diag *diag);
+
+#endif

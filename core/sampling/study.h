@@ -1,0 +1,48 @@
+/*
+ * Everything about a profile on one GPU that no threshold changes: groups, dendrograms and epochs.
+ * With it, a new threshold is only a new cut. Threads may share it.
+ */
+#ifndef TBP_SAMPLING_STUDY_H
+#define TBP_SAMPLING_STUDY_H
+
+#include "core/sampling/epochs.h"
+#include "core/sampling/features.h"
+
+/* What a sample is a share of: the first that is known for every launch. */
+typedef enum {
+    TBP_WORK_WARP_INSTS,
+    TBP_WORK_DURATION,
+    TBP_WORK_BLOCKS,
+    TBP_WORK_LAUNCHES,
+} tbp_work_unit;
+
+typedef struct {
+    size_t group, point;
+} tbp_place;
+
+typedef struct {
+    const tbp_profile *profile;
+    tbp_gpu gpu;
+    tbp_range launches;
+    tbp_work_unit work_unit;
+    TBP_VECTOR(tbp_group) groups; /* by kernel */
+    size_t *grouped_launches;
+    tbp_place *places;             /* by launch; only those in range have one */
+    _Atomic(tbp_epochs *) *epochs; /* by launch; made on first use */
+} tbp_study;
+
+/* `launches` may reach past the last launch. The profile must outlive the study. */
+tbp_study *tbp_study_new(const tbp_profile *profile, const tbp_gpu *gpu, tbp_range launches,
+                         tbp_diag *diag);
+void tbp_study_free(tbp_study *study);
+
+/* For a launch with block counts. The study owns the result. */
+const tbp_epochs *tbp_study_epochs(const tbp_study *study, size_t launch, tbp_diag *diag);
+
+const tbp_group *tbp_group_of(const tbp_study *study, size_t launch);
+const tbp_point *tbp_point_of(const tbp_study *study, size_t launch);
+
+uint64_t tbp_work(const tbp_study *study, size_t launch);
+const char *tbp_work_unit_key(tbp_work_unit unit);
+
+#endif

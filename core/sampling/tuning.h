@@ -1,0 +1,30 @@
+/* Questions about thresholds: what would another value give, and which value gives what I want? */
+#ifndef TBP_SAMPLING_TUNING_H
+#define TBP_SAMPLING_TUNING_H
+
+#include "core/sampling/sample.h"
+
+/* One threshold, for one kernel or, with TBP_NONE, for all that have none of their own. */
+typedef struct {
+    tbp_threshold threshold;
+    size_t kernel;
+} tbp_knob;
+
+double tbp_knob_value(const tbp_settings *settings, tbp_knob knob);
+bool tbp_knob_set(tbp_settings *settings, tbp_knob knob, double value, tbp_diag *diag);
+
+/* The sample, in percent, with the knob at each of `values`. */
+bool tbp_sample_curve(const tbp_study *study, const tbp_settings *settings, tbp_knob knob,
+                      const double *values, size_t count, double *percents, tbp_diag *diag);
+
+/*
+ * The nearest value above (direction 1) or below (-1) at which other launches or blocks are
+ * simulated, written with few digits. NaN when there is none.
+ */
+bool tbp_next_change(const tbp_study *study, const tbp_settings *settings, tbp_knob knob,
+                     int direction, double *value, tbp_diag *diag);
+
+/* Scales the three thresholds together, to the tightest whose sample is within `percent`. */
+bool tbp_fit_budget(const tbp_study *study, tbp_settings *settings, double percent, tbp_diag *diag);
+
+#endif
