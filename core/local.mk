@@ -7,6 +7,7 @@ libcore_a_SOURCES = \
 	core/base/csv.c core/base/csv.h \
 	core/base/diag.c core/base/diag.h \
 	core/base/ini.c core/base/ini.h \
+	core/base/json.c core/base/json.h \
 	core/base/memory.c core/base/memory.h \
 	core/base/names.c core/base/names.h \
 	core/base/number.c core/base/number.h \
@@ -29,6 +30,31 @@ libcore_a_SOURCES += \
 	core/profile/chunk.c core/profile/chunk.h \
 	core/profile/file.h core/profile/file_read.c core/profile/file_write.c \
 	core/profile/profile.c core/profile/profile.h
+
+libcore_a_SOURCES += \
+	core/sampling/clusters.c core/sampling/clusters.h \
+	core/sampling/epochs.c core/sampling/epochs.h \
+	core/sampling/features.c core/sampling/features.h \
+	core/sampling/kdtree.c core/sampling/kdtree.h \
+	core/sampling/kernels.c core/sampling/kernels.h \
+	core/sampling/layout.c core/sampling/layout.h \
+	core/sampling/linkage.c core/sampling/linkage.h \
+	core/sampling/method.c core/sampling/method.h \
+	core/sampling/sample.c core/sampling/sample.h \
+	core/sampling/settings.c core/sampling/settings.h \
+	core/sampling/settings_file.c core/sampling/settings_file.h \
+	core/sampling/study.c core/sampling/study.h \
+	core/sampling/tbpoint.c \
+	core/sampling/tuning.c core/sampling/tuning.h
+
+libcore_a_SOURCES += \
+	core/plan/plan.c core/plan/plan.h \
+	core/plan/plan_read.c \
+	core/plan/plan_write.c \
+	core/plan/projection.c core/plan/projection.h \
+	core/plan/timings.c core/plan/timings.h \
+	core/plan/truth.c core/plan/truth.h \
+	core/plan/verdict.c core/plan/verdict.h
 
 gpu_presets = \
 	$(srcdir)/core/gpu/presets/fermi.ini \

@@ -1,0 +1,120 @@
+#include "core/base/json.h"
+
+#include "core/base/stream.h"
+#include "core/base/text.h"
+
+#include <string.h>
+
+enum { FILE_MAX = 1 << 30 };
+
+json_t *tbp_json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    tbp_diag ignored = {0};
+    char *valid = tbp_to_utf8(text, &ignored);
+    json_t *string = json_string(valid);
+    free(valid);
+    return string;
+}
+
+json_t *tbp_json_count(uint64_t count)
+{
+    return count <= TBP_COUNT_MAX ? json_integer((json_int_t)count) : json_null();
+}
+
+json_t *tbp_json_real(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *tbp_json_range(tbp_range range)
+{
+    return json_pack("[oo]", tbp_json_count(range.first), tbp_json_count(range.last));
+}
+
+json_t *tbp_json_append(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
+json_t *tbp_json_with(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+json_t *tbp_json_texts(const tbp_pool *pool)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < pool->strings.count; i++)
+        list = tbp_json_append(list, tbp_json_text(pool->strings.items[i]));
+    return list;
+}
+
+/* ASCII only, since JSON may be printed to a terminal, where C1 controls would act. */
+static void write_inline(FILE *file, const json_t *value)
+{
+    json_dumpf(value, file, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+}
+
+static void write_member(FILE *file, const json_t *value)
+{
+    size_t count = json_array_size(value);
+    if (!count) {
+        write_inline(file, value);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? ",\n    " : "[\n    ", file);
+        write_inline(file, json_array_get(value, i));
+    }
+    fputs("\n  ]", file);
+}
+
+bool tbp_json_write(FILE *file, json_t *object, tbp_diag *diag)
+{
+    if (!object)
+        return tbp_fail(diag, "out of memory while writing JSON");
+    const char *separator = "";
+    fputc('{', file);
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        fprintf(file, "%s\n  \"%s\": ", separator, json_object_iter_key(at));
+        write_member(file, json_object_iter_value(at));
+        separator = ",";
+    }
+    fputs("\n}\n", file);
+    json_decref(object);
+    return true;
+}
+
+static json_t *parse(const char *name, const tbp_bytes *bytes, tbp_diag *diag)
+{
+    char *text = tbp_to_utf8((const char *)bytes->items, diag);
+    if (!text)
+        return NULL;
+    json_error_t error;
+    json_t *value = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    if (!value)
+        tbp_set_error(diag, "%s:%d:%d: not valid JSON: %s", name, error.line, error.column,
+                      error.text);
+    free(text);
+    return value;
+}
+
+json_t *tbp_json_load(const char *path, tbp_diag *diag)
+{
+    tbp_bytes bytes = {0};
+    tbp_stream *stream = tbp_stream_open_text(path, diag);
+    bool ok = stream && tbp_stream_read_all(stream, FILE_MAX, &bytes, diag) &&
+              tbp_bytes_append(&bytes, "", 1, diag);
+    json_t *value = ok ? parse(tbp_stream_name(stream), &bytes, diag) : NULL;
+    tbp_stream_close(stream);
+    free(bytes.items);
+    return value;
+}

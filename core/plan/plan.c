@@ -1,0 +1,234 @@
+#include "core/plan/plan.h"
+
+#include "core/base/path.h"
+#include "core/sampling/settings_file.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool list_regions(tbp_slice *slice, const tbp_layout *layout, tbp_diag *diag)
+{
+    for (size_t i = 0; i < layout->regions.count; i++) {
+        const tbp_region *region = &layout->regions.items[i];
+        tbp_plan_region row = {tbp_blocks_of_epochs(layout->epochs, region->epochs),
+                               region->sampled,
+                               tbp_blocks_of_epochs(layout->epochs, region->measured)};
+        if (!TBP_PUSH(&slice->regions, row, diag))
+            return false;
+    }
+    return true;
+}
+
+static bool list_kept_blocks(tbp_slice *slice, const tbp_layout *layout, tbp_diag *diag)
+{
+    for (size_t epoch = 0; layout->skipped_blocks && epoch < layout->epochs->count; epoch++) {
+        tbp_range blocks = tbp_blocks_of_epochs(layout->epochs, (tbp_range){epoch, epoch});
+        if (!TBP_PUSH(&slice->epoch_insts, layout->epochs->items[epoch].warp_insts, diag))
+            return false;
+        if (layout->roles[epoch] == TBP_ROLE_SKIPPED)
+            continue;
+        if (slice->blocks.count && layout->roles[epoch - 1] != TBP_ROLE_SKIPPED)
+            slice->blocks.items[slice->blocks.count - 1].last = blocks.last;
+        else if (!TBP_PUSH(&slice->blocks, blocks, diag))
+            return false;
+    }
+    return true;
+}
+
+/* `listed` maps a profile's kernel to its place in the plan, plus one. */
+static bool count_kernel(tbp_plan *plan, const tbp_profile *profile, const tbp_cluster *cluster,
+                         size_t *listed, tbp_diag *diag)
+{
+    if (!listed[cluster->kernel]) {
+        tbp_plan_kernel added = {
+            .name = tbp_format(diag, "%s", profile->kernels.strings.items[cluster->kernel])};
+        if (!added.name || !TBP_PUSH(&plan->kernels, added, diag)) {
+            free(added.name);
+            return false;
+        }
+        listed[cluster->kernel] = plan->kernels.count;
+    }
+    tbp_plan_kernel *kernel = &plan->kernels.items[listed[cluster->kernel] - 1];
+    kernel->launches += cluster->count;
+    for (const size_t *launch = cluster->members; launch < cluster->members + cluster->count;
+         launch++) {
+        kernel->thread_insts =
+            tbp_add(kernel->thread_insts, tbp_value(profile, *launch, TBP_THREAD_INSTS));
+        kernel->warp_insts =
+            tbp_add(kernel->warp_insts, tbp_value(profile, *launch, TBP_WARP_INSTS));
+    }
+    return true;
+}
+
+static bool add_slice(tbp_plan *plan, const tbp_profile *profile, const tbp_cluster *cluster,
+                      size_t kernel, tbp_diag *diag)
+{
+    size_t launch = cluster->representative;
+    tbp_slice added = {
+        .launch = launch,
+        .job = plan->slices.count,
+        .kernel = kernel,
+        .cluster = cluster->members[0],
+        .cluster_launches = cluster->count,
+        .weight = cluster->weight,
+        .work = cluster->simulated_work,
+        .launch_blocks = tbp_value(profile, launch, TBP_BLOCKS),
+        .epoch_blocks = tbp_launch_occupancy(profile, launch, &plan->gpu).epoch_blocks,
+        .source_id = tbp_value(profile, launch, TBP_SOURCE_ID),
+        .thread_insts = tbp_value(profile, launch, TBP_THREAD_INSTS),
+        .warp_insts = tbp_value(profile, launch, TBP_WARP_INSTS),
+    };
+    if (cluster->layout.epochs)
+        added.launch_blocks = cluster->layout.epochs->block_count;
+    if (!TBP_PUSH(&plan->slices, added, diag))
+        return false;
+    tbp_slice *slice = &plan->slices.items[plan->slices.count - 1];
+    return list_regions(slice, &cluster->layout, diag) &&
+           list_kept_blocks(slice, &cluster->layout, diag);
+}
+
+static bool add_slices(tbp_plan *plan, const tbp_sample *sample, tbp_diag *diag)
+{
+    const tbp_profile *profile = sample->study->profile;
+    size_t *listed = tbp_alloc(profile->kernels.strings.count, sizeof *listed, diag);
+    bool ok = listed != NULL;
+    for (size_t launch = 0; ok && launch < profile->launch_count; launch++) {
+        const tbp_cluster *cluster = tbp_cluster_of(sample, launch);
+        if (cluster && cluster->representative == launch)
+            ok = count_kernel(plan, profile, cluster, listed, diag) &&
+                 add_slice(plan, profile, cluster, listed[cluster->kernel] - 1, diag);
+    }
+    free(listed);
+    return ok;
+}
+
+static bool check_simulable(const tbp_sample *sample, tbp_diag *diag)
+{
+    const tbp_cluster *example = NULL;
+    size_t count = 0;
+    uint64_t work = 0;
+    for (size_t i = sample->clusters.count; i--;) {
+        if (sample->clusters.items[i].unsimulable) {
+            example = &sample->clusters.items[i];
+            count++;
+            work += example->work;
+        }
+    }
+    if (!example)
+        return sample->clusters.count ||
+               tbp_fail(diag, "no launch is left to simulate; exclude fewer kernels or launches");
+    const char *remark = tbp_text(sample->study->profile, example->members[0], TBP_REMARK);
+    return tbp_fail(diag,
+                    "the simulator would abort on every launch of %zu clusters, %.2g%% of the work "
+                    "(launch %zu: %s); leave them out with --skip-unsimulable or --exclude KERNEL",
+                    count, 100 * (double)work / (double)TBP_MAX(sample->work, 1),
+                    example->members[0], remark ? remark : "its trace is unsound");
+}
+
+typedef struct {
+    tbp_pool *warnings;
+    tbp_diag *diag;
+    bool failed;
+} collector;
+
+static void collect(void *listener, const char *message)
+{
+    collector *into = listener;
+    size_t number;
+    into->failed = into->failed || !tbp_pool_add(into->warnings, message, &number, into->diag);
+}
+
+static bool record_choices(tbp_plan *plan, const tbp_sample *sample, const tbp_settings *settings,
+                           tbp_diag *diag)
+{
+    const tbp_study *study = sample->study;
+    plan->profile_checksum = study->profile->checksum;
+    plan->profile_launches = study->profile->launch_count;
+    memcpy(plan->method, settings->method, sizeof plan->method);
+    memcpy(plan->thresholds, settings->thresholds, sizeof plan->thresholds);
+    plan->seed = settings->seed;
+    plan->launches = study->launches;
+    plan->gpu = study->gpu;
+    plan->work_unit = study->work_unit;
+    plan->work = sample->work;
+    plan->left_out_work = sample->left_out_work;
+    for (size_t i = 0, number; i < settings->overrides.count; i++) {
+        char text[TBP_SETTING_TEXT_MAX];
+        tbp_override_text(&settings->overrides.items[i], text);
+        if (!tbp_pool_add(&plan->overrides, text, &number, diag))
+            return false;
+    }
+    collector warnings = {&plan->warnings, diag, false};
+    if (study->profile->incomplete)
+        collect(&warnings,
+                "the profile is incomplete, so the plan covers only part of the program");
+    tbp_sample_review(sample, &(tbp_diag){.warn = collect, .listener = &warnings});
+    return !warnings.failed;
+}
+
+tbp_plan *tbp_plan_new(const tbp_sample *sample, const tbp_settings *settings, tbp_diag *diag)
+{
+    tbp_plan *plan = check_simulable(sample, diag) ? tbp_alloc(1, sizeof *plan, diag) : NULL;
+    if (plan && record_choices(plan, sample, settings, diag) && add_slices(plan, sample, diag))
+        return plan;
+    tbp_plan_free(plan);
+    return NULL;
+}
+
+void tbp_slice_free(tbp_slice *slice)
+{
+    free(slice->blocks.items);
+    free(slice->regions.items);
+    free(slice->epoch_insts.items);
+}
+
+void tbp_plan_free(tbp_plan *plan)
+{
+    if (!plan)
+        return;
+    for (size_t i = 0; i < plan->kernels.count; i++)
+        free(plan->kernels.items[i].name);
+    for (size_t i = 0; i < plan->slices.count; i++)
+        tbp_slice_free(&plan->slices.items[i]);
+    free(plan->kernels.items);
+    free(plan->slices.items);
+    tbp_pool_free(&plan->overrides);
+    tbp_pool_free(&plan->warnings);
+    free(plan->profile_hint);
+    free(plan);
+}
+
+double tbp_plan_sample_percent(const tbp_plan *plan)
+{
+    double simulated = 0;
+    for (size_t i = 0; i < plan->slices.count; i++)
+        simulated += plan->slices.items[i].work;
+    return plan->work ? 100 * simulated / (double)plan->work : 100;
+}
+
+uint64_t tbp_slice_block_count(const tbp_slice *slice)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < slice->blocks.count; i++)
+        count += tbp_range_size(slice->blocks.items[i]);
+    return slice->blocks.count ? count : slice->launch_blocks;
+}
+
+bool tbp_plan_point_to_profile(tbp_plan *plan, const char *folder, const char *profile_path,
+                               tbp_diag *diag)
+{
+    free(plan->profile_hint);
+    plan->profile_hint = profile_path ? tbp_path_relative(folder, profile_path, diag) : NULL;
+    return !profile_path || plan->profile_hint;
+}
+
+bool tbp_plan_check_profile(const tbp_plan *plan, const tbp_profile *profile, const char *name,
+                            tbp_diag *diag)
+{
+    return (profile->checksum == plan->profile_checksum &&
+            profile->launch_count == plan->profile_launches) ||
+           tbp_fail(diag,
+                    "%s: not the profile that the plan was made from (checksum %016" PRIx64
+                    ", not %016" PRIx64 "); name that one with --profile, or plan again",
+                    name, profile->checksum, plan->profile_checksum);
+}

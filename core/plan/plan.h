@@ -1,0 +1,80 @@
+/*
+ * A simulation plan: the slices to run, and all that is needed to project the whole program from
+ * their results without opening the profile again.
+ */
+#ifndef TBP_PLAN_PLAN_H
+#define TBP_PLAN_PLAN_H
+
+#include "core/sampling/sample.h"
+
+/* A row of the paper's region table, in blocks. */
+typedef struct {
+    tbp_range blocks;
+    bool sampled;
+    tbp_range measured; /* whole epochs, all simulated */
+} tbp_plan_region;
+
+typedef struct {
+    uint64_t launch, job;
+    bool warmup;                  /* simulated, but not projected */
+    TBP_VECTOR(tbp_range) blocks; /* in running order; none for a whole launch */
+
+    uint64_t kernel;  /* in the plan's list */
+    uint64_t cluster; /* its earliest launch */
+    uint64_t cluster_launches;
+    double weight; /* the cluster's cycles over the launch's */
+    double work;   /* of what is simulated, in the plan's unit */
+
+    /* Of the whole launch; each may be unknown, except in a partial slice the first two. */
+    uint64_t launch_blocks, epoch_blocks, source_id, thread_insts, warp_insts;
+    TBP_VECTOR(tbp_plan_region) regions;
+    TBP_VECTOR(uint64_t) epoch_insts; /* the warp instructions of every epoch, if it is partial */
+} tbp_slice;
+
+/* Totals over the launches that the plan covers. */
+typedef struct {
+    char *name;
+    uint64_t launches, thread_insts, warp_insts;
+} tbp_plan_kernel;
+
+typedef struct {
+    uint64_t profile_checksum, profile_launches;
+    char *profile_hint; /* relative to the plan file; NULL if the profile has no path */
+
+    char method[TBP_SETTING_TEXT_MAX];
+    double thresholds[TBP_THRESHOLD_COUNT];
+    uint64_t seed;
+    tbp_range launches;
+    tbp_pool overrides; /* as lines of a settings file */
+    tbp_gpu gpu;
+
+    tbp_work_unit work_unit;
+    uint64_t work, left_out_work;
+    tbp_pool warnings;
+
+    TBP_VECTOR(tbp_plan_kernel) kernels;
+    TBP_VECTOR(tbp_slice) slices;
+} tbp_plan;
+
+/* Fails when nothing is left to simulate, or when a cluster cannot be simulated. */
+tbp_plan *tbp_plan_new(const tbp_sample *sample, const tbp_settings *settings, tbp_diag *diag);
+void tbp_plan_free(tbp_plan *plan);
+void tbp_slice_free(tbp_slice *slice);
+
+double tbp_plan_sample_percent(const tbp_plan *plan);
+uint64_t tbp_slice_block_count(const tbp_slice *slice);
+
+/* Sets the hint for a plan that will be saved in `folder`. `profile_path` may be NULL. */
+bool tbp_plan_point_to_profile(tbp_plan *plan, const char *folder, const char *profile_path,
+                               tbp_diag *diag);
+bool tbp_plan_check_profile(const tbp_plan *plan, const tbp_profile *profile, const char *name,
+                            tbp_diag *diag);
+
+/* The JSON file that doc/formats.md describes. A loaded plan has been checked for consistency. */
+#define TBP_PLAN_FORMAT "tbpoint-plan"
+enum { TBP_PLAN_VERSION = 1 };
+
+bool tbp_plan_save(const tbp_plan *plan, const char *path, tbp_diag *diag);
+tbp_plan *tbp_plan_load(const char *path, tbp_diag *diag);
+
+#endif

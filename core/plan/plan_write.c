@@ -1,0 +1,134 @@
+#include "core/plan/plan.h"
+
+#include "core/base/json.h"
+#include "core/base/output.h"
+
+#include <inttypes.h>
+
+static json_t *profile_json(const tbp_plan *plan)
+{
+    return json_pack("{so so so}", "checksum", json_sprintf("%016" PRIx64, plan->profile_checksum),
+                     "launches", tbp_json_count(plan->profile_launches), "path",
+                     tbp_json_text(plan->profile_hint));
+}
+
+static json_t *threshold_json(const tbp_plan *plan, tbp_threshold threshold)
+{
+    double value = plan->thresholds[threshold];
+    return value == TBP_OFF ? json_null() : json_real(value);
+}
+
+static json_t *settings_json(const tbp_plan *plan)
+{
+    return json_pack("{ss so so so so so so}", "method", plan->method, "inter",
+                     threshold_json(plan, TBP_INTER), "intra", threshold_json(plan, TBP_INTRA),
+                     "variation", threshold_json(plan, TBP_VARIATION), "seed",
+                     tbp_json_count(plan->seed), "launches", tbp_json_range(plan->launches),
+                     "overrides", tbp_json_texts(&plan->overrides));
+}
+
+static json_t *gpu_json(const tbp_gpu *gpu)
+{
+    json_t *object = tbp_json_with(json_object(), "name", tbp_json_text(gpu->name));
+    for (int limit = 0; limit < TBP_GPU_LIMIT_COUNT; limit++)
+        object =
+            tbp_json_with(object, tbp_gpu_limit_key(limit), tbp_json_count(gpu->limits[limit]));
+    return object;
+}
+
+static json_t *work_json(const tbp_plan *plan)
+{
+    json_t *object =
+        tbp_json_with(json_object(), "unit", json_string(tbp_work_unit_key(plan->work_unit)));
+    object = tbp_json_with(object, "covered", tbp_json_count(plan->work));
+    object = tbp_json_with(object, "left_out", tbp_json_count(plan->left_out_work));
+    return tbp_json_with(object, "sample_pct",
+                         tbp_json_real(round(tbp_plan_sample_percent(plan) * 1e6) / 1e6));
+}
+
+static json_t *kernel_json(const tbp_plan_kernel *kernel)
+{
+    json_t *object = tbp_json_with(json_object(), "name", tbp_json_text(kernel->name));
+    object = tbp_json_with(object, "launches", tbp_json_count(kernel->launches));
+    object = tbp_json_with(object, "thread_insts", tbp_json_count(kernel->thread_insts));
+    return tbp_json_with(object, "warp_insts", tbp_json_count(kernel->warp_insts));
+}
+
+static json_t *regions_json(const tbp_slice *slice)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < slice->regions.count; i++) {
+        const tbp_plan_region *region = &slice->regions.items[i];
+        json_t *object = tbp_json_with(json_object(), "blocks", tbp_json_range(region->blocks));
+        if (region->sampled)
+            object = tbp_json_with(object, "measured", tbp_json_range(region->measured));
+        list = tbp_json_append(list, object);
+    }
+    return list;
+}
+
+static json_t *blocks_json(const tbp_slice *slice)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < slice->blocks.count; i++)
+        list = tbp_json_append(list, tbp_json_range(slice->blocks.items[i]));
+    return list;
+}
+
+static json_t *epoch_insts_json(const tbp_slice *slice)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < slice->epoch_insts.count; i++)
+        list = tbp_json_append(list, tbp_json_count(slice->epoch_insts.items[i]));
+    return list;
+}
+
+static json_t *slice_json(const tbp_slice *slice)
+{
+    json_t *object = tbp_json_with(json_object(), "launch", tbp_json_count(slice->launch));
+    object = tbp_json_with(object, "job", tbp_json_count(slice->job));
+    if (slice->warmup)
+        object = tbp_json_with(object, "warmup", json_true());
+    if (slice->blocks.count)
+        object = tbp_json_with(object, "blocks", blocks_json(slice));
+    object = tbp_json_with(object, "weight", tbp_json_real(slice->weight));
+    object = tbp_json_with(object, "kernel", tbp_json_count(slice->kernel));
+    object = tbp_json_with(object, "cluster", tbp_json_count(slice->cluster));
+    object = tbp_json_with(object, "cluster_launches", tbp_json_count(slice->cluster_launches));
+    object = tbp_json_with(object, "work", tbp_json_real(round(slice->work * 1e3) / 1e3));
+    object = tbp_json_with(object, "source_id", tbp_json_count(slice->source_id));
+    object = tbp_json_with(object, "thread_insts", tbp_json_count(slice->thread_insts));
+    object = tbp_json_with(object, "warp_insts", tbp_json_count(slice->warp_insts));
+    object = tbp_json_with(object, "launch_blocks", tbp_json_count(slice->launch_blocks));
+    object = tbp_json_with(object, "epoch_blocks", tbp_json_count(slice->epoch_blocks));
+    if (slice->regions.count)
+        object = tbp_json_with(object, "regions", regions_json(slice));
+    if (slice->epoch_insts.count)
+        object = tbp_json_with(object, "epoch_warp_insts", epoch_insts_json(slice));
+    return object;
+}
+
+static bool write_plan(FILE *file, const void *content, tbp_diag *diag)
+{
+    const tbp_plan *plan = content;
+    json_t *kernels = json_array(), *slices = json_array();
+    for (size_t i = 0; i < plan->kernels.count; i++)
+        kernels = tbp_json_append(kernels, kernel_json(&plan->kernels.items[i]));
+    for (size_t i = 0; i < plan->slices.count; i++)
+        slices = tbp_json_append(slices, slice_json(&plan->slices.items[i]));
+
+    json_t *root = tbp_json_with(json_object(), "format", json_string(TBP_PLAN_FORMAT));
+    root = tbp_json_with(root, "version", json_integer(TBP_PLAN_VERSION));
+    root = tbp_json_with(root, "profile", profile_json(plan));
+    root = tbp_json_with(root, "settings", settings_json(plan));
+    root = tbp_json_with(root, "gpu", gpu_json(&plan->gpu));
+    root = tbp_json_with(root, "work", work_json(plan));
+    root = tbp_json_with(root, "warnings", tbp_json_texts(&plan->warnings));
+    root = tbp_json_with(root, "kernels", kernels);
+    return tbp_json_write(file, tbp_json_with(root, "slices", slices), diag);
+}
+
+bool tbp_plan_save(const tbp_plan *plan, const char *path, tbp_diag *diag)
+{
+    return tbp_write_file(path, write_plan, plan, diag);
+}

@@ -1,0 +1,226 @@
+/*
+ * A partial slice is extended to its launch by scheduling: all blocks are dispatched in order, the
+ * simulated ones with their own durations and the skipped ones at their region's measured rate.
+ * Only the difference from scheduling the slice alone is added to its length, so launch latency
+ * and the final drain count once.
+ */
+#include "core/plan/projection.h"
+
+#include <inttypes.h>
+
+static const double SETTLED_PERCENT = 10;
+
+static int compare_block(const void *block, const void *time)
+{
+    return TBP_COMPARE(*(const uint64_t *)block, ((const tbp_block_time *)time)->block);
+}
+
+static const tbp_block_time *find_block(const tbp_timing *result, uint64_t block)
+{
+    if (!result->blocks.count)
+        return NULL;
+    return bsearch(&block, result->blocks.items, result->blocks.count, sizeof(tbp_block_time),
+                   compare_block);
+}
+
+static double duration_of(const tbp_block_time *time)
+{
+    return (double)(time->end - time->start);
+}
+
+static bool check_rows(const tbp_slice *slice, const tbp_timing *result, tbp_diag *diag)
+{
+    for (size_t i = 0; i < result->blocks.count; i++) {
+        const tbp_block_time *time = &result->blocks.items[i];
+        if (i && time->block == time[-1].block)
+            return tbp_fail(diag, "block %" PRIu64 " is there twice", time->block);
+        if (time->block >= slice->launch_blocks)
+            return tbp_fail(diag, "the launch has no block %" PRIu64, time->block);
+        if (time->start < result->start || time->end > result->end)
+            return tbp_fail(diag, "block %" PRIu64 " runs outside the slice's own cycles",
+                            time->block);
+    }
+    for (size_t i = 0; i < slice->blocks.count; i++) {
+        tbp_range range = slice->blocks.items[i];
+        for (uint64_t block = range.first; block <= range.last; block++)
+            if (!find_block(result, block))
+                return tbp_fail(diag, "planned block %" PRIu64 " is missing", block);
+    }
+    if (slice->blocks.count && result->blocks.count != tbp_slice_block_count(slice))
+        return tbp_fail(diag, "there are %zu blocks, but %" PRIu64 " were planned",
+                        result->blocks.count, tbp_slice_block_count(slice));
+    return true;
+}
+
+static bool check_results(const tbp_plan *plan, const tbp_timings *results, tbp_diag *diag)
+{
+    enum { NAMED_MAX = 12 };
+    size_t missing = 0;
+    tbp_set_error(diag, "slice");
+    for (size_t i = 0; i < plan->slices.count; i++)
+        if (!tbp_known(results->items[i].end) && ++missing <= NAMED_MAX)
+            tbp_set_error(diag, "%s%s %zu", diag->error, missing > 1 ? "," : "", i);
+    if (missing)
+        return tbp_fail(diag,
+                        "results are missing for %zu of %zu slices (%s%s); simulate those too, and "
+                        "give each a row without a block",
+                        missing, plan->slices.count, diag->error,
+                        missing > NAMED_MAX ? " ..." : "");
+    for (size_t i = 0; i < plan->slices.count; i++)
+        if (!check_rows(&plan->slices.items[i], &results->items[i], diag))
+            return tbp_fail(diag,
+                            "the results of slice %zu (launch %" PRIu64
+                            ") do not match the plan: %s; were they made from another plan?",
+                            i, plan->slices.items[i].launch, diag->error);
+    return true;
+}
+
+typedef struct {
+    double cycles, insts, blocks;
+} measurement;
+
+/* `blocks` is whole epochs, all simulated. */
+static measurement measure(const tbp_slice *slice, const tbp_timing *result, tbp_range blocks)
+{
+    measurement sum = {.blocks = (double)tbp_range_size(blocks)};
+    for (uint64_t block = blocks.first; block <= blocks.last; block++)
+        sum.cycles += duration_of(find_block(result, block));
+    for (uint64_t block = blocks.first; block <= blocks.last; block += slice->epoch_blocks)
+        sum.insts += (double)slice->epoch_insts.items[block / slice->epoch_blocks];
+    return sum;
+}
+
+static double predict(const tbp_slice *slice, measurement rate, uint64_t block)
+{
+    if (rate.insts == 0)
+        return rate.cycles / rate.blocks;
+    uint64_t epoch = block / slice->epoch_blocks;
+    uint64_t size =
+        TBP_MIN(slice->epoch_blocks, slice->launch_blocks - epoch * slice->epoch_blocks);
+    return rate.cycles / rate.insts * (double)slice->epoch_insts.items[epoch] / (double)size;
+}
+
+/* How much the IPC of the last measured epoch differs from that of the one before. */
+static double change_percent(const tbp_slice *slice, const tbp_timing *result, tbp_range measured)
+{
+    uint64_t size = slice->epoch_blocks, last = measured.last + 1 - size;
+    if (tbp_range_size(measured) < 2 * size)
+        return 0;
+    measurement before = measure(slice, result, (tbp_range){last - size, last - 1});
+    measurement after = measure(slice, result, (tbp_range){last, measured.last});
+    double earlier = before.insts * after.cycles, later = after.insts * before.cycles;
+    if (earlier == later)
+        return 0;
+    return earlier > 0 ? 100 * (later - earlier) / earlier : 100;
+}
+
+typedef struct {
+    const tbp_slice *slice;
+    const tbp_timing *result;
+    tbp_schedule launch;
+    uint64_t next_block;
+} rebuild;
+
+/* Schedules the blocks before `end`, and returns the time of those that were predicted. */
+static double schedule_until(rebuild *run, uint64_t end, measurement rate)
+{
+    double predicted = 0;
+    for (; run->next_block < end; run->next_block++) {
+        const tbp_block_time *time = find_block(run->result, run->next_block);
+        double duration = time ? duration_of(time) : predict(run->slice, rate, run->next_block);
+        tbp_schedule_add(&run->launch, duration);
+        predicted += time ? 0 : duration;
+    }
+    return predicted;
+}
+
+static bool schedule_launch(rebuild *run, size_t index, tbp_projection *projection, tbp_diag *diag)
+{
+    const tbp_slice *slice = run->slice;
+    for (size_t i = 0; i < slice->regions.count; i++) {
+        const tbp_plan_region *region = &slice->regions.items[i];
+        if (!region->sampled)
+            continue;
+        double predicted = schedule_until(run, region->blocks.last + 1,
+                                          measure(slice, run->result, region->measured));
+        tbp_unsettled found = {index, i, change_percent(slice, run->result, region->measured),
+                               slice->weight * predicted / (double)run->launch.slot_count};
+        if (predicted > 0 && fabs(found.change_percent) >= SETTLED_PERCENT &&
+            !TBP_PUSH(&projection->unsettled, found, diag))
+            return false;
+    }
+    schedule_until(run, slice->launch_blocks, (measurement){0});
+    return true;
+}
+
+static void schedule_slice(const tbp_slice *slice, const tbp_timing *result, tbp_schedule *schedule)
+{
+    for (size_t i = 0; i < slice->blocks.count; i++) {
+        tbp_range range = slice->blocks.items[i];
+        for (uint64_t block = range.first; block <= range.last; block++)
+            tbp_schedule_add(schedule, duration_of(find_block(result, block)));
+    }
+}
+
+static bool add_skipped_time(const tbp_slice *slice, const tbp_timing *result, size_t index,
+                             tbp_projection *projection, tbp_diag *diag)
+{
+    rebuild run = {.slice = slice, .result = result};
+    tbp_schedule alone = {0};
+    size_t slots;
+    bool ok = tbp_timing_concurrency(result, &slots, diag) &&
+              tbp_schedule_init(&run.launch, slots, diag) &&
+              tbp_schedule_init(&alone, slots, diag) &&
+              schedule_launch(&run, index, projection, diag);
+    if (ok) {
+        schedule_slice(slice, result, &alone);
+        projection->launch_cycles[index] += run.launch.end - alone.end;
+    }
+    if (ok && slots != slice->epoch_blocks && alone.end > 0)
+        tbp_warn(diag,
+                 "slice %zu ran %zu blocks at a time, but was planned for %" PRIu64
+                 "; plan again with the simulated GPU as --gpu",
+                 index, slots, slice->epoch_blocks);
+    tbp_schedule_free(&run.launch);
+    tbp_schedule_free(&alone);
+    return ok;
+}
+
+bool tbp_project(const tbp_plan *plan, const tbp_timings *results, tbp_projection *projection,
+                 tbp_diag *diag)
+{
+    *projection = (tbp_projection){
+        .cycles_low = NAN,
+        .cycles_high = NAN,
+        .launch_cycles = tbp_alloc(plan->slices.count, sizeof(double), diag),
+        .kernel_cycles = tbp_alloc(plan->kernels.count, sizeof(double), diag),
+    };
+    if (!projection->launch_cycles || !projection->kernel_cycles ||
+        !check_results(plan, results, diag))
+        return false;
+    for (size_t i = 0; i < plan->slices.count; i++) {
+        const tbp_slice *slice = &plan->slices.items[i];
+        if (slice->warmup)
+            continue;
+        projection->launch_cycles[i] = (double)tbp_timing_cycles(&results->items[i]);
+        if (slice->blocks.count &&
+            !add_skipped_time(slice, &results->items[i], i, projection, diag))
+            return false;
+        projection->kernel_cycles[slice->kernel] += slice->weight * projection->launch_cycles[i];
+    }
+    for (size_t i = 0; i < plan->kernels.count; i++) {
+        const tbp_plan_kernel *kernel = &plan->kernels.items[i];
+        projection->cycles += projection->kernel_cycles[i];
+        projection->thread_insts = tbp_add(projection->thread_insts, kernel->thread_insts);
+        projection->warp_insts = tbp_add(projection->warp_insts, kernel->warp_insts);
+    }
+    return true;
+}
+
+void tbp_projection_free(tbp_projection *projection)
+{
+    free(projection->launch_cycles);
+    free(projection->kernel_cycles);
+    free(projection->unsettled.items);
+    *projection = (tbp_projection){0};
+}

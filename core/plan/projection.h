@@ -1,0 +1,29 @@
+/* From the results of a plan's slices to the whole program. */
+#ifndef TBP_PLAN_PROJECTION_H
+#define TBP_PLAN_PROJECTION_H
+
+#include "core/plan/plan.h"
+#include "core/plan/timings.h"
+
+/* A region whose last two measured epochs differ in IPC by the paper's 10% or more. */
+typedef struct {
+    size_t slice, region;
+    double change_percent;
+    double skipped_cycles; /* the part of the projection that rests on it */
+} tbp_unsettled;
+
+typedef struct {
+    double cycles;
+    double cycles_low, cycles_high; /* 95%; NaN if the method has no interval */
+    uint64_t thread_insts, warp_insts;
+    double *launch_cycles; /* by slice: its whole launch, before the weight; 0 for warm-up */
+    double *kernel_cycles; /* by the plan's kernels */
+    TBP_VECTOR(tbp_unsettled) unsettled;
+} tbp_projection;
+
+/* The results must be sorted. It is an error if any is missing or does not match its slice. */
+bool tbp_project(const tbp_plan *plan, const tbp_timings *results, tbp_projection *projection,
+                 tbp_diag *diag);
+void tbp_projection_free(tbp_projection *projection);
+
+#endif
