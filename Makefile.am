@@ -18,4 +18,5 @@ EMBED = $(SHELL) $(top_srcdir)/core/base/embed.sh
 include core/local.mk
 include core/trace/local.mk
 include collectors/local.mk
+include tui/local.mk
 include tests/local.mk

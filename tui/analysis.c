@@ -1,0 +1,132 @@
+#include "tui/analysis.h"
+
+#include "core/base/path.h"
+#include "tui/format.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static bool can_borrow(const analysis *previous, const document *doc, const tbp_settings *settings)
+{
+    return previous && previous->doc == doc &&
+           tbp_gpu_equal(&previous->settings.gpu, &settings->gpu) &&
+           previous->settings.launches.first == settings->launches.first &&
+           previous->settings.launches.last == settings->launches.last;
+}
+
+static bool judge(analysis *state, tbp_diag *diag)
+{
+    const document *doc = state->doc;
+    if (state->plan && doc->truth.count) {
+        tbp_diag trial = {0};
+        if (tbp_judge(state->sample, state->plan, &doc->truth, &state->verdict, &trial)) {
+            state->judged = JUDGED_ON_TRUTH;
+            return true;
+        }
+        memcpy(state->unjudged_because, trial.error, sizeof trial.error);
+        tbp_verdict_free(&state->verdict);
+    }
+    /* Launches that were clustered and weighted by duration would always score 0. */
+    if (!tbp_known(tbp_total(doc->profile, TBP_DURATION_NS)) ||
+        !tbp_known(tbp_total(doc->profile, TBP_WARP_INSTS)))
+        return true;
+    state->judged = JUDGED_ON_DURATIONS;
+    return tbp_judge_on_durations(state->sample, &state->verdict, diag);
+}
+
+static bool analyse(analysis *state, const analysis *previous, tbp_diag *diag)
+{
+    const tbp_settings *settings = &state->settings;
+    state->owns_study = !can_borrow(previous, state->doc, settings);
+    state->study = state->owns_study ? tbp_study_new(state->doc->profile, &settings->gpu,
+                                                     settings->launches, diag)
+                                     : previous->study;
+    state->sample = state->study ? tbp_sample_new(state->study, settings, diag) : NULL;
+    if (!state->sample || !tbp_summarize_kernels(state->sample, &state->kernels, diag))
+        return false;
+    state->plan = tbp_plan_new(state->sample, settings, diag);
+    if (!state->plan)
+        memcpy(state->obstacle, diag->error, sizeof diag->error);
+    return judge(state, diag);
+}
+
+analysis *analysis_new(const document *doc, const tbp_settings *settings, const analysis *previous,
+                       tbp_diag *diag)
+{
+    analysis *state = tbp_alloc(1, sizeof *state, diag);
+    if (!state)
+        return NULL;
+    state->doc = doc;
+    if (tbp_settings_copy(&state->settings, settings, diag) && analyse(state, previous, diag))
+        return state;
+    analysis_free(state);
+    return NULL;
+}
+
+void analysis_free(analysis *state)
+{
+    if (!state)
+        return;
+    tbp_verdict_free(&state->verdict);
+    tbp_plan_free(state->plan);
+    tbp_kernel_summaries_free(&state->kernels);
+    tbp_sample_free(state->sample);
+    if (state->owns_study)
+        tbp_study_free(state->study);
+    tbp_settings_free(&state->settings);
+    free(state);
+}
+
+void analysis_replace(analysis **current, analysis *next)
+{
+    if (*current && (*current)->study == next->study) {
+        next->owns_study = (*current)->owns_study;
+        (*current)->owns_study = false;
+    }
+    analysis_free(*current);
+    *current = next;
+}
+
+bool analysis_save_plan(const analysis *state, const char *path, tbp_diag *diag)
+{
+    if (!state->plan)
+        return tbp_fail(diag, "%s", state->obstacle);
+    if (state->doc->path && tbp_path_is_same(path, state->doc->path))
+        return tbp_fail(diag, "%s: that is the profile itself; choose another name", path);
+    tbp_plan placed = *state->plan;
+    placed.profile_hint = NULL;
+    char *folder = tbp_path_folder(path, diag);
+    bool ok = folder && tbp_plan_point_to_profile(&placed, folder, state->doc->path, diag) &&
+              tbp_plan_save(&placed, path, diag);
+    free(placed.profile_hint);
+    free(folder);
+    return ok;
+}
+
+void describe_saving(const analysis *state, char text[SENTENCE_MAX])
+{
+    double percent = tbp_sample_percent(state->sample);
+    if (percent > 0)
+        snprintf(text, SENTENCE_MAX, "simulate %s (%sx less)", format_percent(percent).text,
+                 format_ratio(100 / percent).text);
+    else
+        snprintf(text, SENTENCE_MAX, "simulate nothing");
+}
+
+void describe_error(const analysis *state, char text[SENTENCE_MAX])
+{
+    const tbp_sample *sample = state->sample;
+    short_text error = format_error(tbp_error_percent(state->verdict.total));
+    if (state->judged == JUDGED_ON_TRUTH) {
+        snprintf(text, SENTENCE_MAX, "%serror %s against full run",
+                 state->verdict.launches_only ? "inter-launch " : "", error.text);
+    } else if (state->judged == JUDGED_ON_DURATIONS) {
+        snprintf(text, SENTENCE_MAX, "error %s on own durations", error.text);
+    } else {
+        double spread = 0;
+        for (size_t i = 0; i < sample->clusters.count; i++)
+            spread += sample->clusters.items[i].spread * (double)sample->clusters.items[i].work;
+        snprintf(text, SENTENCE_MAX, "spread %.3f within clusters",
+                 spread / (double)TBP_MAX(sample->work, 1));
+    }
+}

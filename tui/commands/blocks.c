@@ -1,0 +1,27 @@
+#include "tui/commands/command.h"
+#include "tui/tables/tables.h"
+
+static int run(const invocation *call, tbp_diag *diag)
+{
+    launch_blocks found = {0};
+    document *doc = open_document(call, call->arguments.items[0], diag);
+    bool ok = doc &&
+              parse_counted_launch(call->arguments.items[1], doc->profile, &found.launch, diag) &&
+              tbp_load_blocks(doc->profile, found.launch, &found.blocks, diag);
+    table blocks = blocks_table(&found);
+    ok = ok && print_table(call, &blocks, diag);
+    tbp_blocks_free(&found.blocks);
+    document_free(doc);
+    return exit_status(ok);
+}
+
+const command blocks_command = {
+    .name = "blocks",
+    .usage = "PROFILE LAUNCH",
+    .summary = "print the counts of one launch's blocks",
+    .example = "blocks app.tbp 17 --csv",
+    .options = FORMAT_OPTIONS | OPTION(OPT_PARTIAL),
+    .least_arguments = 2,
+    .most_arguments = 2,
+    .run = run,
+};

@@ -1,0 +1,56 @@
+/* The batch commands: one file each, and a row in the table of main.c. */
+#ifndef TUI_COMMANDS_COMMAND_H
+#define TUI_COMMANDS_COMMAND_H
+
+#include "tui/analysis.h"
+#include "tui/commands/options.h"
+#include "tui/tables/table.h"
+
+enum { EXIT_USAGE = 2, ANY_NUMBER = 1 << 30 };
+
+typedef struct {
+    const char *name, *usage, *summary, *example;
+    option_set options, needed;
+    size_t least_arguments, most_arguments;
+    bool takes_program; /* after "--" */
+    /* Returns the exit status. A message left in diag->error is printed unless that is 0. */
+    int (*run)(const invocation *call, tbp_diag *diag);
+} command;
+
+extern const command blocks_command;
+extern const command browse_command;
+extern const command clusters_command;
+extern const command demo_command;
+extern const command import_command;
+extern const command info_command;
+extern const command kernels_command;
+extern const command plan_command;
+extern const command project_command;
+extern const command regions_command;
+
+static inline int exit_status(bool ok)
+{
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* Obeys --partial and --truth. A NULL path is the demo. */
+document *open_document(const invocation *call, const char *path, tbp_diag *diag);
+
+/* Defaults, then --settings, then the other planning options. */
+analysis *analyse_as_asked(const invocation *call, const document *doc, tbp_diag *diag);
+
+/* Opens the first argument, analyses it, passes on the warnings and calls `report`. */
+typedef bool analysis_report(const invocation *call, const analysis *state, tbp_diag *diag);
+int report_on_profile(const invocation *call, analysis_report *report, tbp_diag *diag);
+
+/* To standard output, in the format asked for. */
+bool print_table(const invocation *call, const table *source, tbp_diag *diag);
+
+/* A few lines on the sample and its error. */
+void print_summary(FILE *file, const analysis *state);
+
+/* Fails for a launch that does not exist or has no block counts. */
+bool parse_counted_launch(const char *text, const tbp_profile *profile, size_t *launch,
+                          tbp_diag *diag);
+
+#endif

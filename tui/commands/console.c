@@ -1,0 +1,69 @@
+#include "tui/commands/console.h"
+
+#include "core/base/path.h"
+#include "core/base/text.h"
+#include "tui/format.h"
+
+#include <stdarg.h>
+#include <time.h>
+#include <unistd.h>
+
+static const double QUIET_SECONDS = 0.4, REDRAW_SECONDS = 0.1;
+
+static double next_redraw;
+static int shown_width;
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void console_end_progress(void)
+{
+    if (shown_width)
+        fprintf(stderr, "\r%*s\r", shown_width, "");
+    shown_width = 0;
+}
+
+void console_say(const char *format, ...)
+{
+    char message[TBP_MESSAGE_MAX + 64];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    console_end_progress();
+    fputs("tbpoint: ", stderr);
+    tbp_print_safely(stderr, message);
+    fputc('\n', stderr);
+}
+
+static void warn(void *listener, const char *message)
+{
+    (void)listener;
+    console_say("warning: %s", message);
+}
+
+static bool show_progress(void *listener, const char *stage, uint64_t done, uint64_t total)
+{
+    (void)listener;
+    double now = seconds_now();
+    if (now < next_redraw)
+        return true;
+    next_redraw = now + REDRAW_SECONDS;
+    short_text line = format_short("%.48s: %s", tbp_path_name(stage),
+                                   total ? format_percent(100 * (double)done / (double)total).text
+                                         : format_amount((double)done).text);
+    console_end_progress();
+    tbp_print_safely(stderr, line.text);
+    shown_width = (int)sizeof line.text;
+    return true;
+}
+
+tbp_diag console_diag(void)
+{
+    next_redraw = seconds_now() + QUIET_SECONDS;
+    return (tbp_diag){.warn = warn, .progress = isatty(STDERR_FILENO) ? show_progress : NULL};
+}

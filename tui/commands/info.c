@@ -1,0 +1,38 @@
+#include "tui/commands/command.h"
+#include "tui/commands/console.h"
+#include "tui/tables/tables.h"
+
+static bool print(const invocation *call, const document *doc, tbp_diag *diag)
+{
+    table totals = totals_table(doc);
+    console_end_progress();
+    if (option_value(call, OPT_CSV))
+        return print_table(call, &totals, diag);
+    if (!option_value(call, OPT_JSON)) {
+        print_record_text(stdout, &totals, 0);
+        return true;
+    }
+    json_t *root = record_json(&totals, 0);
+    root = tbp_json_with(root, "incomplete", json_boolean(doc->profile->incomplete));
+    return tbp_json_write(stdout,
+                          tbp_json_with(root, "notes", tbp_json_texts(&doc->profile->notes)), diag);
+}
+
+static int run(const invocation *call, tbp_diag *diag)
+{
+    document *doc = open_document(call, call->arguments.items[0], diag);
+    bool ok = doc && print(call, doc, diag);
+    document_free(doc);
+    return exit_status(ok);
+}
+
+const command info_command = {
+    .name = "info",
+    .usage = "PROFILE",
+    .summary = "print a profile's totals",
+    .example = "info traces/ --json",
+    .options = FORMAT_OPTIONS | OPTION(OPT_PARTIAL),
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .run = run,
+};

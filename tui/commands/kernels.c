@@ -1,0 +1,24 @@
+#include "tui/commands/command.h"
+#include "tui/tables/tables.h"
+
+static bool report(const invocation *call, const analysis *state, tbp_diag *diag)
+{
+    table kernels = kernels_table(state);
+    return print_table(call, &kernels, diag);
+}
+
+static int run(const invocation *call, tbp_diag *diag)
+{
+    return report_on_profile(call, report, diag);
+}
+
+const command kernels_command = {
+    .name = "kernels",
+    .usage = "PROFILE",
+    .summary = "rank the kernels by cost",
+    .example = "kernels app.tbp",
+    .options = FORMAT_OPTIONS | PLANNING_OPTIONS,
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .run = run,
+};

@@ -1,0 +1,176 @@
+#include "tui/commands/options.h"
+
+#include "core/base/number.h"
+#include "core/base/text.h"
+#include "core/sampling/method.h"
+#include "tui/format.h"
+
+#include <getopt.h>
+#include <string.h>
+
+_Static_assert(OPTION_COUNT <= 64, "an option_set has a bit for each");
+
+static bool is_threshold(const char *text, tbp_diag *diag)
+{
+    double value;
+    return tbp_parse_threshold(text, &value, diag);
+}
+
+static bool is_count(const char *text, tbp_diag *diag)
+{
+    uint64_t value;
+    return tbp_parse_count(text, &value) || tbp_fail(diag, "\"%s\" is no whole number", text);
+}
+
+static bool is_percent(const char *text, tbp_diag *diag)
+{
+    double value;
+    return (tbp_parse_real(text, &value) && value > 0 && value <= 100) ||
+           tbp_fail(diag, "\"%s\" is no number above 0 and up to 100", text);
+}
+
+static bool is_range(const char *text, tbp_diag *diag)
+{
+    tbp_range range;
+    return tbp_parse_range(text, &range) ||
+           tbp_fail(diag, "\"%s\" is no range; write 10-99, 10- or -99", text);
+}
+
+static bool is_method(const char *text, tbp_diag *diag)
+{
+    return tbp_find_method(text, diag) != NULL;
+}
+
+static const struct {
+    const char *name;
+    char letter;
+    const char *value; /* NULL for a switch */
+    bool (*check)(const char *text, tbp_diag *diag);
+    const char *help;
+} options[OPTION_COUNT] = {
+    [OPT_OUTPUT] = {"output", 'o', "PATH", NULL, "where to write"},
+    [OPT_JSON] = {"json", 0, NULL, NULL, "print JSON"},
+    [OPT_CSV] = {"csv", 0, NULL, NULL, "print CSV"},
+    [OPT_PARTIAL] = {"partial", 0, NULL, NULL, "load the whole launches of an interrupted trace"},
+    [OPT_PROFILE] = {"profile", 0, "PROFILE", NULL, "the plan's profile, if it has moved"},
+    [OPT_TRUTH] = {"truth", 0, "FILE", NULL, "a full run, to show the true error"},
+    [OPT_GPU] = {"gpu", 0, "GPU", NULL, "a preset, INI file, gpgpusim.config or log"},
+    [OPT_METHOD] = {"method", 0, "NAME", is_method, "the sampling method (" TBP_DEFAULT_METHOD ")"},
+    [OPT_INTER] = {"inter", 0, "X|off", is_threshold,
+                   "how far apart a cluster's launches may be (0.1)"},
+    [OPT_INTRA] = {"intra", 0, "X|off", is_threshold,
+                   "how far apart a region's epochs may be (0.2)"},
+    [OPT_VARIATION] = {"variation", 0, "X|off", is_threshold,
+                       "above this an epoch is an outlier (0.3)"},
+    [OPT_BUDGET] = {"budget", 0, "PERCENT", is_percent, "scale the thresholds to fit this sample"},
+    [OPT_SEED] = {"seed", 0, "N", is_count, "for methods that draw at random (1)"},
+    [OPT_KERNEL] = {"kernel", 0, "PATTERN", NULL, "only these kernels; may be repeated"},
+    [OPT_EXCLUDE] = {"exclude", 0, "PATTERN", NULL, "not these kernels; may be repeated"},
+    [OPT_LAUNCHES] = {"launches", 0, "FIRST-LAST", is_range, "only these launches, counted from 0"},
+    [OPT_SKIP_UNSIMULABLE] = {"skip-unsimulable", 0, NULL, NULL,
+                              "leave out clusters that would abort"},
+    [OPT_SETTINGS] = {"settings", 0, "FILE", NULL,
+                      "tuning saved by the browser; options override it"},
+    [OPT_THEME] = {"theme", 0, "NAME", NULL, "the colours, even if NO_COLOR is set"},
+    [OPT_ASCII] = {"ascii", 0, NULL, NULL, "draw with ASCII only"},
+    [OPT_NO_MOUSE] = {"no-mouse", 0, NULL, NULL, "leave the mouse to the terminal"},
+    [OPT_HELP] = {"help", 'h', NULL, NULL, "show this help"},
+};
+
+enum { FIRST_CODE = 256, ARGUMENT_CODE = 1 };
+
+typedef struct {
+    struct option words[OPTION_COUNT + 1];
+    char letters[2 * OPTION_COUNT + 3];
+} syntax;
+
+static int code_of(option_id id)
+{
+    return options[id].letter ? options[id].letter : FIRST_CODE + (int)id;
+}
+
+/* "-" hands over arguments in order, and ":" keeps getopt from printing. */
+static syntax syntax_of(option_set accepted)
+{
+    syntax made = {.letters = "-:"};
+    struct option *word = made.words;
+    char *letter = made.letters + strlen(made.letters);
+    for (option_id id = 0; id < OPTION_COUNT; id++) {
+        if (!(accepted & OPTION(id)))
+            continue;
+        *word++ = (struct option){options[id].name, options[id].value != NULL, NULL, code_of(id)};
+        if (options[id].letter)
+            *letter++ = options[id].letter;
+        if (options[id].letter && options[id].value)
+            *letter++ = ':';
+    }
+    return made;
+}
+
+static bool take_option(invocation *call, int code, const char *value, tbp_diag *diag)
+{
+    option_id id = 0;
+    while (code_of(id) != code)
+        id++;
+    if (value && !*value)
+        return tbp_fail(diag, "--%s needs a value", options[id].name);
+    if (options[id].check && !options[id].check(value, diag))
+        return tbp_fail(diag, "--%s: %s", options[id].name, diag->error);
+    return TBP_PUSH(&call->options, ((given_option){id, value ? value : ""}), diag);
+}
+
+bool parse_invocation(int argc, char **argv, option_set accepted, bool takes_program,
+                      invocation *call, tbp_diag *diag)
+{
+    syntax known = syntax_of(accepted);
+    *call = (invocation){0};
+    optind = 0;
+    for (int code, at = 1; (code = getopt_long(argc, argv, known.letters, known.words, NULL)) != -1;
+         at = optind) {
+        if (code == '?' || code == ':')
+            return tbp_fail(diag, "%s %s", argv[at],
+                            code == ':' ? "needs a value" : "is no option here");
+        if (!(code == ARGUMENT_CODE ? TBP_PUSH(&call->arguments, optarg, diag)
+                                    : take_option(call, code, optarg, diag)))
+            return false;
+    }
+    if (takes_program && optind < argc)
+        call->program = argv + optind;
+    for (; !takes_program && optind < argc; optind++)
+        if (!TBP_PUSH(&call->arguments, argv[optind], diag))
+            return false;
+    return !option_value(call, OPT_JSON) || !option_value(call, OPT_CSV) ||
+           tbp_fail(diag, "choose one of --json and --csv");
+}
+
+void invocation_free(invocation *call)
+{
+    free(call->options.items);
+    free(call->arguments.items);
+}
+
+const char *option_value(const invocation *call, option_id id)
+{
+    for (size_t i = call->options.count; i--;)
+        if (call->options.items[i].id == id)
+            return call->options.items[i].value;
+    return NULL;
+}
+
+const char *option_name(option_id id)
+{
+    return options[id].name;
+}
+
+void print_options(FILE *file, option_set accepted)
+{
+    for (option_id id = 0; id < OPTION_COUNT; id++) {
+        if (!(accepted & OPTION(id)))
+            continue;
+        short_text letter =
+            options[id].letter ? format_short("-%c,", options[id].letter) : (short_text){""};
+        short_text form =
+            format_short("--%s %s", options[id].name, options[id].value ? options[id].value : "");
+        fprintf(file, "  %-3s %-22s %s\n", letter.text, form.text, options[id].help);
+    }
+}

@@ -1,0 +1,66 @@
+/* Every option of every command, so that a flag means the same wherever it is accepted. */
+#ifndef TUI_COMMANDS_OPTIONS_H
+#define TUI_COMMANDS_OPTIONS_H
+
+#include "core/base/memory.h"
+
+#include <stdio.h>
+
+typedef enum {
+    OPT_OUTPUT,
+    OPT_JSON,
+    OPT_CSV,
+    OPT_PARTIAL,
+    OPT_PROFILE,
+    OPT_TRUTH,
+    OPT_GPU,
+    OPT_METHOD,
+    OPT_INTER,
+    OPT_INTRA,
+    OPT_VARIATION,
+    OPT_BUDGET,
+    OPT_SEED,
+    OPT_KERNEL,
+    OPT_EXCLUDE,
+    OPT_LAUNCHES,
+    OPT_SKIP_UNSIMULABLE,
+    OPT_SETTINGS,
+    OPT_THEME,
+    OPT_ASCII,
+    OPT_NO_MOUSE,
+    OPT_HELP,
+    OPTION_COUNT,
+} option_id;
+
+typedef uint64_t option_set;
+
+#define OPTION(id) ((option_set)1 << (id))
+#define FORMAT_OPTIONS (OPTION(OPT_JSON) | OPTION(OPT_CSV))
+#define PLANNING_OPTIONS                                                                  \
+    (OPTION(OPT_PARTIAL) | OPTION(OPT_TRUTH) | OPTION(OPT_GPU) | OPTION(OPT_METHOD) |     \
+     OPTION(OPT_INTER) | OPTION(OPT_INTRA) | OPTION(OPT_VARIATION) | OPTION(OPT_BUDGET) | \
+     OPTION(OPT_SEED) | OPTION(OPT_KERNEL) | OPTION(OPT_EXCLUDE) | OPTION(OPT_LAUNCHES) | \
+     OPTION(OPT_SKIP_UNSIMULABLE) | OPTION(OPT_SETTINGS))
+
+typedef struct {
+    option_id id;
+    const char *value; /* "" for a switch */
+} given_option;
+
+typedef struct {
+    TBP_VECTOR(given_option) options; /* in the order given */
+    TBP_VECTOR(char *) arguments;
+    char **program; /* what follows "--", ended by NULL; NULL if there is no "--" */
+} invocation;
+
+/* argv[0] is the command's name. Values are checked for form, so a failure is wrong usage. */
+bool parse_invocation(int argc, char **argv, option_set accepted, bool takes_program,
+                      invocation *call, tbp_diag *diag);
+void invocation_free(invocation *call);
+
+/* The last value given, or NULL. */
+const char *option_value(const invocation *call, option_id id);
+const char *option_name(option_id id);
+void print_options(FILE *file, option_set accepted);
+
+#endif

@@ -1,0 +1,30 @@
+/* An open profile, with what the program keeps beside it. It does not change once it is open. */
+#ifndef TUI_DOCUMENT_H
+#define TUI_DOCUMENT_H
+
+#include "collectors/import/import.h"
+#include "core/plan/timings.h"
+
+/* Stands for the compiled-in profile, unless a file has this name. */
+#define DEMO_NAME "demo"
+
+typedef struct {
+    char *shortened, *demangled;
+} kernel_name;
+
+typedef struct {
+    tbp_profile *profile;
+    char *path; /* NULL for the demo and for a pipe */
+    char *title;
+    kernel_name *names;
+    tbp_timings truth; /* empty without a full run */
+} document;
+
+/* A NULL path is the demo. `truth_path` may be NULL. */
+document *document_open(const char *path, const char *truth_path, const tbp_import_options *options,
+                        tbp_diag *diag);
+void document_free(document *doc);
+
+bool load_demo(tbp_profile **profile, tbp_timings *truth, tbp_diag *diag);
+
+#endif

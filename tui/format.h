@@ -1,0 +1,24 @@
+/* Numbers for people. An unknown one is "-". The result lasts to the end of the statement. */
+#ifndef TUI_FORMAT_H
+#define TUI_FORMAT_H
+
+#include "core/base/count.h"
+#include "core/base/diag.h"
+
+typedef struct {
+    char text[64];
+} short_text;
+
+short_text format_short(const char *format, ...) TBP_PRINTF(1, 2);
+short_text format_count(uint64_t count);   /* 1,234,567 */
+short_text format_amount(double amount);   /* 1.23M */
+short_text format_real(double value);      /* 0.123, 12.3, 1234 */
+short_text format_ratio(double ratio);     /* 4.2, 42 */
+short_text format_percent(double percent); /* 0.12%, 2.4%, 100% */
+short_text format_error(double percent);   /* +0.61% */
+short_text format_seconds(double seconds); /* 12.3 us, 4.5 h */
+short_text format_threshold(double value); /* 0.10, 0.125, off */
+short_text format_range(tbp_range range);  /* 3, 3-9 */
+const char *plural(uint64_t count, const char *one, const char *many);
+
+#endif

@@ -1,0 +1,115 @@
+#include "config.h"
+#include "core/base/path.h"
+#include "tui/commands/command.h"
+#include "tui/commands/console.h"
+
+#include <errno.h>
+#include <gsl/gsl_errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <string.h>
+
+static const command *const commands[] = {
+    &browse_command,   &demo_command,    &import_command, &info_command, &kernels_command,
+    &clusters_command, &regions_command, &blocks_command, &plan_command, &project_command,
+};
+
+static const command *find_command(const char *name)
+{
+    for (size_t i = 0; i < TBP_COUNT_OF(commands); i++)
+        if (strcmp(name, commands[i]->name) == 0)
+            return commands[i];
+    return NULL;
+}
+
+static void print_overview(void)
+{
+    puts("Chooses the small part of a GPU program that is worth simulating.\n\n"
+         "usage: tbpoint [COMMAND] [OPTIONS] ARGUMENTS\n");
+    for (size_t i = 0; i < TBP_COUNT_OF(commands); i++)
+        printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    puts("\nA PROFILE is a .tbp file, an Accel-Sim trace, a table of launches, or \"" DEMO_NAME
+         "\".\n"
+         "`tbpoint COMMAND --help` gives the options and an example.");
+}
+
+static void print_help(const command *chosen)
+{
+    printf("usage: tbpoint %s [OPTIONS] %s\n  %s\n\n", chosen->name, chosen->usage,
+           chosen->summary);
+    print_options(stdout, chosen->options);
+    printf("\nexample: tbpoint %s\n", chosen->example);
+}
+
+static bool check_usage(const command *chosen, const invocation *call, tbp_diag *diag)
+{
+    if (call->arguments.count > chosen->most_arguments)
+        return tbp_fail(diag, "\"%s\" is one argument too many",
+                        call->arguments.items[chosen->most_arguments]);
+    if (call->arguments.count < chosen->least_arguments)
+        return tbp_fail(diag, "an argument is missing");
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        if (chosen->needed & OPTION(id) && !option_value(call, id))
+            return tbp_fail(diag, "--%s is needed", option_name(id));
+    return !chosen->takes_program || call->program || tbp_fail(diag, "name a program after --");
+}
+
+static int run(const command *chosen, bool named, const invocation *call, tbp_diag *diag)
+{
+    if (option_value(call, OPT_HELP)) {
+        if (named)
+            print_help(chosen);
+        else
+            print_overview();
+        return EXIT_SUCCESS;
+    }
+    if (!named && call->arguments.count > 1 && !tbp_path_exists(call->arguments.items[0])) {
+        tbp_set_error(diag, "\"%s\" is no command; `tbpoint --help` lists them",
+                      call->arguments.items[0]);
+        return EXIT_USAGE;
+    }
+    return check_usage(chosen, call, diag) ? chosen->run(call, diag) : EXIT_USAGE;
+}
+
+static int dispatch(int argc, char **argv, tbp_diag *diag)
+{
+    const command *chosen = argc > 1 ? find_command(argv[1]) : NULL;
+    bool named = chosen != NULL;
+    if (!named)
+        chosen = &browse_command;
+    invocation call;
+    int status = parse_invocation(argc - named, argv + named, chosen->options | OPTION(OPT_HELP),
+                                  chosen->takes_program, &call, diag)
+                     ? run(chosen, named, &call, diag)
+                     : EXIT_USAGE;
+    invocation_free(&call);
+    console_end_progress();
+    if (status != EXIT_SUCCESS && *diag->error) {
+        console_say("%s", diag->error);
+        if (status == EXIT_USAGE && named)
+            fprintf(stderr, "usage: tbpoint %s [OPTIONS] %s\n", chosen->name, chosen->usage);
+        if (status == EXIT_USAGE)
+            fprintf(stderr, "Try `tbpoint %s%s--help`.\n", named ? chosen->name : "",
+                    named ? " " : "");
+    }
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, ""); /* numbers stay in the C locale, whatever the user's is */
+    gsl_set_error_handler_off();
+    signal(SIGXFSZ, SIG_IGN); /* so that a size limit fails the write, which then cleans up */
+
+    tbp_diag diag = console_diag();
+    int status = EXIT_SUCCESS;
+    if (argc == 2 && strcmp(argv[1], "--version") == 0)
+        puts(PACKAGE_STRING);
+    else
+        status = dispatch(argc, argv, &diag);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        console_say("cannot write to standard output: %s", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    return status;
+}

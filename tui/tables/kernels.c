@@ -1,0 +1,61 @@
+#include "tui/tables/tables.h"
+
+enum { NAME, SHARE, BAR, RUNNING, LAUNCHES, CLUSTERS, SAMPLE, KIND, TREND, WORK, NUMBER, COUNT };
+
+static const column columns[COUNT] = {
+    [NAME] = {"kernel", "kernel", AS_NAME, 0},
+    [SHARE] = {"share_pct", "share", AS_PERCENT, 0},
+    [BAR] = {NULL, "", AS_BAR, 3},
+    [RUNNING] = {"running_share_pct", "cum", AS_PERCENT, 5},
+    [LAUNCHES] = {"launches", "launches", AS_COUNT, 1},
+    [CLUSTERS] = {"clusters", "clusters", AS_COUNT, 1},
+    [SAMPLE] = {"sample_pct", "sample", AS_PERCENT, 6},
+    [KIND] = {"kind", "kind", AS_TEXT, 2},
+    [TREND] = {NULL, "trend", AS_TREND, 4},
+    [WORK] = {"work", "work", AS_AMOUNT, 7},
+    [NUMBER] = {"number", NULL, AS_ID, 0},
+};
+
+cell kernel_cell(const document *doc, size_t kernel)
+{
+    return (cell){.text = doc->names[kernel].shortened, .exact = doc->names[kernel].demangled};
+}
+
+static cell get(const void *data, size_t row, int index)
+{
+    const analysis *state = data;
+    const tbp_kernel_summary *kernel = &state->kernels.items[row];
+    switch (index) {
+    case NAME:
+        return kernel_cell(state->doc, row);
+    case SHARE:
+        return real_cell(kernel->share);
+    case BAR:
+        return real_cell(100 * kernel->share /
+                         state->kernels.items[state->kernels.ranking[0]].share);
+    case RUNNING:
+        return real_cell(kernel->running_share);
+    case LAUNCHES:
+        return count_cell(kernel->launches);
+    case CLUSTERS:
+        return count_cell(kernel->clusters);
+    case SAMPLE:
+        return real_cell(100 * kernel->simulated_work / (double)kernel->covered_work);
+    case KIND:
+        if (!kernel->clusters)
+            return text_cell("left out");
+        return text_cell(kernel->irregular ? "irregular" : "regular");
+    case TREND:
+        return (cell){.series = kernel->trend, .count = TBP_TREND_POINTS};
+    case WORK:
+        return count_cell(kernel->work);
+    default:
+        return count_cell(row);
+    }
+}
+
+table kernels_table(const analysis *state)
+{
+    static const table_kind kind = {"kernels", columns, COUNT, get};
+    return (table){&kind, state, state->kernels.count, state->kernels.ranking};
+}

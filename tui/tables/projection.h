@@ -1,0 +1,20 @@
+/* The tables of a projection. */
+#ifndef TUI_TABLES_PROJECTION_H
+#define TUI_TABLES_PROJECTION_H
+
+#include "core/plan/projection.h"
+#include "tui/tables/table.h"
+
+typedef struct {
+    const tbp_plan *plan;
+    tbp_projection projection;
+} projected;
+
+/* One row: the whole program. */
+table program_table(const projected *source);
+/* A row is one of the plan's kernels. */
+table projected_kernels_table(const projected *source);
+/* A row is a region that failed the stability rule. */
+table unsettled_table(const projected *source);
+
+#endif

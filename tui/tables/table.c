@@ -1,0 +1,198 @@
+#include "tui/tables/table.h"
+
+#include "core/base/csv.h"
+#include "core/base/text.h"
+#include "tui/text_width.h"
+
+#include <inttypes.h>
+
+enum { COLUMNS_MAX = 64, PROBED_ROWS = 4096 };
+
+static bool is_count_style(column_style style)
+{
+    return style >= AS_ID && style <= AS_NANOSECONDS;
+}
+
+static uint64_t whole_cycles(double cycles)
+{
+    return cycles >= 0 && cycles < 0x1p63 ? (uint64_t)round(cycles) : TBP_UNKNOWN;
+}
+
+static short_text format_number(const cell *value, column_style style)
+{
+    switch (style) {
+    case AS_ID:
+        return tbp_known(value->count) ? format_short("%" PRIu64, value->count) : (short_text){"-"};
+    case AS_COUNT:
+        return format_count(value->count);
+    case AS_AMOUNT:
+        return format_amount(tbp_real(value->count));
+    case AS_NANOSECONDS:
+        return format_seconds(tbp_real(value->count) * 1e-9);
+    case AS_CYCLES:
+        return format_count(whole_cycles(value->real));
+    case AS_PERCENT:
+        return format_percent(value->real);
+    case AS_ERROR:
+        return format_error(value->real);
+    default:
+        return format_real(value->real);
+    }
+}
+
+const char *cell_text(cell *value, column_style style)
+{
+    if (!is_text_style(style))
+        value->own = format_number(value, style);
+    return value->text ? value->text : value->own.text;
+}
+
+double cell_number(const cell *value, column_style style)
+{
+    if (is_text_style(style) || style == AS_TREND)
+        return NAN;
+    return is_count_style(style) ? tbp_real(value->count) : value->real;
+}
+
+static bool has_value(cell value, column_style style)
+{
+    if (is_text_style(style))
+        return *cell_text(&value, style);
+    return style == AS_TREND || !isnan(cell_number(&value, style));
+}
+
+bool column_has_values(const table *source, int index)
+{
+    for (size_t i = 0; i < source->row_count && i < PROBED_ROWS; i++)
+        if (has_value(source->kind->get(source->data, table_row(source, i), index),
+                      source->kind->columns[index].style))
+            return true;
+    return !source->row_count;
+}
+
+static void print_padded(FILE *file, const char *text, int width, bool to_left)
+{
+    int padding = TBP_MAX(width - text_width(text, locale_is_utf8()), 0);
+    fprintf(file, "%*s", to_left ? 0 : padding, "");
+    tbp_print_safely(file, text);
+    fprintf(file, "%*s", to_left ? padding : 0, "");
+}
+
+/* 0 for a column that text leaves out. */
+static int printed_width(const table *source, int index)
+{
+    const column *shown = &source->kind->columns[index];
+    if (!shown->title || shown->style >= AS_BAR || !column_has_values(source, index))
+        return 0;
+    int widest = text_width(shown->title, false);
+    for (size_t i = 0; i < source->row_count; i++) {
+        cell value = source->kind->get(source->data, table_row(source, i), index);
+        int width = text_width(cell_text(&value, shown->style), locale_is_utf8());
+        widest = TBP_MAX(widest, width);
+    }
+    return widest;
+}
+
+void print_table_text(FILE *file, const table *source)
+{
+    const table_kind *kind = source->kind;
+    int widths[COLUMNS_MAX] = {0}, last = 0;
+    for (int i = 0; i < kind->column_count; i++) {
+        widths[i] = printed_width(source, i);
+        last = widths[i] ? i : last;
+    }
+    for (size_t line = 0; line <= source->row_count; line++) {
+        for (int i = 0; i <= last; i++) {
+            if (!widths[i])
+                continue;
+            column_style style = kind->columns[i].style;
+            cell value = line ? kind->get(source->data, table_row(source, line - 1), i) : (cell){0};
+            print_padded(file, line ? cell_text(&value, style) : kind->columns[i].title,
+                         i == last && is_text_style(style) ? 0 : widths[i], is_text_style(style));
+            fputs(i == last ? "\n" : "  ", file);
+        }
+    }
+}
+
+void print_record_text(FILE *file, const table *source, size_t row)
+{
+    const table_kind *kind = source->kind;
+    int widest = 0;
+    for (int i = 0; i < kind->column_count; i++)
+        if (kind->columns[i].title)
+            widest = TBP_MAX(widest, text_width(kind->columns[i].title, false));
+    for (int i = 0; i < kind->column_count; i++) {
+        cell value = kind->get(source->data, row, i);
+        const column *shown = &kind->columns[i];
+        bool known = has_value(value, shown->style);
+        if (!shown->title || (!known && shown->dispensable))
+            continue;
+        fprintf(file, "%-*s  ", widest, shown->title);
+        tbp_print_safely(file, known ? cell_text(&value, shown->style) : "unknown");
+        fputc('\n', file);
+    }
+}
+
+static const char *exact_text(cell *value)
+{
+    return value->exact ? value->exact : cell_text(value, AS_TEXT);
+}
+
+static void print_csv_cell(FILE *file, cell value, column_style style)
+{
+    if (is_text_style(style))
+        tbp_csv_write_text(file, exact_text(&value));
+    else if (is_count_style(style) && tbp_known(value.count))
+        fprintf(file, "%" PRIu64, value.count);
+    else if (isfinite(cell_number(&value, style)))
+        fprintf(file, style == AS_CYCLES ? "%.0f" : "%.10g", value.real);
+}
+
+void print_table_csv(FILE *file, const table *source)
+{
+    const table_kind *kind = source->kind;
+    for (size_t line = 0; line <= source->row_count; line++) {
+        const char *separator = "";
+        for (int i = 0; i < kind->column_count; i++) {
+            if (!kind->columns[i].key)
+                continue;
+            fputs(separator, file);
+            separator = ",";
+            if (line)
+                print_csv_cell(file, kind->get(source->data, table_row(source, line - 1), i),
+                               kind->columns[i].style);
+            else
+                fputs(kind->columns[i].key, file);
+        }
+        fputc('\n', file);
+    }
+}
+
+static json_t *cell_json(cell value, column_style style)
+{
+    if (is_text_style(style))
+        return tbp_json_text(*exact_text(&value) ? exact_text(&value) : NULL);
+    if (style == AS_CYCLES && tbp_known(whole_cycles(value.real)))
+        return tbp_json_count(whole_cycles(value.real));
+    return is_count_style(style) ? tbp_json_count(value.count) : tbp_json_real(value.real);
+}
+
+json_t *record_json(const table *source, size_t row)
+{
+    const table_kind *kind = source->kind;
+    json_t *object = json_object();
+    for (int i = 0; i < kind->column_count; i++)
+        if (kind->columns[i].key)
+            object =
+                tbp_json_with(object, kind->columns[i].key,
+                              cell_json(kind->get(source->data, row, i), kind->columns[i].style));
+    return object;
+}
+
+json_t *table_json(const table *source)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < source->row_count; i++)
+        list = tbp_json_append(list, record_json(source, table_row(source, i)));
+    return list;
+}

@@ -1,0 +1,43 @@
+/* The tables of an analysis, shared by commands and views. */
+#ifndef TUI_TABLES_TABLES_H
+#define TUI_TABLES_TABLES_H
+
+#include "tui/analysis.h"
+#include "tui/tables/table.h"
+
+/* A row is a kernel; they come costliest first. */
+table kernels_table(const analysis *state);
+/* A row is a launch. */
+table launches_table(const analysis *state);
+/* A row is an index into the sample's clusters. */
+table clusters_table(const analysis *state);
+/* A row is an index into the plan's slices. */
+table slices_table(const analysis *state);
+/* One row: the profile's totals. */
+table totals_table(const document *doc);
+
+/* One launch, cut into stretches: its regions, and the runs of epochs between them. */
+typedef struct {
+    size_t launch;
+    const tbp_layout *layout;
+    TBP_VECTOR(tbp_range) epochs;
+} stretches;
+
+bool find_stretches(stretches *found, size_t launch, const tbp_layout *layout, tbp_diag *diag);
+table stretches_table(const stretches *source);
+
+/* A row is a block. */
+typedef struct {
+    size_t launch;
+    tbp_blocks blocks;
+} launch_blocks;
+
+table blocks_table(const launch_blocks *source);
+
+/* Regions are lettered A to Z, then AA, AB... */
+short_text region_name(size_t region);
+cell kernel_cell(const document *doc, size_t kernel);
+/* "pinned", "forced" and the like, or "". */
+const char *launch_marks(const analysis *state, size_t launch);
+
+#endif

@@ -1,0 +1,50 @@
+#include "tui/tables/tables.h"
+
+enum { LAUNCHES, KERNELS, BLOCKS, DURATION, THREAD, WARP, MEMORY, COUNTED, FORMAT, DEVICE, COUNT };
+
+static const column columns[COUNT] = {
+    [LAUNCHES] = {"launches", "launches", AS_COUNT, 0},
+    [KERNELS] = {"kernels", "kernels", AS_COUNT, 0},
+    [BLOCKS] = {"blocks", "blocks", AS_COUNT, 0},
+    [DURATION] = {"duration_ns", "duration", AS_NANOSECONDS, 0},
+    [THREAD] = {"thread_insts", "thread instructions", AS_COUNT, 0},
+    [WARP] = {"warp_insts", "warp instructions", AS_COUNT, 0},
+    [MEMORY] = {"mem_requests", "memory requests", AS_COUNT, 0},
+    [COUNTED] = {"launches_with_blocks", "launches with block counts", AS_COUNT, 0},
+    [FORMAT] = {"source_format", "source format", AS_TEXT, 0},
+    [DEVICE] = {"device", "device", AS_TEXT, 0},
+};
+
+static cell get(const void *data, size_t row, int index)
+{
+    static const tbp_column summed[] = {[BLOCKS] = TBP_BLOCKS,
+                                        [DURATION] = TBP_DURATION_NS,
+                                        [THREAD] = TBP_THREAD_INSTS,
+                                        [WARP] = TBP_WARP_INSTS,
+                                        [MEMORY] = TBP_MEM_REQUESTS};
+    (void)row;
+    const tbp_profile *profile = data;
+    size_t counted = 0;
+    switch (index) {
+    case LAUNCHES:
+        return count_cell(profile->launch_count);
+    case KERNELS:
+        return count_cell(profile->kernels.strings.count);
+    case COUNTED:
+        for (size_t launch = 0; launch < profile->launch_count; launch++)
+            counted += tbp_has_blocks(profile, launch);
+        return count_cell(counted);
+    case FORMAT:
+        return text_cell(profile->format);
+    case DEVICE:
+        return text_cell(profile->device.name);
+    default:
+        return count_cell(tbp_total(profile, summed[index]));
+    }
+}
+
+table totals_table(const document *doc)
+{
+    static const table_kind kind = {"totals", columns, COUNT, get};
+    return (table){&kind, doc->profile, 1, NULL};
+}
