@@ -24,11 +24,24 @@ static tbp_profile *build(const tbp_importer *importer, const tbp_source *source
     return NULL;
 }
 
-static tbp_profile *import_source(const tbp_source *source, tbp_diag *diag)
+static const tbp_importer *find_importer(const tbp_source *source)
 {
     for (size_t i = 0; i < TBP_COUNT_OF(importers); i++)
         if (importers[i]->detect(source))
-            return build(importers[i], source, diag);
+            return importers[i];
+    return NULL;
+}
+
+bool tbp_folder_is_source(const char *path)
+{
+    return find_importer(&(tbp_source){path, &(tbp_import_options){0}, NULL, "", 0}) != NULL;
+}
+
+static tbp_profile *import_source(const tbp_source *source, tbp_diag *diag)
+{
+    const tbp_importer *importer = find_importer(source);
+    if (importer)
+        return build(importer, source, diag);
     if (!source->stream)
         tbp_set_error(diag,
                       "%s: the folder holds neither launches.csv nor an Accel-Sim kernelslist",

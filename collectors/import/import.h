@@ -11,6 +11,9 @@ typedef struct {
 /* Warns of each note that the profile carries. */
 tbp_profile *tbp_import(const char *path, const tbp_import_options *options, tbp_diag *diag);
 
+/* Whether some importer would take the folder. */
+bool tbp_folder_is_source(const char *path);
+
 typedef struct {
     const char *path;
     const tbp_import_options *options;

@@ -69,3 +69,15 @@ bool tbp_ini_read(tbp_stream *stream, tbp_ini_mode mode, tbp_ini_handler *handle
     ini_parse_stream(next_line, &in, on_entry, &in);
     return !in.failed;
 }
+
+bool tbp_ini_switch(const char *value, bool *on, tbp_diag *diag)
+{
+    static const char *const words[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
+    for (size_t i = 0; i < TBP_COUNT_OF(words); i++) {
+        if (tbp_same_key(value, words[i])) {
+            *on = i % 2;
+            return true;
+        }
+    }
+    return tbp_fail(diag, "expected yes or no");
+}

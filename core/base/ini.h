@@ -13,4 +13,7 @@ typedef enum { TBP_INI_STRICT, TBP_INI_LENIENT /* a bad line is a warning */ } t
 bool tbp_ini_read(tbp_stream *stream, tbp_ini_mode mode, tbp_ini_handler *handle, void *context,
                   tbp_diag *diag);
 
+/* "yes" or "no", and their usual synonyms. */
+bool tbp_ini_switch(const char *value, bool *on, tbp_diag *diag);
+
 #endif

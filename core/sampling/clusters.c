@@ -198,7 +198,13 @@ bool tbp_form_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_dia
     if (!ok)
         return false;
     list_members(sample);
-    for (size_t i = 0; i < sample->clusters.count; i++)
-        describe(&in, &sample->clusters.items[i]);
-    return true;
+    size_t *seen = tbp_alloc(study->profile->kernels.strings.count, sizeof *seen, diag);
+    for (size_t i = 0; seen && i < sample->clusters.count; i++) {
+        tbp_cluster *cluster = &sample->clusters.items[i];
+        cluster->ordinal = seen[cluster->kernel]++;
+        describe(&in, cluster);
+    }
+    ok = seen != NULL;
+    free(seen);
+    return ok;
 }

@@ -117,6 +117,12 @@ bool tbp_lay_out(const tbp_study *study, const tbp_settings *settings, size_t la
     return true;
 }
 
+bool tbp_lay_out_whole(const tbp_study *study, size_t launch, tbp_layout *layout, tbp_diag *diag)
+{
+    const tbp_epochs *epochs = tbp_study_epochs(study, launch, diag);
+    return epochs && tbp_find_regions(epochs, INFINITY, TBP_OFF, layout, diag);
+}
+
 void tbp_layout_free(tbp_layout *layout)
 {
     free(layout->regions.items);

@@ -32,6 +32,8 @@ bool tbp_find_regions(const tbp_epochs *epochs, double intra, double variation, 
 /* Regions and roles for any launch of the study, as if it were a representative. */
 bool tbp_lay_out(const tbp_study *study, const tbp_settings *settings, size_t launch,
                  tbp_layout *layout, tbp_diag *diag);
+/* For showing a launch that is not sampled inside: one region, all of it simulated. */
+bool tbp_lay_out_whole(const tbp_study *study, size_t launch, tbp_layout *layout, tbp_diag *diag);
 void tbp_layout_free(tbp_layout *layout);
 
 /* TBP_NONE for an outlier, and for a short last epoch. */

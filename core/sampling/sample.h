@@ -6,6 +6,7 @@
 
 typedef struct {
     size_t kernel;
+    size_t ordinal; /* among its kernel's clusters */
     size_t count;
     size_t *members; /* ascending; the first names the cluster */
     size_t representative;

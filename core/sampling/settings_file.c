@@ -9,7 +9,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 enum { SETTINGS_VERSION = 1 };
 
@@ -167,13 +166,6 @@ static bool take_version(const char *value, tbp_diag *diag)
                     SETTINGS_VERSION);
 }
 
-static bool take_switch(const char *value, bool *on, tbp_diag *diag)
-{
-    *on = strcasecmp(value, "yes") == 0 || strcasecmp(value, "true") == 0;
-    return *on || strcasecmp(value, "no") == 0 || strcasecmp(value, "false") == 0 ||
-           tbp_fail(diag, "expected yes or no");
-}
-
 static bool take_entry(void *context, const char *section, const char *key, const char *value,
                        tbp_diag *diag)
 {
@@ -201,7 +193,7 @@ static bool take_entry(void *context, const char *section, const char *key, cons
     if (tbp_same_key(key, "launches"))
         return tbp_parse_range(value, &settings->launches) || tbp_fail(diag, "expected FIRST-LAST");
     if (tbp_same_key(key, "skip_unsimulable"))
-        return take_switch(value, &settings->skip_unsimulable, diag);
+        return tbp_ini_switch(value, &settings->skip_unsimulable, diag);
     if (!tbp_same_key(key, "profile"))
         return tbp_fail(diag, "\"%s\" is no setting; the manual lists them", key);
     in->for_other_profile = strtoull(value, NULL, 16) != in->profile->checksum;
