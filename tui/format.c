@@ -104,6 +104,19 @@ short_text format_range(tbp_range range)
     return format_short("%" PRIu64 "-%" PRIu64, range.first, range.last);
 }
 
+short_text format_feature(tbp_feature feature, double value)
+{
+    if (feature == TBP_FEATURE_DURATION)
+        return format_seconds(value * 1e-9);
+    return feature == TBP_FEATURE_BLOCK_VARIATION ? format_real(value) : format_amount(value);
+}
+
+const char *work_unit_name(tbp_work_unit unit)
+{
+    static const char *const names[] = {"warp instructions", "duration", "blocks", "launches"};
+    return names[unit];
+}
+
 const char *plural(uint64_t count, const char *one, const char *many)
 {
     return count == 1 ? one : many;

@@ -2,8 +2,7 @@
 #ifndef TUI_FORMAT_H
 #define TUI_FORMAT_H
 
-#include "core/base/count.h"
-#include "core/base/diag.h"
+#include "core/sampling/study.h"
 
 typedef struct {
     char text[64];
@@ -19,6 +18,8 @@ short_text format_error(double percent);   /* +0.61% */
 short_text format_seconds(double seconds); /* 12.3 us, 4.5 h */
 short_text format_threshold(double value); /* 0.10, 0.125, off */
 short_text format_range(tbp_range range);  /* 3, 3-9 */
+short_text format_feature(tbp_feature feature, double value);
+const char *work_unit_name(tbp_work_unit unit);
 const char *plural(uint64_t count, const char *one, const char *many);
 
 #endif

@@ -10,21 +10,26 @@ bool locale_is_utf8(void)
     return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
 }
 
-wchar_t next_glyph(const char **text, bool unicode, int *width)
+wchar_t next_character(const char **text)
 {
     int32_t character = tbp_next_character(text);
-    bool shown = !tbp_is_control(character) && (unicode || character < 0x80);
-    *width = shown ? wcwidth((wchar_t)character) : -1;
+    return tbp_is_control(character) ? L'?' : (wchar_t)character;
+}
+
+wchar_t next_glyph(const char **text, int *width)
+{
+    wchar_t glyph = next_character(text);
+    *width = wcwidth(glyph);
     if (*width >= 0)
-        return (wchar_t)character;
+        return glyph;
     *width = 1;
     return L'?';
 }
 
-int text_width(const char *text, bool unicode)
+int text_width(const char *text)
 {
     int total = 0;
     for (int width; *text; total += width)
-        next_glyph(&text, unicode, &width);
+        next_glyph(&text, &width);
     return total;
 }

@@ -7,10 +7,10 @@
 
 bool locale_is_utf8(void);
 
-/* Steps past one character of UTF-8. One that is a control, or cannot be shown, comes back as '?'.
- */
-wchar_t next_glyph(const char **text, bool unicode, int *width);
+/* Both step past one character of UTF-8, and give '?' for a control or a bad byte. */
+wchar_t next_character(const char **text);
+wchar_t next_glyph(const char **text, int *width);
 
-int text_width(const char *text, bool unicode);
+int text_width(const char *text);
 
 #endif

@@ -28,7 +28,7 @@ static const column columns[COUNT] = {
     [SAMPLE] = {"sample_pct", "sample", AS_PERCENT, 4},
     [TRUE_ERROR] = {"true_error_pct", "true err", AS_ERROR, 1},
     [OWN_ERROR] = {"duration_error_pct", "duration err", AS_ERROR, 1},
-    [BASIS] = {"clustered_on", "clustered on", AS_TEXT, 5},
+    [BASIS] = {"clustered_on", "clustered on", AS_TEXT, 7},
 };
 
 static cell error_cell(const analysis *state, size_t row, judgement wanted)

@@ -12,8 +12,8 @@ static const column columns[COUNT] = {
     [OF] = {"launch_blocks", "of", AS_COUNT, 2},
     [COST] = {"cost_pct", "cost", AS_PERCENT, 1},
     [BAR] = {NULL, "", AS_BAR, 4},
-    [JOB] = {"job", "job", AS_ID, 6},
-    [RANGES] = {NULL, "kept blocks", AS_TEXT, 5},
+    [JOB] = {"job", "job", AS_ID, 7},
+    [RANGES] = {NULL, "kept blocks", AS_TEXT, 6},
 };
 
 static cell ranges_cell(const tbp_slice *slice)

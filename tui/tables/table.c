@@ -72,7 +72,7 @@ bool column_has_values(const table *source, int index)
 
 static void print_padded(FILE *file, const char *text, int width, bool to_left)
 {
-    int padding = TBP_MAX(width - text_width(text, locale_is_utf8()), 0);
+    int padding = TBP_MAX(width - text_width(text), 0);
     fprintf(file, "%*s", to_left ? 0 : padding, "");
     tbp_print_safely(file, text);
     fprintf(file, "%*s", to_left ? padding : 0, "");
@@ -84,10 +84,10 @@ static int printed_width(const table *source, int index)
     const column *shown = &source->kind->columns[index];
     if (!shown->title || shown->style >= AS_BAR || !column_has_values(source, index))
         return 0;
-    int widest = text_width(shown->title, false);
+    int widest = text_width(shown->title);
     for (size_t i = 0; i < source->row_count; i++) {
         cell value = source->kind->get(source->data, table_row(source, i), index);
-        int width = text_width(cell_text(&value, shown->style), locale_is_utf8());
+        int width = text_width(cell_text(&value, shown->style));
         widest = TBP_MAX(widest, width);
     }
     return widest;
@@ -120,7 +120,7 @@ void print_record_text(FILE *file, const table *source, size_t row)
     int widest = 0;
     for (int i = 0; i < kind->column_count; i++)
         if (kind->columns[i].title)
-            widest = TBP_MAX(widest, text_width(kind->columns[i].title, false));
+            widest = TBP_MAX(widest, text_width(kind->columns[i].title));
     for (int i = 0; i < kind->column_count; i++) {
         cell value = kind->get(source->data, row, i);
         const column *shown = &kind->columns[i];

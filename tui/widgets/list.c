@@ -1,0 +1,315 @@
+#include "tui/widgets/list.h"
+
+#include "tui/text_width.h"
+#include "tui/widgets/plot.h"
+
+#include <strings.h>
+
+enum { BAR_WIDTH = 6, WIDE_BAR = 24, SHORT_NAME = 16, TINY_NAME = 6, MEASURED_ROWS = 256 };
+
+/* Rather than lose a column of this rank or lower, columns move closer together. */
+enum { VALUED_RANK = 5 };
+
+typedef struct {
+    int widths[LIST_COLUMNS_MAX];
+    int gap;
+} fitting;
+
+static cell cell_at(const list *shown, size_t row, int index)
+{
+    return shown->source.kind->get(shown->source.data, row, index);
+}
+
+static column_style style_of(const list *shown, int index)
+{
+    return shown->source.kind->columns[index].style;
+}
+
+/* Unknown values go last, whichever the direction. */
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    const list *shown = context;
+    size_t first = *(const size_t *)left, second = *(const size_t *)right;
+    column_style style = style_of(shown, shown->sort_column);
+    cell a = cell_at(shown, first, shown->sort_column),
+         b = cell_at(shown, second, shown->sort_column);
+    double x = cell_number(&a, style), y = cell_number(&b, style);
+    if (!isnan(x) != !isnan(y))
+        return isnan(x) ? 1 : -1;
+    int order = is_text_style(style) ? strcasecmp(cell_text(&a, style), cell_text(&b, style))
+                                     : TBP_COMPARE(x, y);
+    if (!order)
+        return TBP_COMPARE(first, second);
+    return shown->descending == (order > 0) ? -1 : 1;
+}
+
+/* Columns only ever widen between loads, so that they hold still while scrolling. */
+static void measure_row(list *shown, size_t row)
+{
+    for (int i = 0; i < shown->source.kind->column_count; i++) {
+        if (!shown->widths[i])
+            continue;
+        cell value = cell_at(shown, row, i);
+        int width = BAR_WIDTH;
+        if (style_of(shown, i) != AS_BAR)
+            width = style_of(shown, i) == AS_TREND
+                        ? (int)value.count
+                        : text_width(cell_text(&value, style_of(shown, i)));
+        shown->widths[i] = TBP_MAX(shown->widths[i], width);
+    }
+}
+
+static void measure(list *shown)
+{
+    const table_kind *kind = shown->source.kind;
+    for (int i = 0; i < kind->column_count; i++) {
+        const char *title = kind->columns[i].title;
+        bool is_sorted = shown->sorted && shown->sort_column == i;
+        shown->widths[i] = title && column_has_values(&shown->source, i)
+                               ? TBP_MAX(text_width(title) + is_sorted, 1)
+                               : 0;
+    }
+    for (size_t i = 0; i < shown->rows.count && i < MEASURED_ROWS; i++)
+        measure_row(shown, shown->rows.items[i]);
+}
+
+bool list_load(list *shown, table source, row_test *in_scope, const void *context, tbp_diag *diag)
+{
+    if (shown->source.kind != source.kind)
+        shown->sorted = false;
+    shown->source = (table){source.kind, source.data, 0, NULL};
+    shown->rows.count = shown->unfiltered_count = 0;
+    if (!TBP_RESERVE(&shown->rows, source.row_count + 1, diag))
+        return false;
+    row_filter wanted;
+    filter_parse(&wanted, shown->filter_text, source.kind);
+    for (size_t i = 0; i < source.row_count; i++) {
+        size_t row = table_row(&source, i);
+        if (in_scope && !in_scope(context, row))
+            continue;
+        shown->unfiltered_count++;
+        if (filter_keeps(&wanted, &source, row))
+            shown->rows.items[shown->rows.count++] = row;
+    }
+    shown->source.rows = shown->rows.items;
+    shown->source.row_count = shown->rows.count;
+    if (shown->sorted)
+        qsort_r(shown->rows.items, shown->rows.count, sizeof(size_t), compare_rows, shown);
+    if (shown->cursor >= shown->rows.count)
+        shown->cursor = shown->rows.count ? shown->rows.count - 1 : 0;
+    measure(shown);
+    return true;
+}
+
+void list_free(list *shown)
+{
+    free(shown->rows.items);
+    *shown = (list){0};
+}
+
+size_t list_row(const list *shown)
+{
+    return shown->rows.count ? shown->rows.items[shown->cursor] : SIZE_MAX;
+}
+
+bool list_seek(list *shown, size_t row)
+{
+    for (size_t step = 0; step < shown->rows.count; step++) {
+        size_t at = (shown->cursor + step) % shown->rows.count;
+        if (shown->rows.items[at] == row) {
+            shown->cursor = at;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool list_move(list *shown, const event *what)
+{
+    if (what->action == ACT_CLICK_ROW && what->argument < shown->rows.count) {
+        shown->cursor = what->argument;
+        return true;
+    }
+    return shown->rows.count &&
+           move_within(&shown->cursor, shown->rows.count, shown->page, what->action);
+}
+
+void list_sort_by(list *shown, int index)
+{
+    bool again = shown->sorted && shown->sort_column == index;
+    shown->descending = again ? !shown->descending : style_of(shown, index) > AS_ID;
+    shown->sort_column = index;
+    shown->sorted = true;
+}
+
+static int spare_room(const fitting *fit, int room)
+{
+    room += fit->gap;
+    for (int i = 0; i < LIST_COLUMNS_MAX; i++)
+        room -= fit->widths[i] ? fit->widths[i] + fit->gap : 0;
+    return room;
+}
+
+/* -1 when only needed columns are left. The sorted one stays. */
+static int most_dispensable(const list *shown, const int *widths)
+{
+    const column *columns = shown->source.kind->columns;
+    int found = -1, rank = 1;
+    for (int i = 0; i < shown->source.kind->column_count; i++) {
+        if (widths[i] && columns[i].dispensable >= rank &&
+            !(shown->sorted && shown->sort_column == i)) {
+            found = i;
+            rank = columns[i].dispensable;
+        }
+    }
+    return found;
+}
+
+/* Gives `spare` columns, which may be negative, to those of one style; returns what is left. */
+static int share_out(const list *shown, int *widths, column_style style, int spare)
+{
+    for (int i = 0; i < shown->source.kind->column_count; i++) {
+        if (!widths[i] || style_of(shown, i) != style)
+            continue;
+        int most = style == AS_BAR ? WIDE_BAR : shown->widths[i];
+        int width = TBP_MAX(TBP_MIN(widths[i] + spare, most), TBP_MIN(widths[i], TINY_NAME));
+        spare -= width - widths[i];
+        widths[i] = width;
+    }
+    return spare;
+}
+
+/* Names are cut short first, then minor columns go, then names take back what is left. */
+static fitting fit_columns(const list *shown, int room)
+{
+    const table_kind *kind = shown->source.kind;
+    fitting fit = {.gap = 2};
+    int name_room = TBP_MAX(SHORT_NAME, room / 5);
+    for (int i = 0; i < kind->column_count; i++)
+        fit.widths[i] =
+            style_of(shown, i) == AS_NAME ? TBP_MIN(shown->widths[i], name_room) : shown->widths[i];
+    for (int next;
+         spare_room(&fit, room) < 0 && (next = most_dispensable(shown, fit.widths)) >= 0;) {
+        if (fit.gap > 1 && kind->columns[next].dispensable <= VALUED_RANK)
+            fit.gap = 1;
+        else
+            fit.widths[next] = 0;
+    }
+    int spare = share_out(shown, fit.widths, AS_NAME, spare_room(&fit, room));
+    share_out(shown, fit.widths, AS_BAR, TBP_MAX(spare, 0));
+    return fit;
+}
+
+static void draw_title(const list *shown, area place, int index)
+{
+    const column *about = &shown->source.kind->columns[index];
+    bool is_sorted = shown->sorted && shown->sort_column == index;
+    short_text title = format_short("%s%s", about->title,
+                                    !is_sorted          ? ""
+                                    : shown->descending ? "▼"
+                                                        : "▲");
+    if (is_text_style(about->style) || about->style == AS_TREND)
+        put_text(place, 0, 0, ROLE_TITLE, title.text);
+    else
+        put_right(place, 0, ROLE_TITLE, title.text);
+    if (about->key)
+        add_hotspot(place, ACT_CLICK_TITLE, (size_t)index);
+}
+
+static void draw_cell(area place, cell value, column_style style)
+{
+    if (style == AS_BAR)
+        plot_bar(place, 0, ROLE_BAR, value.real / 100);
+    else if (style == AS_TREND)
+        plot_trend(place, ROLE_ACCENT, value.series, value.count);
+    else if (is_text_style(style))
+        put_text(place, 0, 0, ROLE_TEXT, cell_text(&value, style));
+    else
+        put_right(place, 0, ROLE_TEXT, cell_text(&value, style));
+}
+
+static void draw_row(const list *shown, area line, size_t position, const fitting *fit)
+{
+    bool selected = position == shown->cursor;
+    add_hotspot(line, ACT_CLICK_ROW, position);
+    if (selected)
+        fill(line, ROLE_SELECTED, L' ');
+    /* In the margin, so that the selection shows without colour or attributes. */
+    if (selected && line.x)
+        put_glyph((area){line.on, line.x - 1, line.y, 1, line.height}, 0, 0, ROLE_ACCENT, L'▸');
+    for (int i = 0; i < shown->source.kind->column_count; i++) {
+        if (!fit->widths[i])
+            continue;
+        area place = cut_left(&line, fit->widths[i]);
+        bool is_picture = style_of(shown, i) >= AS_BAR;
+        if (is_picture) /* reversed, a bar would read as its complement */
+            fill(place, ROLE_TEXT, L' ');
+        draw_cell(place, cell_at(shown, shown->rows.items[position], i), style_of(shown, i));
+        if (selected && !is_picture)
+            recolour(place, ROLE_SELECTED);
+        cut_left(&line, fit->gap);
+    }
+}
+
+static size_t scroll_to_cursor(list *shown, size_t height)
+{
+    size_t visible = TBP_MIN(height, shown->rows.count);
+    if (shown->cursor >= shown->top + visible)
+        shown->top = shown->cursor + 1 - visible;
+    shown->top = TBP_MIN(TBP_MIN(shown->top, shown->cursor), shown->rows.count - visible);
+    return visible;
+}
+
+void list_draw_position(const list *shown, area in)
+{
+    if (*shown->filter_text)
+        put_box_note(in, false,
+                     format_short("/%.24s: %s of %s", shown->filter_text,
+                                  format_count(shown->rows.count).text,
+                                  format_count(shown->unfiltered_count).text)
+                         .text);
+    else if ((size_t)shown->page < shown->rows.count)
+        put_box_note(in, false,
+                     format_short("%s of %s", format_count(shown->cursor + 1).text,
+                                  format_count(shown->rows.count).text)
+                         .text);
+}
+
+void list_draw(list *shown, area in)
+{
+    if (!shown->source.kind)
+        return;
+    area titles = cut_top(&in, shown->untitled ? 0 : 1);
+    shown->page = in.height;
+    size_t visible = scroll_to_cursor(shown, (size_t)in.height);
+    for (size_t i = 0; i < visible; i++)
+        measure_row(shown, shown->rows.items[shown->top + i]);
+    fitting fit = fit_columns(shown, in.width);
+    for (int i = 0; i < shown->source.kind->column_count; i++) {
+        if (fit.widths[i]) {
+            draw_title(shown, cut_left(&titles, fit.widths[i]), i);
+            cut_left(&titles, fit.gap);
+        }
+    }
+    for (size_t i = 0; i < visible; i++)
+        draw_row(shown, part_of(in, 0, (int)i, in.width, 1), shown->top + i, &fit);
+    if (!shown->rows.count && *shown->filter_text)
+        put_text(in, 0, 0, ROLE_QUIET, "Nothing matches the filter.");
+    list_draw_position(shown, in);
+}
+
+int draw_record(area in, int y, const table *source, size_t row)
+{
+    table single = {source->kind, source->data, 1, &row};
+    for (int i = 1; i < source->kind->column_count; i++) {
+        const column *about = &source->kind->columns[i];
+        if (!about->title || about->style == AS_NAME || about->style >= AS_BAR ||
+            !column_has_values(&single, i))
+            continue;
+        cell value = source->kind->get(source->data, row, i);
+        int x = put_text(in, 0, y, ROLE_QUIET, about->title) + 1;
+        put_right(part_of(in, x, y++, in.width - x, 1), 0, ROLE_TEXT,
+                  cell_text(&value, about->style));
+    }
+    return y;
+}

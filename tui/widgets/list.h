@@ -1,0 +1,50 @@
+/* The table widget: scrolling, sorting and filtering over any table. It draws only visible rows. */
+#ifndef TUI_WIDGETS_LIST_H
+#define TUI_WIDGETS_LIST_H
+
+#include "tui/browser/actions.h"
+#include "tui/widgets/canvas.h"
+#include "tui/widgets/filter.h"
+
+enum { LIST_COLUMNS_MAX = 32 };
+
+/* Zeroed, it is empty, unsorted and unfiltered. */
+typedef struct {
+    table source; /* with only the rows in `rows` */
+    TBP_VECTOR(size_t) rows;
+    size_t unfiltered_count;
+    size_t cursor, top;
+    int page;
+
+    bool sorted, descending;
+    int sort_column;
+    char filter_text[FILTER_MAX];
+    bool untitled;
+    int widths[LIST_COLUMNS_MAX]; /* 0 for a column with nothing to show */
+} list;
+
+typedef bool row_test(const void *context, size_t row);
+
+/* Takes the rows that pass `in_scope`, which may be NULL, and the filter, and sorts them. */
+bool list_load(list *shown, table source, row_test *in_scope, const void *context, tbp_diag *diag);
+void list_free(list *shown);
+
+/* SIZE_MAX when the list is empty. */
+size_t list_row(const list *shown);
+bool list_seek(list *shown, size_t row);
+
+/* Handles the actions that move the cursor. */
+bool list_move(list *shown, const event *what);
+
+/* By that column, or the other way if it is already. Takes effect at the next load. */
+void list_sort_by(list *shown, int index);
+
+void list_draw(list *shown, area in);
+/* In the frame below `in`. list_draw does this itself when the list reaches that frame. */
+void list_draw_position(const list *shown, area in);
+
+/* One row's values beside their titles, but for its first column and names; returns the row after
+ * the last. */
+int draw_record(area in, int y, const table *source, size_t row);
+
+#endif
