@@ -91,8 +91,8 @@ bool analysis_save_plan(const analysis *state, const char *path, tbp_diag *diag)
 {
     if (!state->plan)
         return tbp_fail(diag, "%s", state->obstacle);
-    if (state->doc->path && tbp_path_is_same(path, state->doc->path))
-        return tbp_fail(diag, "%s: that is the profile itself; choose another name", path);
+    if (!check_not_profile(state->doc, path, diag))
+        return false;
     tbp_plan placed = *state->plan;
     placed.profile_hint = NULL;
     char *folder = tbp_path_folder(path, diag);

@@ -63,3 +63,9 @@ void document_free(document *doc)
     free(doc->title);
     free(doc);
 }
+
+bool check_not_profile(const document *doc, const char *path, tbp_diag *diag)
+{
+    return !doc->path || !tbp_path_is_same(path, doc->path) ||
+           tbp_fail(diag, "%s: that is the profile itself; choose another name", path);
+}

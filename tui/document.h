@@ -25,6 +25,9 @@ document *document_open(const char *path, const char *truth_path, const tbp_impo
                         tbp_diag *diag);
 void document_free(document *doc);
 
+/* Fails if writing to `path` would replace the document's own file. */
+bool check_not_profile(const document *doc, const char *path, tbp_diag *diag);
+
 bool load_demo(tbp_profile **profile, tbp_timings *truth, tbp_diag *diag);
 
 #endif

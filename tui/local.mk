@@ -21,6 +21,7 @@ libtui_a_SOURCES += \
 	tui/commands/import.c \
 	tui/commands/info.c \
 	tui/commands/kernels.c \
+	tui/commands/keys.c \
 	tui/commands/options.c tui/commands/options.h \
 	tui/commands/plan.c \
 	tui/commands/project.c \
@@ -38,6 +39,49 @@ libtui_a_SOURCES += \
 	tui/tables/tables.h \
 	tui/tables/totals.c
 
+libtui_a_SOURCES += \
+	tui/widgets/canvas.c tui/widgets/canvas.h \
+	tui/widgets/editor.c tui/widgets/editor.h \
+	tui/widgets/filter.c tui/widgets/filter.h \
+	tui/widgets/list.c tui/widgets/list.h \
+	tui/widgets/plot.c tui/widgets/plot.h \
+	tui/widgets/slider.c tui/widgets/slider.h
+
+libtui_a_SOURCES += \
+	tui/views/blocks.c \
+	tui/views/clusters.c \
+	tui/views/dendrogram.c \
+	tui/views/heat_map.c \
+	tui/views/kernels.c \
+	tui/views/launches.c \
+	tui/views/plan.c \
+	tui/views/scatter.c \
+	tui/views/strips.c \
+	tui/views/timeline.c \
+	tui/views/view.c tui/views/view.h
+
+libtui_a_SOURCES += \
+	tui/browser/actions.c tui/browser/actions.h \
+	tui/browser/browser.c tui/browser/browser.h \
+	tui/browser/comparison.c \
+	tui/browser/config.c tui/browser/config.h \
+	tui/browser/dialog.c tui/browser/dialog.h \
+	tui/browser/exporting.c \
+	tui/browser/frame.c \
+	tui/browser/history.c tui/browser/history.h \
+	tui/browser/keys.c tui/browser/keys.h \
+	tui/browser/navigation.c \
+	tui/browser/opening.c \
+	tui/browser/overrides.c \
+	tui/browser/preferences.c \
+	tui/browser/saving.c \
+	tui/browser/tasks.c tui/browser/tasks.h \
+	tui/browser/terminal.c tui/browser/terminal.h \
+	tui/browser/theme.c tui/browser/theme.h \
+	tui/browser/tuning.c \
+	tui/browser/why.c \
+	tui/browser/worker.c tui/browser/worker.h
+
 demo_files = \
 	$(srcdir)/tui/demo/launches.csv \
 	$(srcdir)/tui/demo/blocks.csv.xz \
@@ -48,6 +92,17 @@ demo_files = \
 embedded_demo.c: $(demo_files) Makefile
 	$(AM_V_GEN)$(EMBED) demo_files $(demo_files) >$@.tmp && mv $@.tmp $@
 
-nodist_libtui_a_SOURCES = embedded_demo.c
-CLEANFILES += embedded_demo.c
-EXTRA_DIST += $(demo_files)
+# The default comes first.
+theme_files = \
+	$(srcdir)/themes/default.ini \
+	$(srcdir)/themes/dark.ini \
+	$(srcdir)/themes/light.ini \
+	$(srcdir)/themes/colour-blind.ini \
+	$(srcdir)/themes/monochrome.ini
+
+embedded_themes.c: $(theme_files) Makefile
+	$(AM_V_GEN)$(EMBED) theme_files $(theme_files) >$@.tmp && mv $@.tmp $@
+
+nodist_libtui_a_SOURCES = embedded_demo.c embedded_themes.c
+CLEANFILES += $(nodist_libtui_a_SOURCES)
+EXTRA_DIST += $(demo_files) $(theme_files)

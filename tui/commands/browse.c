@@ -1,5 +1,8 @@
+#include "tui/browser/terminal.h"
 #include "tui/commands/command.h"
-#include "tui/tables/tables.h"
+
+#include <signal.h>
+#include <unistd.h>
 
 #define BROWSER_OPTIONS \
     (PLANNING_OPTIONS | OPTION(OPT_THEME) | OPTION(OPT_ASCII) | OPTION(OPT_NO_MOUSE))
@@ -12,9 +15,39 @@ static bool summarize(const invocation *call, const analysis *state, tbp_diag *d
     return print_table(call, &kernels, diag);
 }
 
-static int run(const invocation *call, tbp_diag *diag)
+/* The worker may still be busy, so the process ends here instead of waiting for it. */
+static _Noreturn void die_of(int number)
 {
-    return report_on_profile(call, summarize, diag);
+    signal(number, SIG_DFL);
+    raise(number);
+    _exit(EXIT_FAILURE);
+}
+
+static int browse(const invocation *call, const char *path, tbp_diag *diag)
+{
+    if (!terminal_is_usable()) {
+        if (path)
+            return report_on_profile(call, summarize, diag);
+        tbp_set_error(diag, "the file picker needs a terminal; name a profile or a command");
+        return EXIT_USAGE;
+    }
+    int fatal_signal = 0;
+    browser *app = browser_new(call, path, diag);
+    bool ok = app && terminal_run(app, &fatal_signal, diag);
+    if (fatal_signal)
+        die_of(fatal_signal);
+    browser_free(app);
+    return exit_status(ok);
+}
+
+static int run_browse(const invocation *call, tbp_diag *diag)
+{
+    return browse(call, call->arguments.count ? call->arguments.items[0] : NULL, diag);
+}
+
+static int run_demo(const invocation *call, tbp_diag *diag)
+{
+    return browse(call, "", diag);
 }
 
 const command browse_command = {
@@ -24,7 +57,7 @@ const command browse_command = {
     .example = "app.tbp --gpu rtx2060",
     .options = BROWSER_OPTIONS,
     .most_arguments = 1,
-    .run = run,
+    .run = run_browse,
 };
 
 const command demo_command = {
@@ -33,5 +66,5 @@ const command demo_command = {
     .summary = "browse a built-in profile, with the timings of its full run",
     .example = "demo",
     .options = BROWSER_OPTIONS,
-    .run = run,
+    .run = run_demo,
 };

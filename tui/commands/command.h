@@ -24,6 +24,7 @@ extern const command demo_command;
 extern const command import_command;
 extern const command info_command;
 extern const command kernels_command;
+extern const command keys_command;
 extern const command plan_command;
 extern const command project_command;
 extern const command regions_command;

@@ -1,4 +1,4 @@
-#include "core/base/path.h"
+
 #include "core/profile/file.h"
 #include "tui/commands/command.h"
 #include "tui/commands/console.h"
@@ -6,11 +6,9 @@
 static int run(const invocation *call, tbp_diag *diag)
 {
     const char *source = call->arguments.items[0], *output = option_value(call, OPT_OUTPUT);
-    if (tbp_path_is_same(source, output))
-        return exit_status(
-            tbp_fail(diag, "%s: that is the source itself; choose another name", output));
     document *doc = open_document(call, source, diag);
-    bool ok = doc && tbp_profile_save(doc->profile, output, diag);
+    bool ok =
+        doc && check_not_profile(doc, output, diag) && tbp_profile_save(doc->profile, output, diag);
     size_t launches = ok ? doc->profile->launch_count : 0;
     if (ok)
         console_say("wrote %s %s to %s", format_count(launches).text,

@@ -1,0 +1,64 @@
+#include "tui/browser/config.h"
+
+#include "core/base/ini.h"
+#include "core/base/number.h"
+#include "core/base/path.h"
+#include "core/base/text.h"
+
+char *user_path(user_folder folder, const char *name, tbp_diag *diag)
+{
+    const char *chosen = getenv(folder == CONFIG_HOME ? "XDG_CONFIG_HOME" : "XDG_STATE_HOME");
+    const char *home = getenv("HOME");
+    if (chosen && *chosen == '/')
+        return tbp_format(diag, "%s/tbpoint/%s", chosen, name);
+    if (home && *home)
+        return tbp_format(diag, "%s/%s/tbpoint/%s", home,
+                          folder == CONFIG_HOME ? ".config" : ".local/state", name);
+    tbp_set_error(diag, "HOME is not set");
+    return NULL;
+}
+
+static bool take_entry(void *context, const char *section, const char *key, const char *value,
+                       tbp_diag *diag)
+{
+    config *into = context;
+    double speed;
+    if (tbp_same_key(section, "keys"))
+        return keymap_bind(&into->keys, key, value, diag);
+    if (tbp_same_key(key, "mouse"))
+        return tbp_ini_switch(value, &into->mouse, diag);
+    if (tbp_same_key(key, "ascii"))
+        return tbp_ini_switch(value, &into->ascii, diag);
+    if (tbp_same_key(key, "theme")) {
+        into->theme = format_short("%s", value);
+        return true;
+    }
+    if (!tbp_same_key(key, "speed"))
+        return tbp_fail(diag, "\"%s\" is no setting; use theme, mouse, ascii, speed or [keys]",
+                        key);
+    if (!tbp_parse_real(value, &speed) || speed < 1)
+        return tbp_fail(diag, "the speed must be a number from 1");
+    into->speed = speed;
+    return true;
+}
+
+bool config_load(config *loaded, tbp_diag *diag)
+{
+    *loaded = (config){.mouse = true, .speed = DEFAULT_SPEED};
+    if (!keymap_init(&loaded->keys, diag))
+        return false;
+    char *path = user_path(CONFIG_HOME, "config.ini", diag);
+    if (path && tbp_path_exists(path)) {
+        tbp_stream *stream = tbp_stream_open(path, diag);
+        if (!stream || !tbp_ini_read(stream, TBP_INI_LENIENT, take_entry, loaded, diag))
+            tbp_warn(diag, "%s", diag->error);
+        tbp_stream_close(stream);
+    }
+    free(path);
+    return true;
+}
+
+void config_free(config *loaded)
+{
+    free(loaded->keys.items);
+}

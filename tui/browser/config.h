@@ -1,0 +1,26 @@
+/* The user's config.ini, and where their files are. The program never writes to it. */
+#ifndef TUI_BROWSER_CONFIG_H
+#define TUI_BROWSER_CONFIG_H
+
+#include "tui/browser/actions.h"
+
+typedef enum { CONFIG_HOME, STATE_HOME } user_folder;
+
+/* `name` in tbpoint's part of an XDG folder; NULL when there is no home. For the caller to free. */
+char *user_path(user_folder folder, const char *name, tbp_diag *diag);
+
+/* About what one core gets from Accel-Sim on a whole GPU. */
+enum { DEFAULT_SPEED = 10000 };
+
+typedef struct {
+    keymap keys;
+    short_text theme; /* empty if none was chosen */
+    bool mouse, ascii;
+    double speed; /* of the simulator, in warp instructions a second */
+} config;
+
+/* A bad line, or a file that cannot be read, is a warning. */
+bool config_load(config *loaded, tbp_diag *diag);
+void config_free(config *loaded);
+
+#endif

@@ -1,0 +1,62 @@
+/* What lies over a view and takes its keys: a prompt, a menu or a page of text. One at a time. */
+#ifndef TUI_BROWSER_DIALOG_H
+#define TUI_BROWSER_DIALOG_H
+
+#include "tui/widgets/editor.h"
+#include "tui/widgets/list.h"
+
+typedef struct browser browser;
+
+/* `value` is the prompt's text, or the value of a menu's item. */
+typedef void dialog_handler(browser *app, const char *value);
+
+/* Any may be NULL. The dialog is closed before `accept` or `cancel` runs. */
+typedef struct {
+    dialog_handler *accept, *preview;
+    void (*cancel)(browser *app);
+} dialog_handlers;
+
+/* A menu's item, or a page's line. */
+typedef struct {
+    char *label, *text;
+    char *value; /* NULL for an item that cancels */
+    int hotkey;
+    role look;
+} dialog_entry;
+
+typedef enum { NO_DIALOG, PROMPT, MENU, PAGE } dialog_kind;
+
+typedef struct {
+    dialog_kind kind;
+    char title[EDITOR_MAX];
+    dialog_handlers handlers;
+    editor line;    /* a prompt's text, or a menu's filter */
+    bool filtering; /* a menu's keys go to `line` */
+    TBP_VECTOR(dialog_entry) entries;
+    list menu;
+    bool menu_loaded;
+    size_t scroll, scroll_count;
+    int page;
+} dialog;
+
+void open_prompt(browser *app, const char *title, const char *text, dialog_handlers handlers);
+
+void open_menu(browser *app, const char *title, dialog_handlers handlers);
+/* The strings are copied. `hotkey` may be 0. */
+void add_item(browser *app, int hotkey, const char *label, const char *text, const char *value);
+void select_item(browser *app, const char *value);
+
+void open_page(browser *app, const char *title, void (*closed)(browser *app));
+/* Labels form a column at the left; a line whose label is NULL spans the page. */
+void add_line(browser *app, role look, const char *label, const char *format, ...) TBP_PRINTF(4, 5);
+
+/* Calls `write` with the path, after asking if that would replace a file. */
+void confirm_write(browser *app, const char *path, dialog_handler *write);
+
+void close_dialog(browser *app);
+void dialog_event(browser *app, const event *what);
+/* A prompt goes in `line`; the others float over `body`. */
+void dialog_draw(browser *app, area body, area line);
+const key_hint *dialog_hints(const dialog *open);
+
+#endif

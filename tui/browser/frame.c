@@ -1,0 +1,172 @@
+/* What surrounds every view: tabs, the headline figures, the status line and the key bar. */
+#include "tui/browser/browser.h"
+
+enum { SIDE_PANEL_FROM = 120, SIDE_PANEL_WIDTH = 28, LOW_PANEL_HEIGHT = 5, GAP = 3 };
+
+static void draw_tabs(const workspace *work, area *line)
+{
+    enum { NAMES_FROM = 76 };
+    bool named = line->width >= NAMES_FROM;
+    for (view_id id = VIEW_COUNT; id--;) {
+        bool here = id == current_place(work)->view;
+        bool has_name = named || here;
+        short_text tab = format_short(here ? "[%d%s%s]" : " %d%s%s ", (int)id + 1,
+                                      has_name ? " " : "", has_name ? views[id]->name : "");
+        area spot = cut_right(line, width_on(*line, tab.text));
+        put_text(spot, 0, 0, here ? ROLE_SELECTED : ROLE_TEXT, tab.text);
+        add_hotspot(spot, ACT_KERNELS + (int)id, 0);
+    }
+}
+
+static void draw_title(const workspace *work, area line)
+{
+    enum { ROOM_FOR_NAME = 40 };
+    if (work->state)
+        draw_tabs(work, &line);
+    cut_left(&line, 1);
+    if (!work->state || line.width >= ROOM_FOR_NAME)
+        cut_left(&line, put_text(line, 0, 0, ROLE_ACCENT, "tbpoint") + 2);
+    if (!work->state)
+        return;
+    short_text gpu = format_short(" on %.16s", work->state->settings.gpu.name);
+    area name = part_of(line, 0, 0, line.width - width_on(line, gpu.text), 1);
+    put_text(line, put_text(name, 0, 0, ROLE_TITLE, work->doc->title), 0, ROLE_TEXT, gpu.text);
+}
+
+static void draw_headline(const workspace *work, area line)
+{
+    const tbp_sample *sample = work->state->sample;
+    char saving[SENTENCE_MAX], error[SENTENCE_MAX];
+    describe_saving(work->state, saving);
+    describe_error(work->state, error);
+    short_text launches =
+        format_short("%s of %s launches", format_count(sample->clusters.count).text,
+                     format_count(sample->launch_count).text);
+    int x = put_text(line, 1, 0, ROLE_ACCENT, saving) + 2;
+    if (x + width_on(line, launches.text) + 2 + width_on(line, error) <= line.width)
+        x = put_text(line, x, 0, ROLE_TEXT, launches.text) + 2;
+    put_text(line, x, 0, ROLE_TEXT, error);
+}
+
+static void draw_progress(browser *app, area line)
+{
+    enum { BAR_WIDTH = 20 };
+    work_progress progress = worker_progress(&app->tasks.worker);
+    cut_left(&line, put_text(line, 1, 0, ROLE_ACCENT, app->tasks.kind->title) + 1);
+    if (!isnan(progress.fraction)) {
+        area bar = cut_left(&line, BAR_WIDTH);
+        fill(bar, ROLE_BORDER, L'·');
+        plot_bar(bar, 0, ROLE_BAR, progress.fraction);
+        cut_left(&line, put_format(line, 1, 0, ROLE_TEXT, "%3.0f%%", 100 * progress.fraction) + 1);
+    }
+    put_text(line, 0, 0, ROLE_QUIET, progress.stage.text);
+}
+
+static void draw_standing(const workspace *work, area line)
+{
+    const tbp_settings *settings = &work->history.draft;
+    int x = 1;
+    if (work->baseline.set)
+        x = put_format(line, x, 0, ROLE_TEXT, "baseline: %s, %s",
+                       format_percent(work->baseline.sample_percent).text, work->baseline.error) +
+            GAP;
+    for (int i = 0; !work->baseline.set && !work->tuner.active && i < TBP_THRESHOLD_COUNT; i++)
+        x = put_format(line, x, 0, ROLE_QUIET, "%s %s", tbp_threshold_key(i),
+                       format_threshold(settings->thresholds[i]).text) +
+            2;
+    if (settings->overrides.count)
+        x = put_format(line, x, 0, ROLE_TEXT, "%zu %s", settings->overrides.count,
+                       plural(settings->overrides.count, "override", "overrides")) +
+            2;
+    if (work->selected != TBP_NONE)
+        put_format(line, x, 0, ROLE_TEXT, "selected: launch %zu", work->selected);
+}
+
+static void draw_status(browser *app, area line)
+{
+    static const char unsaved[] = " unsaved ";
+    const workspace *work = &app->work;
+    if (work->state && !history_is_saved(&work->history))
+        put_text(cut_right(&line, sizeof unsaved - 1), 0, 0, ROLE_WARNING, unsaved);
+    if (*app->message)
+        put_text(line, 1, 0, app->message_look, app->message);
+    else if (app->tasks.kind && app->tasks.kind->title)
+        draw_progress(app, line);
+    else if (work->state)
+        draw_standing(work, line);
+}
+
+static int hint_width(const browser *app, area line, const key_hint *hint)
+{
+    short_text key = key_for(app, hint->action);
+    return *key.text ? width_on(line, key.text) + width_on(line, hint->label) + GAP : 0;
+}
+
+/* Draws those that leave `reserved` columns free. */
+static void draw_hints(const browser *app, area *line, const key_hint *hints, int reserved)
+{
+    for (; hints->label; hints++) {
+        int width = hint_width(app, *line, hints);
+        if (!width || width > line->width + 1 - reserved)
+            continue;
+        area spot = cut_left(line, width);
+        put_text(spot, put_text(spot, 1, 0, ROLE_KEY, key_for(app, hints->action).text) + 1, 0,
+                 ROLE_TEXT, hints->label);
+        add_hotspot(spot, hints->action, 0);
+    }
+}
+
+static void draw_key_bar(const browser *app, area line)
+{
+    static const key_hint busy[] = {{ACT_BACK, "cancel"}, {ACT_QUIT, "quit"}, {0}};
+    static const key_hint tuning[] = {{ACT_LEFT, "lower"},
+                                      {ACT_RIGHT, "raise"},
+                                      {ACT_NEXT, "next change"},
+                                      {ACT_TUNE_KERNEL, "kernel/all"},
+                                      {ACT_DOWN, "next slider"},
+                                      {ACT_NEXT_VIEW, "view"},
+                                      {0}};
+    static const key_hint tuning_end[] = {{ACT_OPEN, "keep"}, {ACT_BACK, "cancel"}, {0}};
+    static const key_hint usual_end[] = {
+        {ACT_TUNE, "tune"}, {ACT_EXPORT, "export"}, {ACT_HELP, "help"}, {ACT_QUIT, "quit"}, {0}};
+    if (app->tasks.kind && app->tasks.kind->modal) {
+        draw_hints(app, &line, busy, 0);
+    } else if (app->dialog.kind) {
+        draw_hints(app, &line, dialog_hints(&app->dialog), 0);
+    } else if (app->work.state) {
+        const key_hint *end = app->work.tuner.active ? tuning_end : usual_end;
+        int reserved = 0;
+        for (const key_hint *hint = end; hint->label; hint++)
+            reserved += hint_width(app, line, hint);
+        draw_hints(app, &line, app->work.tuner.active ? tuning : current_view(&app->work)->hints,
+                   reserved);
+        draw_hints(app, &line, end, 0);
+    }
+}
+
+static void draw_workspace(browser *app, area body)
+{
+    app->panel_shown = body.width >= SIDE_PANEL_FROM &&
+                       body.height >= TBP_THRESHOLD_COUNT * (SLIDER_HEIGHT + 1) + 2;
+    list *rows = current_list(app);
+    if (app->panel_shown)
+        draw_tuning_panel(app, cut_right(&body, SIDE_PANEL_WIDTH));
+    else if (app->work.tuner.active)
+        draw_tuning_panel(app, cut_bottom(&body, LOW_PANEL_HEIGHT));
+    current_view(&app->work)->draw(app, rows, body);
+}
+
+void browser_draw(browser *app)
+{
+    area screen = canvas_start(&app->screen);
+    area key_bar = cut_bottom(&screen, 1), status = cut_bottom(&screen, 1);
+    draw_title(&app->work, cut_top(&screen, 1));
+    area headline = cut_top(&screen, 1);
+    if (app->work.state) {
+        draw_headline(&app->work, headline);
+        draw_workspace(app, screen);
+    }
+    draw_status(app, status);
+    dialog_draw(app, screen, status);
+    draw_key_bar(app, key_bar);
+}

@@ -1,0 +1,73 @@
+#include "tui/browser/history.h"
+
+static bool assign(tbp_settings *target, const tbp_settings *source, tbp_diag *diag)
+{
+    tbp_settings copy;
+    if (!tbp_settings_copy(&copy, source, diag))
+        return false;
+    tbp_settings_free(target);
+    *target = copy;
+    return true;
+}
+
+static void keep_first_steps(history *past, size_t count)
+{
+    while (past->steps.count > count)
+        tbp_settings_free(&past->steps.items[--past->steps.count]);
+}
+
+bool history_start(history *past, const tbp_settings *first, tbp_diag *diag)
+{
+    history_free(past);
+    return assign(&past->draft, first, diag) && history_keep(past, diag) &&
+           history_mark_saved(past, diag);
+}
+
+void history_free(history *past)
+{
+    keep_first_steps(past, 0);
+    free(past->steps.items);
+    tbp_settings_free(&past->draft);
+    tbp_settings_free(&past->saved);
+    *past = (history){0};
+}
+
+bool history_keep(history *past, tbp_diag *diag)
+{
+    if (past->steps.count && tbp_settings_equal(&past->draft, &past->steps.items[past->position]))
+        return true;
+    keep_first_steps(past, past->position + 1);
+    if (!TBP_RESERVE(&past->steps, past->steps.count + 1, diag) ||
+        !tbp_settings_copy(&past->steps.items[past->steps.count], &past->draft, diag))
+        return false;
+    past->position = past->steps.count++;
+    return true;
+}
+
+bool history_set_draft(history *past, const tbp_settings *settings, tbp_diag *diag)
+{
+    return assign(&past->draft, settings, diag);
+}
+
+bool history_discard(history *past, tbp_diag *diag)
+{
+    return assign(&past->draft, &past->steps.items[past->position], diag);
+}
+
+bool history_travel(history *past, int direction, tbp_diag *diag)
+{
+    if (direction < 0 ? past->position == 0 : past->position + 1 >= past->steps.count)
+        return false;
+    past->position = direction < 0 ? past->position - 1 : past->position + 1;
+    return history_discard(past, diag);
+}
+
+bool history_mark_saved(history *past, tbp_diag *diag)
+{
+    return assign(&past->saved, &past->draft, diag);
+}
+
+bool history_is_saved(const history *past)
+{
+    return tbp_settings_equal(&past->draft, &past->saved);
+}

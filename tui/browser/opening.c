@@ -1,0 +1,176 @@
+/* The file picker, and loading what it or the command line names. */
+#include "tui/browser/browser.h"
+
+#include "core/base/path.h"
+#include "core/base/text.h"
+#include "tui/commands/command.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+void close_workspace(workspace *work)
+{
+    forget_inspection(&work->views.blocks);
+    for (view_id id = 0; id < VIEW_COUNT; id++)
+        list_free(&work->lists[id]);
+    tbp_settings_free(&work->baseline.settings);
+    history_free(&work->history);
+    tbp_pool_free(&work->notes);
+    free(work->saved_path);
+    free(work->recovered_from);
+    analysis_free(work->state);
+    document_free(work->doc);
+    *work = (workspace){0};
+}
+
+typedef struct {
+    const invocation *call;
+    char *path; /* NULL for the demo */
+    bool picked;
+    document *doc;
+    analysis *state;
+} loading;
+
+static bool load(void *data, tbp_diag *diag)
+{
+    loading *task = data;
+    task->doc = open_document(task->call, task->path, diag);
+    task->state = task->doc ? analyse_as_asked(task->call, task->doc, diag) : NULL;
+    return task->state != NULL;
+}
+
+static void adopt(browser *app, const loading *task)
+{
+    static const invocation no_options;
+    workspace *work = &app->work;
+    close_workspace(work);
+    work->doc = task->doc;
+    work->state = task->state;
+    work->notes = app->tasks.worker.warnings;
+    app->tasks.worker.warnings = (tbp_pool){0};
+    work->launch = task->state->kernels.items[task->state->kernels.ranking[0]].first_launch;
+    work->selected = work->tuner.knob.kernel = TBP_NONE;
+    work->trail[0] = (place){VIEW_KERNELS, TBP_NONE, TBP_NONE};
+    work->list_is_stale = true;
+    if (!history_start(&work->history, &task->state->settings, &app->diag))
+        app->quit = app->failed = true;
+    if (work->notes.strings.count && !*app->message)
+        complain(app, "%s", work->notes.strings.items[0]);
+    if (!option_value(app->call, OPT_SETTINGS))
+        offer_saved_tuning(app);
+    app->call = &no_options;
+}
+
+static void finish_loading(browser *app, void *data, task_outcome outcome, const char *error)
+{
+    loading *task = data;
+    if (outcome == TASK_DONE) {
+        adopt(app, task);
+    } else if (!task->picked) {
+        tbp_set_error(&app->diag, "%s", error);
+        app->quit = app->failed = true;
+    } else if (outcome == TASK_FAILED) {
+        show_error(app, error);
+    } else if (!app->work.state) {
+        open_picker(app);
+    }
+    if (outcome != TASK_DONE)
+        document_free(task->doc);
+    free(task->path);
+    free(task);
+}
+
+static void start_loading(browser *app, const char *path, bool picked)
+{
+    static const task_kind kind = {"Opening", true, load, finish_loading};
+    loading *task = tbp_alloc(1, sizeof *task, &app->diag);
+    char *copy = *path ? tbp_format(&app->diag, "%s", path) : NULL;
+    if (task && (copy || !*path)) {
+        *task = (loading){.call = app->call, .path = copy, .picked = picked};
+        start_task(app, &kind, task);
+        return;
+    }
+    free(task);
+    free(copy);
+    app->quit = app->failed = true;
+}
+
+void open_profile(browser *app, const char *path)
+{
+    start_loading(app, path, false);
+}
+
+static void show_folder(browser *app, const char *folder);
+
+/* A value that ends in a slash is a folder to look into, and "" is the demo. */
+static void pick(browser *app, const char *value)
+{
+    if (tbp_ends_with(value, "/"))
+        show_folder(app, value);
+    else
+        start_loading(app, value, true);
+}
+
+static void close_picker(browser *app)
+{
+    app->quit = !app->work.state;
+}
+
+static void add_path(browser *app, const char *folder, const char *name, bool folders)
+{
+    struct stat status;
+    char *path = tbp_path_join(folder, name, &app->diag);
+    bool wanted = path && stat(path, &status) == 0 &&
+                  (folders ? S_ISDIR(status.st_mode) : S_ISREG(status.st_mode));
+    char *value = wanted ? tbp_format(&app->diag, "%s%s", path, folders ? "/" : "") : NULL;
+    if (value)
+        add_item(app, 0, value + strlen(path) - strlen(name),
+                 folders
+                     ? ""
+                     : format_short("%s bytes", format_amount((double)status.st_size).text).text,
+                 value);
+    free(value);
+    free(path);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' || strcmp(entry->d_name, "..") == 0;
+}
+
+static void list_folder(browser *app, const char *folder)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_visible, versionsort);
+    if (count < 0) {
+        complain(app, "%s: %s", folder, strerror(errno));
+        add_path(app, folder, "..", true);
+    }
+    for (int pass = 0; pass < 2; pass++)
+        for (int i = 0; i < count; i++)
+            add_path(app, folder, entries[i]->d_name, pass == 0);
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+}
+
+static void show_folder(browser *app, const char *folder)
+{
+    char *resolved = realpath(folder, NULL);
+    const char *path = resolved ? resolved : folder;
+    char title[EDITOR_MAX];
+    snprintf(title, sizeof title, "Open a profile in %s/", tbp_path_name(path));
+    open_menu(app, title, (dialog_handlers){.accept = pick, .cancel = close_picker});
+    if (tbp_folder_is_source(path))
+        add_item(app, 0, "[this folder]", "holds a profile", path);
+    add_item(app, 0, "[demo]", "a minimum spanning tree, with its full run", "");
+    list_folder(app, path);
+    free(resolved);
+}
+
+void open_picker(browser *app)
+{
+    show_folder(app, ".");
+}

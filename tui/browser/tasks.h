@@ -1,0 +1,35 @@
+/* The browser's slow work. Only `run` is off the drawing thread, and it sees only its own data. */
+#ifndef TUI_BROWSER_TASKS_H
+#define TUI_BROWSER_TASKS_H
+
+#include "tui/browser/worker.h"
+
+typedef struct browser browser;
+
+typedef enum { TASK_DONE, TASK_FAILED, TASK_CANCELLED, TASK_SUPERSEDED } task_outcome;
+
+typedef struct {
+    const char *title; /* NULL for one that needs no progress bar */
+    bool modal;        /* keys can only cancel it, and nothing supersedes it */
+    work_function *run;
+    /* Always called; frees the data. `error` is for TASK_FAILED. */
+    void (*finish)(browser *app, void *data, task_outcome outcome, const char *error);
+} task_kind;
+
+typedef struct {
+    worker worker;
+    const task_kind *kind; /* NULL when idle */
+    void *data;
+} task_runner;
+
+/* Supersedes the running task. */
+void start_task(browser *app, const task_kind *kind, void *data);
+void stop_task(browser *app, task_outcome why);
+
+/*
+ * Takes in finished work and starts what the screen still lacks, for up to `milliseconds`, or with
+ * -1 until nothing is left.
+ */
+void run_tasks(browser *app, int milliseconds);
+
+#endif

@@ -1,0 +1,274 @@
+/* Moving thresholds. Each move changes the draft, which Enter keeps and Esc discards. */
+#include "tui/browser/browser.h"
+
+#include <string.h>
+
+void keep_change(browser *app, bool ok)
+{
+    if (ok && history_keep(&app->work.history, &app->diag))
+        return;
+    complain(app, "%s", app->diag.error);
+    history_discard(&app->work.history, &app->diag);
+}
+
+static double knob_value(const workspace *work)
+{
+    return tbp_knob_value(&work->history.draft, work->tuner.knob);
+}
+
+/* A kernel whose threshold comes back to the general one follows that again. */
+static void turn_knob(browser *app, tbp_knob knob, double value)
+{
+    tbp_settings *draft = &app->work.history.draft;
+    const tbp_override *own =
+        tbp_override_find(draft, TBP_KERNEL_THRESHOLD + knob.threshold, knob.kernel);
+    if (knob.kernel == TBP_NONE || value != draft->thresholds[knob.threshold]) {
+        if (!tbp_knob_set(draft, knob, value, &app->diag))
+            complain(app, "%s", app->diag.error);
+    } else if (own) {
+        tbp_override_remove(draft, own);
+    }
+}
+
+/* A question about other values of a knob, which the worker answers from its own copies. */
+typedef struct {
+    const tbp_study *study;
+    tbp_settings settings;
+    tbp_knob knob;
+    int direction;
+    double value;
+    double curves[TBP_THRESHOLD_COUNT][SLIDER_STOPS];
+} inquiry;
+
+static void start_inquiry(browser *app, const task_kind *kind, int direction)
+{
+    stop_task(app, TASK_SUPERSEDED); /* which may replace the study */
+    inquiry *asked = tbp_alloc(1, sizeof *asked, &app->diag);
+    if (!asked || !tbp_settings_copy(&asked->settings, &app->work.history.draft, &app->diag)) {
+        free(asked);
+        return;
+    }
+    asked->study = app->work.state->study;
+    asked->knob = app->work.tuner.knob;
+    asked->direction = direction;
+    start_task(app, kind, asked);
+}
+
+static void free_inquiry(inquiry *asked)
+{
+    tbp_settings_free(&asked->settings);
+    free(asked);
+}
+
+static bool trace_curves(void *data, tbp_diag *diag)
+{
+    inquiry *asked = data;
+    for (tbp_threshold threshold = 0; threshold < TBP_THRESHOLD_COUNT; threshold++) {
+        double stops[SLIDER_STOPS];
+        for (int stop = 0; stop < SLIDER_STOPS; stop++)
+            stops[stop] = slider_stop(threshold, stop);
+        if (!tbp_sample_curve(asked->study, &asked->settings,
+                              (tbp_knob){threshold, asked->knob.kernel}, stops, SLIDER_STOPS,
+                              asked->curves[threshold], diag))
+            return false;
+    }
+    return true;
+}
+
+static void finish_curves(browser *app, void *data, task_outcome outcome, const char *error)
+{
+    (void)error; /* the sliders work without their curves */
+    inquiry *asked = data;
+    tuner *panel = &app->work.tuner;
+    if (outcome == TASK_DONE && asked->knob.kernel == panel->knob.kernel) {
+        memcpy(panel->curves, asked->curves, sizeof panel->curves);
+        panel->curves_state = CURVES_READY;
+    } else if (outcome == TASK_FAILED || outcome == TASK_CANCELLED) {
+        panel->curves_state = CURVES_FAILED;
+    }
+    free_inquiry(asked);
+}
+
+void start_curves(browser *app)
+{
+    static const task_kind kind = {NULL, false, trace_curves, finish_curves};
+    start_inquiry(app, &kind, 0);
+}
+
+static bool find_change(void *data, tbp_diag *diag)
+{
+    inquiry *asked = data;
+    return tbp_next_change(asked->study, &asked->settings, asked->knob, asked->direction,
+                           &asked->value, diag);
+}
+
+static void finish_change(browser *app, void *data, task_outcome outcome, const char *error)
+{
+    inquiry *asked = data;
+    if (outcome == TASK_FAILED)
+        show_error(app, error);
+    else if (outcome == TASK_DONE && isnan(asked->value))
+        say(app, "No %s value changes the plan", asked->direction > 0 ? "higher" : "lower");
+    else if (outcome == TASK_DONE)
+        turn_knob(app, asked->knob, asked->value);
+    free_inquiry(asked);
+}
+
+static const task_kind change_task = {"Searching", true, find_change, finish_change};
+
+static void preview_typed(browser *app, const char *text)
+{
+    double value;
+    tuner *panel = &app->work.tuner;
+    turn_knob(app, panel->knob,
+              tbp_parse_threshold(text, &value, &app->diag) ? value : panel->before_typing);
+}
+
+static void cancel_typed(browser *app)
+{
+    preview_typed(app, "");
+}
+
+static void set_scope(tuner *panel, size_t kernel)
+{
+    if (panel->knob.kernel != kernel)
+        panel->curves_state = CURVES_STALE;
+    panel->knob.kernel = kernel;
+}
+
+static void stop_tuning(browser *app, bool keep)
+{
+    app->work.tuner.active = false;
+    set_scope(&app->work.tuner, TBP_NONE);
+    keep_change(app, keep || history_discard(&app->work.history, &app->diag));
+}
+
+static void accept_typed(browser *app, const char *text)
+{
+    double value;
+    if (tbp_parse_threshold(text, &value, &app->diag))
+        stop_tuning(app, true);
+    else
+        complain(app, "%s", app->diag.error);
+}
+
+static void start_typing(browser *app, int key)
+{
+    tuner *panel = &app->work.tuner;
+    panel->before_typing = knob_value(&app->work);
+    open_prompt(app, tbp_threshold_key(panel->knob.threshold), name_of_key(key).text,
+                (dialog_handlers){accept_typed, preview_typed, cancel_typed});
+    preview_typed(app, app->dialog.line.text);
+}
+
+static void move_knob(browser *app, const event *what)
+{
+    tbp_knob knob = app->work.tuner.knob;
+    double value;
+    if (what->action == ACT_CLICK_SLIDER)
+        value = slider_stop(knob.threshold, slider_stop_at(what->x, what->width));
+    else if (what->action == ACT_FIRST || what->action == ACT_LAST)
+        value = slider_stop(knob.threshold, what->action == ACT_FIRST ? 0 : SLIDER_STOPS - 1);
+    else
+        value =
+            slider_step(knob.threshold, knob_value(&app->work), what->action == ACT_RIGHT ? 1 : -1);
+    turn_knob(app, knob, value);
+}
+
+static bool is_view_switch(action_id id)
+{
+    return id >= ACT_KERNELS && id <= ACT_NEXT_VIEW;
+}
+
+/* Returns false for what the rest of the browser should see too. */
+static bool active_event(browser *app, const event *what)
+{
+    tuner *panel = &app->work.tuner;
+    switch (what->action) {
+    case ACT_UP:
+    case ACT_DOWN:
+        panel->knob.threshold =
+            (panel->knob.threshold + (what->action == ACT_DOWN ? 1 : 2)) % TBP_THRESHOLD_COUNT;
+        return true;
+    case ACT_LEFT:
+    case ACT_RIGHT:
+    case ACT_FIRST:
+    case ACT_LAST:
+    case ACT_CLICK_SLIDER:
+        move_knob(app, what);
+        return true;
+    case ACT_NEXT:
+    case ACT_PREVIOUS:
+        start_inquiry(app, &change_task, what->action == ACT_NEXT ? 1 : -1);
+        return true;
+    case ACT_OPEN:
+    case ACT_TUNE:
+    case ACT_BACK:
+        stop_tuning(app, what->action != ACT_BACK);
+        return true;
+    case ACT_CLICK_LABEL:
+    case ACT_NONE:
+        return true;
+    default:
+        if (!is_view_switch(what->action) && what->action != ACT_HELP)
+            stop_tuning(app, true);
+        return false;
+    }
+}
+
+bool tuning_event(browser *app, const event *what)
+{
+    tuner *panel = &app->work.tuner;
+    if (panel->active && what->key && what->key < 0x80 && strchr("0123456789.", what->key)) {
+        start_typing(app, what->key);
+        return true;
+    }
+    if (what->action == ACT_TUNE_KERNEL || (what->action == ACT_TUNE && !panel->active)) {
+        bool for_kernel = what->action == ACT_TUNE_KERNEL && panel->knob.kernel == TBP_NONE;
+        set_scope(panel, for_kernel ? current_kernel(&app->work) : TBP_NONE);
+        panel->active = true;
+        return true;
+    }
+    if (what->action == ACT_CLICK_LABEL || what->action == ACT_CLICK_SLIDER) {
+        panel->active = true;
+        panel->knob.threshold = what->argument;
+    }
+    return panel->active && active_event(app, what);
+}
+
+void draw_tuning_panel(browser *app, area in)
+{
+    static const char *const meanings[TBP_THRESHOLD_COUNT] = {
+        "how far apart the launches of a cluster may be",
+        "how far apart the epochs of a region may be",
+        "an epoch whose blocks vary more is an outlier",
+    };
+    const workspace *work = &app->work;
+    const tuner *panel = &work->tuner;
+    size_t kernel = panel->knob.kernel;
+    area inside = put_box(
+        in, kernel == TBP_NONE ? "Thresholds"
+                               : format_short("Only %s", work->doc->names[kernel].shortened).text);
+    bool stacked = inside.height > SLIDER_HEIGHT;
+    for (tbp_threshold threshold = 0; threshold < TBP_THRESHOLD_COUNT; threshold++) {
+        slider shown = {
+            threshold, tbp_kernel_threshold(&work->history.draft, kernel, threshold),
+            panel->curves_state == CURVES_READY ? panel->curves[threshold] : NULL,
+            panel->active && panel->knob.threshold == threshold,
+            tbp_override_find(&work->history.draft, TBP_KERNEL_THRESHOLD + threshold, kernel)};
+        slider_draw(&shown, cut_top(&inside, stacked ? SLIDER_HEIGHT : 1));
+        if (stacked)
+            cut_top(&inside, 1);
+    }
+    if (!panel->active) {
+        put_wrapped(inside, 0, ROLE_QUIET,
+                    format_short("Press %s or click to tune.", key_for(app, ACT_TUNE).text).text);
+    } else if (stacked) {
+        int y = put_wrapped(inside, 0, ROLE_QUIET, meanings[panel->knob.threshold]);
+        put_wrapped(inside, y + 1, ROLE_QUIET, "Type digits for an exact value.");
+    } else {
+        put_box_note(inside, false, meanings[panel->knob.threshold]);
+        put_box_note(part_of(in, 2, 1, in.width - 4, 1), true,
+                     "digits type a value; the curves show the sample");
+    }
+}
