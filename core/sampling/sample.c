@@ -27,6 +27,7 @@ static void add_up(tbp_sample *sample)
         sample->work += cluster->work;
         sample->representative_work += tbp_work(study, cluster->representative);
         sample->simulated_work += cluster->simulated_work;
+        sample->longest_slice_work = fmax(sample->longest_slice_work, cluster->simulated_work);
     }
 }
 

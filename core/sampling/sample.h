@@ -26,7 +26,7 @@ typedef struct {
 
     size_t launch_count; /* in the clusters */
     uint64_t work, left_out_work, representative_work;
-    double simulated_work;
+    double simulated_work, longest_slice_work;
 } tbp_sample;
 
 /* The study must be for the settings' GPU and launches, and outlive the sample. */

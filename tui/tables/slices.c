@@ -47,8 +47,9 @@ static cell get(const void *data, size_t row, int index)
     case OF:
         return count_cell(slice->launch_blocks);
     case COST:
-    case BAR:
         return real_cell(100 * slice->work / state->sample->simulated_work);
+    case BAR:
+        return real_cell(100 * slice->work / state->sample->longest_slice_work);
     case JOB:
         return count_cell(slice->job);
     default:

@@ -45,7 +45,7 @@ static int side_for(uint64_t blocks, int room, int most_each)
 
 void draw_heat_map(const workspace *work, area in)
 {
-    static const wchar_t shades[] = L"·░▒▓█";
+    static const wchar_t shades[] = L"░▒▓█";
     const blocks_state *state = &work->views.blocks;
     map grid = {.blocks = &state->inspected->counts.blocks,
                 .across = tbp_value(work->doc->profile, work->launch, TBP_GRID_X)};
@@ -80,6 +80,6 @@ void draw_heat_map(const workspace *work, area in)
     put_box_note(
         inside, false,
         most > least
-            ? format_short("%s ·░▒▓█ %s", format_amount(least).text, format_amount(most).text).text
+            ? format_short("%s ░▒▓█ %s", format_amount(least).text, format_amount(most).text).text
             : format_short("all %s", format_amount(most).text).text);
 }

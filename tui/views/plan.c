@@ -55,9 +55,7 @@ static void draw_stage(const browser *app, area line, const char *label, double 
 static void draw_saving(const browser *app, area in)
 {
     const tbp_sample *sample = app->work.state->sample;
-    double all = (double)sample->work, chosen = (double)sample->representative_work, longest = 0;
-    for (size_t i = 0; i < sample->clusters.count; i++)
-        longest = fmax(longest, sample->clusters.items[i].simulated_work);
+    double all = (double)sample->work, chosen = (double)sample->representative_work;
     draw_stage(app, cut_top(&in, 1), "whole program", all, 0);
     draw_stage(app, cut_top(&in, 1), "inter-launch", chosen, all);
     draw_stage(app, cut_top(&in, 1), "intra-launch", sample->simulated_work, chosen);
@@ -71,7 +69,8 @@ static void draw_saving(const browser *app, area in)
             ? format_short("%s times the GPU's time", format_amount(seconds_for(app, 1e9)).text)
             : format_short("%s warp insts/s", format_amount(app->config.speed).text);
     put_format(in, 0, 0, ROLE_QUIET, "CPU time at %s (%s changes it); longest slice %s", speed.text,
-               key_for(app, ACT_SPEED).text, format_seconds(seconds_for(app, longest)).text);
+               key_for(app, ACT_SPEED).text,
+               format_seconds(seconds_for(app, sample->longest_slice_work)).text);
 }
 
 static int draw_texts(area in, int y, const tbp_pool *texts)

@@ -1,7 +1,7 @@
 /* The launches of the cursor's kernel on two features. */
 #include "tui/browser/browser.h"
 
-enum { X, Y, AXIS_LABEL_WIDTH = 6 };
+enum { X, Y, AXIS_LABEL_WIDTH = 7, FEW_LAUNCHES = 100 };
 
 typedef struct {
     tbp_feature feature;
@@ -80,7 +80,7 @@ void draw_scatter(const workspace *work, area in)
     for (size_t i = 0; i < group->count; i++) {
         size_t launch = group->launches[i];
         plot_dot(plot, cluster_role(sample, launch), position(profile, launch, &axes[X]),
-                 position(profile, launch, &axes[Y]));
+                 position(profile, launch, &axes[Y]), group->count <= FEW_LAUNCHES);
     }
     for (size_t i = 0; i <= cluster->count; i++) {
         size_t launch = i < cluster->count ? cluster->members[i] : cluster->representative;

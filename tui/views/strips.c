@@ -84,7 +84,7 @@ static const struct {
     role look;
 } role_marks[] = {
     [TBP_ROLE_SIMULATED] = {L'▓', ROLE_SIMULATED},
-    [TBP_ROLE_WARMUP] = {L'░', ROLE_WARMUP},
+    [TBP_ROLE_WARMUP] = {L'▒', ROLE_WARMUP},
     [TBP_ROLE_MEASURED] = {L'█', ROLE_MEASURED},
     [TBP_ROLE_SKIPPED] = {L'·', ROLE_SKIPPED},
 };

@@ -32,7 +32,7 @@ void draw_timeline(workspace *work, area in)
 
     /* Every launch gets the same number of columns, where there is room for that. */
     int each = (int)((uint64_t)in.width / tbp_range_size(shown));
-    if (each)
+    if (each > 1)
         in.width = TBP_MIN(each, 8) * (int)tbp_range_size(shown);
     add_hotspot(in, ACT_CLICK_PLOT, 0);
     area marks = cut_bottom(&in, 1);
@@ -51,6 +51,6 @@ void draw_timeline(workspace *work, area in)
             put_glyph(marks, x, 0, ROLE_ACCENT, L'▲');
         else if (found.has_representative || found.has_member)
             put_glyph(marks, x, 0, found.has_member ? ROLE_ACCENT : ROLE_QUIET,
-                      found.has_member ? L'•' : L'*');
+                      found.has_representative ? L'*' : L'•');
     }
 }

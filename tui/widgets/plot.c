@@ -44,7 +44,7 @@ static wchar_t glyph_at(area in, int x, int y)
     return in.on->cells[(in.y + y) * in.on->width + in.x + x].glyph;
 }
 
-void plot_dot(area in, role look, double x, double y)
+void plot_dot(area in, role look, double x, double y, bool large)
 {
     static const wchar_t bits[DOT_ROWS][DOT_COLUMNS] = {{1, 8}, {2, 16}, {4, 32}, {64, 128}};
     if (!in.width || !in.height)
@@ -53,8 +53,10 @@ void plot_dot(area in, role look, double x, double y)
         down = steps_of(1 - y, in.height * DOT_ROWS - 1);
     wchar_t there = glyph_at(in, across / DOT_COLUMNS, down / DOT_ROWS);
     wchar_t dots = (there & ~0xff) == BRAILLE ? there : BRAILLE;
-    put_glyph(in, across / DOT_COLUMNS, down / DOT_ROWS, look,
-              dots | bits[down % DOT_ROWS][across % DOT_COLUMNS]);
+    int row = down % DOT_ROWS;
+    dots |= large ? bits[row][0] | bits[row][1] | bits[row ^ 1][0] | bits[row ^ 1][1]
+                  : bits[row][across % DOT_COLUMNS];
+    put_glyph(in, across / DOT_COLUMNS, down / DOT_ROWS, look, dots);
 }
 
 void plot_mark(area in, role look, double x, double y, wchar_t glyph)

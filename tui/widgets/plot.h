@@ -14,8 +14,8 @@ void plot_column(area in, int x, role look, double fraction);
 /* One column a value, scaled to the largest. */
 void plot_trend(area in, role look, const double *values, size_t count);
 
-/* One Braille dot; x and y are fractions, from the bottom left. */
-void plot_dot(area in, role look, double x, double y);
+/* One Braille dot, or four if `large`; x and y are fractions, from the bottom left. */
+void plot_dot(area in, role look, double x, double y, bool large);
 /* A glyph in the cell where that dot would be. */
 void plot_mark(area in, role look, double x, double y, wchar_t glyph);
 
