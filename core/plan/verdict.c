@@ -7,16 +7,19 @@ double tbp_error_percent(tbp_outcome outcome)
     return outcome.actual > 0 ? 100 * (outcome.projected / outcome.actual - 1) : NAN;
 }
 
+/* A full run names no GPU, but its blocks show how many ran at once. */
 static bool check_slots(const tbp_slice *slice, const tbp_timing *full, tbp_diag *diag)
 {
     size_t slots;
+    uint64_t expected = TBP_MIN(slice->epoch_blocks, (uint64_t)full->blocks.count);
     if (!tbp_timing_concurrency(full, &slots, diag))
         return false;
-    return (slots == slice->epoch_blocks && full->blocks.count == slice->launch_blocks) ||
+    return (slots == expected &&
+            full->blocks.count == tbp_known_or(slice->launch_blocks, full->blocks.count)) ||
            tbp_fail(diag,
                     "the full run is of another GPU: it ran %zu blocks of launch %" PRIu64
                     " at a time, not %" PRIu64,
-                    slots, slice->launch, slice->epoch_blocks);
+                    slots, slice->launch, expected);
 }
 
 static bool replay_blocks(const tbp_slice *slice, const tbp_timing *full, tbp_timing *result,
@@ -28,8 +31,7 @@ static bool replay_blocks(const tbp_slice *slice, const tbp_timing *full, tbp_ti
         last_end = TBP_MAX(last_end, full->blocks.items[i].end);
     }
     tbp_schedule schedule = {0};
-    bool ok =
-        check_slots(slice, full, diag) && tbp_schedule_init(&schedule, slice->epoch_blocks, diag);
+    bool ok = tbp_schedule_init(&schedule, slice->epoch_blocks, diag);
     for (size_t i = 0; ok && i < slice->blocks.count; i++) {
         tbp_range range = slice->blocks.items[i];
         for (uint64_t block = range.first; ok && block <= range.last; block++) {
@@ -53,7 +55,8 @@ static bool replay(const tbp_plan *plan, const tbp_timings *truth, tbp_timings *
         const tbp_slice *slice = &plan->slices.items[i];
         const tbp_timing *full = &truth->items[slice->launch];
         results->items[i].end = tbp_timing_cycles(full);
-        if (slice->blocks.count && !replay_blocks(slice, full, &results->items[i], diag))
+        if ((full->blocks.count && !check_slots(slice, full, diag)) ||
+            (slice->blocks.count && !replay_blocks(slice, full, &results->items[i], diag)))
             return false;
     }
     tbp_timings_sort(results);
