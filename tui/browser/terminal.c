@@ -49,18 +49,6 @@ static void close_keyboard(FILE *keyboard)
         fclose(keyboard);
 }
 
-/* From term.h, whose macros would rename our variables. */
-int setupterm(const char *name, int fd, int *error);
-
-bool terminal_is_usable(void)
-{
-    int error;
-    FILE *keyboard = isatty(STDOUT_FILENO) ? open_keyboard() : NULL;
-    bool usable = keyboard && setupterm(NULL, STDOUT_FILENO, &error) == OK && tigetstr("cup");
-    close_keyboard(keyboard);
-    return usable;
-}
-
 static void forward_signal(int number)
 {
     int saved = errno;
@@ -279,4 +267,19 @@ bool terminal_run(browser *app, int *fatal_signal, tbp_diag *diag)
     close_keyboard(term.keyboard);
     *fatal_signal = term.fatal_signal;
     return ok && (!app->failed || tbp_fail(diag, "%s", app->diag.error));
+}
+
+/* Last, because its macros would rename ordinary words. */
+#include <term.h>
+
+bool terminal_is_usable(void)
+{
+    int error;
+    FILE *keyboard = isatty(STDOUT_FILENO) ? open_keyboard() : NULL;
+    bool known = keyboard && setupterm(NULL, STDOUT_FILENO, &error) == OK;
+    bool usable = known && cursor_address;
+    if (known)
+        del_curterm(cur_term);
+    close_keyboard(keyboard);
+    return usable;
 }

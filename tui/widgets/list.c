@@ -251,13 +251,15 @@ static void draw_row(const list *shown, area line, size_t position, const fittin
     }
 }
 
-static size_t scroll_to_cursor(list *shown, size_t height)
+/* Only a moved cursor scrolls for good, so that a window that shrinks and grows is as it was. */
+static size_t first_visible(list *shown, size_t visible)
 {
-    size_t visible = TBP_MIN(height, shown->rows.count);
-    if (shown->cursor >= shown->top + visible)
-        shown->top = shown->cursor + 1 - visible;
-    shown->top = TBP_MIN(TBP_MIN(shown->top, shown->cursor), shown->rows.count - visible);
-    return visible;
+    size_t top = shown->cursor >= shown->top + visible ? shown->cursor + 1 - visible : shown->top;
+    top = TBP_MIN(TBP_MIN(top, shown->cursor), shown->rows.count - visible);
+    if (shown->cursor != shown->drawn_cursor)
+        shown->top = top;
+    shown->drawn_cursor = shown->cursor;
+    return top;
 }
 
 void list_draw_position(const list *shown, area in)
@@ -281,9 +283,10 @@ void list_draw(list *shown, area in)
         return;
     area titles = cut_top(&in, shown->untitled ? 0 : 1);
     shown->page = in.height;
-    size_t visible = scroll_to_cursor(shown, (size_t)in.height);
+    size_t visible = TBP_MIN((size_t)in.height, shown->rows.count),
+           top = first_visible(shown, visible);
     for (size_t i = 0; i < visible; i++)
-        measure_row(shown, shown->rows.items[shown->top + i]);
+        measure_row(shown, shown->rows.items[top + i]);
     fitting fit = fit_columns(shown, in.width);
     for (int i = 0; i < shown->source.kind->column_count; i++) {
         if (fit.widths[i]) {
@@ -292,7 +295,7 @@ void list_draw(list *shown, area in)
         }
     }
     for (size_t i = 0; i < visible; i++)
-        draw_row(shown, part_of(in, 0, (int)i, in.width, 1), shown->top + i, &fit);
+        draw_row(shown, part_of(in, 0, (int)i, in.width, 1), top + i, &fit);
     if (!shown->rows.count && *shown->filter_text)
         put_text(in, 0, 0, ROLE_QUIET, "Nothing matches the filter.");
     list_draw_position(shown, in);

@@ -13,7 +13,7 @@ typedef struct {
     table source; /* with only the rows in `rows` */
     TBP_VECTOR(size_t) rows;
     size_t unfiltered_count;
-    size_t cursor, top;
+    size_t cursor, drawn_cursor, top;
     int page;
 
     bool sorted, descending;
