@@ -1,0 +1,19 @@
+dist_man_MANS = doc/tbpoint.1
+
+dist_doc_DATA = README.md \
+	doc/accuracy.md \
+	doc/architecture.md \
+	doc/browser.md \
+	doc/formats.md \
+	doc/inputs.md \
+	doc/method.md \
+	doc/screenshot.svg \
+	doc/tour.md
+
+EXTRA_DIST += doc/screenshot.py
+
+screenshot: tbpoint$(EXEEXT)
+	$(PYTHON) $(srcdir)/doc/screenshot.py ./tbpoint j j Enter j j j Enter t >screenshot.tmp
+	mv screenshot.tmp $(srcdir)/doc/screenshot.svg
+
+.PHONY: screenshot
