@@ -19,4 +19,8 @@ include core/local.mk
 include core/trace/local.mk
 include collectors/local.mk
 include tui/local.mk
+include doc/local.mk
+include tests/tui/local.mk
+include tests/program/local.mk
+include tests/core/local.mk
 include tests/local.mk

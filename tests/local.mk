@@ -5,15 +5,18 @@ AM_TESTS_ENVIRONMENT = export TBPOINT='$(abs_top_builddir)/tbpoint' \
 	TBPOINT_SOURCE='$(abs_top_srcdir)' TBPOINT_SHARED='$(SHARED)';
 
 # cmocka speaks TAP, so each case is counted, and each skip is shown.
-TEST_EXTENSIONS = .sh
+TEST_EXTENSIONS = .sh .py
 LOG_DRIVER = env CMOCKA_MESSAGE_OUTPUT=TAP AM_TAP_AWK='$(AWK)' $(SHELL) \
-	$(top_srcdir)/.autotools/tap-driver.sh --comments
+	$(top_srcdir)/.autotools/tap-driver.sh
 
-LDADD = libtestsupport.a libcollectors.a libcore.a $(DEPS_LIBS) $(CMOCKA_LIBS)
+LDADD = libtestsupport.a libtui.a libcollectors.a libcore.a $(DEPS_LIBS) $(CMOCKA_LIBS)
 
 if HAVE_CMOCKA
 check_LIBRARIES = libtestsupport.a
-libtestsupport_a_SOURCES = tests/support/support.c tests/support/support.h
+libtestsupport_a_SOURCES = \
+	tests/support/support.c tests/support/support.h \
+	tests/support/synthetic.c tests/support/synthetic.h \
+	tests/tui/driver.c tests/tui/driver.h
 
 # Each is built from the .c file of its name.
 unit_tests = \

@@ -19,9 +19,9 @@ void stop_test(const char *file, int line, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vprint_error(format, arguments);
+    vfprintf(stderr, format, arguments);
     va_end(arguments);
-    print_error("\n");
+    fputc('\n', stderr);
     _fail(file, line);
     abort();
 }

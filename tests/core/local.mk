@@ -1,0 +1,12 @@
+if HAVE_CMOCKA
+core_tests = \
+	tests/core/test_base \
+	tests/core/test_gpu \
+	tests/core/test_linkage \
+	tests/core/test_profile_file \
+	tests/core/test_projection \
+	tests/core/test_sampling
+
+check_PROGRAMS += $(core_tests)
+TESTS += $(core_tests)
+endif

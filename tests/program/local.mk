@@ -1,0 +1,18 @@
+# Tests of the built program. They are skipped where there is no Python.
+program_tests = \
+	tests/program/test_commands.py \
+	tests/program/test_terminal.py
+
+if HAVE_PYTHON
+TESTS += $(program_tests)
+endif
+
+PY_LOG_DRIVER = $(LOG_DRIVER)
+PY_LOG_COMPILER = $(PYTHON)
+AM_PY_LOG_FLAGS = -B
+
+EXTRA_DIST += $(program_tests) tests/program/harness.py \
+	tests/fixtures/v1-plan.json \
+	tests/fixtures/v1-profile.tbp \
+	tests/fixtures/v1-results.csv \
+	tests/fixtures/v1-settings.ini

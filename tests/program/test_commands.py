@@ -1,0 +1,151 @@
+"""The batch commands, as scripts see them."""
+
+import csv
+import io
+import json
+import resource
+import shutil
+import struct
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+from unittest import SkipTest
+
+from harness import SOURCE, TBPOINT, run_tests, shared, tbpoint
+
+FIXTURES = SOURCE / "tests/fixtures"
+
+
+def test_clusters_equal_scipys():
+    expected = sorted(shared("data/blocks").glob("*/expected-clusters.csv"))
+    assert expected
+    for path in expected:
+        assert tbpoint("clusters", path.parent, "--csv").stdout == path.read_text(), path
+
+
+def test_error_and_sample_beat_the_published_method():
+    command = [sys.executable, shared("tools/score"), "--tbpoint", TBPOINT, "--method", "tbpoint", shared("data/blocks")]
+    score = json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1])
+    assert score["error_mean_pct"] <= score["baseline"]["error_mean_pct"], score
+    assert score["sample_geomean_pct"] <= 1.8 * score["baseline"]["sample_geomean_pct"], score
+
+
+def test_the_true_error_shown_is_the_one_that_an_outside_replay_finds():
+    blocks = shared("data/blocks")
+    command = [sys.executable, shared("tools/score"), "--tbpoint", TBPOINT, "--method", "tbpoint", "--only", "spmv/turing4", blocks]
+    score = json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1])
+    said = tbpoint(blocks / "spmv", "--gpu", blocks / "turing4.config", "--method", "tbpoint",
+                   "--truth", blocks / "spmv/turing4.launches.csv").stdout
+    assert abs(abs(float(said.split("error ")[1].split("%")[0])) - score["error_mean_pct"]) < 0.02, (said, score)
+
+
+def test_info_gives_totals_and_null_for_the_unknown():
+    Path("t.csv").write_text("kernel,grid_x,grid_y,duration_ns\na,2,3,10\nb,4,,20\na,1,1,5\n")
+    with open("t.csv") as piped:
+        info = json.loads(tbpoint("info", "-", "--json", stdin=piped).stdout)
+    expected = {"launches": 3, "kernels": 2, "blocks": 11, "duration_ns": 35, "thread_insts": None,
+                "warp_insts": None, "mem_requests": None}
+    assert {key: info[key] for key in expected} == expected
+
+
+def test_a_source_and_its_import_give_the_same_plan():
+    tbpoint("import", SOURCE / "tui/demo", "-o", "a.tbp")
+    plans = []
+    for source in (SOURCE / "tui/demo", "a.tbp", "a.tbp"):
+        tbpoint("plan", source, "--gpu", "fermi", "-o", "plan.json")
+        plans.append(Path("plan.json").read_text())
+    assert plans[1] == plans[2]
+    first, second = map(json.loads, plans[:2])
+    assert second["profile"].pop("path") == "a.tbp"
+    assert Path(first["profile"].pop("path")).samefile(SOURCE / "tui/demo")
+    assert first == second
+
+
+def test_a_generic_decoder_reads_a_profile():
+    try:
+        import cbor2
+    except ImportError:
+        raise SkipTest("Python's cbor2 is not installed")
+    tbpoint("import", "demo", "-o", "demo.tbp")
+    data = Path("demo.tbp").read_bytes()
+    stream = io.BytesIO(data)
+    assert list(cbor2.load(stream)) == ["tbpoint-profile", 1]
+    chunks = []
+    while stream.tell() < len(data):
+        kind, size, crc = cbor2.load(stream)
+        start = stream.tell()
+        chunks.append((kind, cbor2.load(stream)))
+        assert stream.tell() == start + size and zlib.crc32(kind.encode() + data[start : start + size]) == crc
+    assert [kind for kind, _ in chunks] == ["about", "launches", *["blocks"] * 69, "index", "end"]
+    launch, count, _, (least, packed), *_ = chunks[4][1]
+    differences = struct.unpack(f"<{count}" + {64: "B", 69: "H", 70: "I", 71: "Q"}[packed.tag], packed.value)
+    rows = csv.DictReader(io.StringIO(tbpoint("blocks", "demo", launch, "--csv").stdout))
+    assert [least + difference for difference in differences] == [int(row["warp_insts"]) for row in rows]
+
+
+def test_files_of_version_1_still_open():
+    for name in ("profile", "plan", "settings", "results"):
+        shutil.copy(next(FIXTURES.glob(f"v1-{name}.*")), name)
+    assert json.loads(tbpoint("info", "profile", "--json").stdout)["warp_insts"] == 8 * 100 + 2 * 40 * 100 + 2 * 40
+    # Launch 2 is pinned and has 10 epochs of 101 cycles; it stands for launch 1 too.
+    answer = json.loads(tbpoint("project", "plan", "results", "--profile", "profile", "--json").stdout)
+    assert answer["cycles"] == round(200 + 1010 * (4000 + 4080) / 4080)
+    assert answer["cycles_low"] is None and answer["cycles_high"] is None
+    tbpoint("plan", "profile", "--settings", "settings", "-o", "again")
+    kept = [[(s["launch"], s.get("blocks")) for s in json.loads(Path(p).read_text())["slices"]] for p in ("plan", "again")]
+    assert kept[0] == kept[1] == [(0, None), (2, [[0, 15], [36, 39]])]
+
+
+def test_project_refuses_missing_results_and_another_profile():
+    plan, results = FIXTURES / "v1-plan.json", FIXTURES / "v1-results.csv"
+    Path("short.csv").write_text(results.read_text().replace("0,,0,200\n", ""))
+    done = tbpoint("project", plan, "short.csv", status=1)
+    assert "missing for 1 of 2 slices" in done.stderr and not done.stdout
+    assert "not the profile" in tbpoint("project", plan, results, "--profile", "demo", status=1).stderr
+
+
+def test_wrong_usage_exits_2_and_bad_input_1():
+    for arguments in ([], ["plan", "demo"], ["info"], ["info", "a", "b"], ["info", "demo", "--gpu", "x"],
+                      ["plan", "demo", "-o"], ["clusters", "demo", "--inter", "-1"], ["pln", "demo"],
+                      ["info", "demo", "--json", "--csv"], ["clusters", "demo", "--method", "magic"]):
+        assert "--help" in tbpoint(*arguments, status=2).stderr
+    for arguments in (["info", "absent"], ["clusters", "demo", "--gpu", "x"], ["clusters", "demo", "--kernel", "zz"],
+                      ["clusters", "demo", "--launches", "69-"], ["regions", "demo", "69"], ["plan", "demo", "-o", "no/plan"]):
+        assert tbpoint(*arguments, status=1).stderr.startswith("tbpoint: ")
+
+
+def test_kernel_options_limit_the_plan_and_say_so():
+    done = tbpoint("plan", "demo", "--kernel", "dfind*", "--exclude", "compmin", "--launches", "10-", "-o", "plan.json")
+    plan = json.loads(Path("plan.json").read_text())
+    assert len(plan["kernels"]) == 2 and min(s["launch"] for s in plan["slices"]) >= 10
+    assert "are left out" in done.stderr
+
+
+def test_names_stay_text_in_every_output():
+    Path("t.csv").write_bytes(b'kernel,duration_ns\n"=cmd|\x1b[2J\xe9",5\n')
+    assert "\x1b" not in tbpoint("t.csv").stdout
+    assert "\n'=cmd|?[2Jé," in tbpoint("kernels", "t.csv", "--csv").stdout
+    assert json.loads(tbpoint("kernels", "t.csv", "--json").stdout)["kernels"][0]["kernel"] == "=cmd|\x1b[2Jé"
+
+
+def test_a_failed_write_keeps_the_old_file():
+    Path("plan.json").write_text("old")
+    tbpoint("plan", "demo", "-o", "plan.json", status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)))
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("plan.json", "old")]
+
+
+def test_the_manual_covers_every_command_option_and_key():
+    manual = (SOURCE / "doc/tbpoint.1").read_text().replace("\\-", "-")
+    commands = [line.split()[0] for line in tbpoint("--help").stdout.splitlines() if line.startswith("  ")]
+    assert "plan" in commands
+    for command in commands:
+        assert f"\n.B {command}" in manual or f"\n.BI \"{command} " in manual, command
+        for word in tbpoint(command, "--help").stdout.split("example:")[0].split():
+            assert not word.startswith("--") or word.rstrip(",") in manual, word
+    page = (SOURCE / "doc/browser.md").read_text()
+    for row in json.loads(tbpoint("keys", "--json").stdout)["keys"]:
+        assert f"| `{row['keys']}` | `{row['action']}` | {row['help']} |" in page, row
+
+
+run_tests(globals())

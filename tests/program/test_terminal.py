@@ -1,0 +1,229 @@
+"""The real program in a real terminal: tmux, on a private socket."""
+
+import os
+import pty
+import select
+import shlex
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+from unittest import SkipTest
+
+from harness import TBPOINT, run_tests, tbpoint
+
+PATIENCE_SECONDS = 20
+
+
+def wait_until(condition, describe=str):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline, f"gave up waiting\n{describe()}"
+        time.sleep(0.03)
+
+
+class Terminal:
+    """An interactive shell, in which `command` is typed; TB stands for the program."""
+
+    def __init__(self, command="TB demo", expect="against full run"):
+        if not shutil.which("tmux"):
+            raise SkipTest("tmux is not installed")
+        self.command, self.expect = command.replace("TB", shlex.quote(TBPOINT)), expect
+
+    def __enter__(self):
+        self.tmux("new-session", "-d", "-x", "80", "-y", "24", "env", "PS1=ready>", "TERM=xterm-256color", "sh", "-i")
+        try:
+            self.shows("ready>")
+            self.keys(f"stty -g >before; {self.command}", "Enter")
+            self.shows(self.expect)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *error):
+        """Hangs up, and waits until whatever was running has noticed."""
+        running = self.children()
+        self.tmux("kill-server")
+        wait_until(lambda: all(map(is_gone, running)))
+        Path("socket").unlink()
+
+    def tmux(self, *words):
+        command = ["tmux", "-u", "-S", "socket", "-f", os.devnull, *words]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    def keys(self, *names):
+        self.tmux("send-keys", *names)
+
+    def screen(self):
+        return self.tmux("capture-pane", "-p")
+
+    def shows(self, text):
+        wait_until(lambda: text in self.screen(), lambda: f"for {text!r} in\n{self.screen()}")
+
+    def state(self, names):
+        return self.tmux("display-message", "-p", names).strip()
+
+    def children(self):
+        shell = self.state("#{pane_pid}")
+        return [int(pid) for pid in Path(f"/proc/{shell}/task/{shell}/children").read_text().split()]
+
+    def is_restored(self, status):
+        wait_until(lambda: self.state("#{alternate_on} #{cursor_flag} #{mouse_any_flag}") == "0 1 0", self.screen)
+        wait_until(lambda: self.screen().rstrip().endswith("ready>"), self.screen)
+        self.keys('echo "status $? $(stty -g | cmp - before && echo same)"', "Enter")
+        self.shows(f"status {status} same")
+
+
+def is_gone(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] == "Z"
+    except OSError:
+        return True
+
+
+def recovery_copies():
+    return list(Path(".local/state/tbpoint").glob("*.recovered"))
+
+
+def test_open_tune_export_gives_the_plan_of_the_command_line():
+    tbpoint("import", "demo", "-o", "app.tbp")
+    with Terminal("TB app.tbp", "36 of 69 launches") as terminal:
+        terminal.keys("Enter")
+        terminal.shows("Dendrogram")
+        terminal.keys("Enter")
+        terminal.shows("stall prob")
+        terminal.keys("t", "Right", "Right")
+        terminal.shows("32 of 69 launches")
+        terminal.keys("Down", "Left", "Down", "0.45", "Enter", "e", "Enter", "Enter")
+        terminal.shows("Wrote plan.json")
+        terminal.keys("q", "d")
+        terminal.is_restored(0)
+    tbpoint("plan", "app.tbp", "--inter", "0.15", "--intra", "0.15", "--variation", "0.45", "-o", "batch.json")
+    assert Path("plan.json").read_bytes() == Path("batch.json").read_bytes()
+
+
+def test_saved_tuning_reproduces_the_plan():
+    with Terminal() as terminal:
+        for keys, result in (("3 G k x", "is split"), ("2 G p", "is pinned"), ("1 X", "left out"),
+                             ("j T Left Enter", "4 overrides"), ("e Enter Enter", "Wrote"), ("S Enter", "Saved")):
+            terminal.keys(*keys.split())
+            terminal.shows(result)
+    tbpoint("plan", "demo", "--settings", "demo.tuning", "-o", "batch.json")
+    assert Path("plan.json").read_bytes() == Path("batch.json").read_bytes()
+
+
+def test_resizing_down_to_one_cell_and_back_changes_nothing():
+    with Terminal() as terminal:
+        terminal.keys("2", "j", "j")
+        terminal.shows("Launch 4")
+        before = terminal.screen()
+        for width, height in ((40, 10), (5, 3), (1, 1), (160, 50), (80, 24)):
+            terminal.tmux("resize-window", "-x", str(width), "-y", str(height))
+            wait_until(lambda: ("Thresholds" in terminal.screen()) == (width == 160), terminal.screen)
+            time.sleep(0.3)  # tmux passes on at most four sizes a second
+        wait_until(lambda: terminal.screen() == before, terminal.screen)
+        terminal.keys("q")
+        terminal.is_restored(0)
+
+
+def test_suspending_restores_the_terminal_and_resuming_measures_it():
+    with Terminal() as terminal:
+        terminal.keys("C-z")
+        terminal.is_restored(128 + signal.SIGTSTP)
+        terminal.tmux("resize-window", "-x", "160", "-y", "50")
+        terminal.keys("fg", "Enter")
+        terminal.shows("Thresholds")
+        terminal.keys("q")
+        terminal.is_restored(0)
+
+
+def test_sigterm_restores_the_terminal_and_keeps_the_tuning():
+    with Terminal() as terminal:
+        terminal.keys("X")
+        terminal.shows("unsaved")
+        os.kill(terminal.children()[0], signal.SIGTERM)
+        terminal.is_restored(128 + signal.SIGTERM)
+    assert "exclude_kernel" in recovery_copies()[0].read_text()
+
+
+def test_a_hang_up_keeps_the_tuning():
+    with Terminal() as terminal:
+        terminal.keys("X")
+        terminal.shows("unsaved")
+    with Terminal(expect="Recover unsaved tuning") as terminal:
+        terminal.keys("Enter")
+        terminal.shows("of 59 launches")
+
+
+def test_a_lost_terminal_ends_it_even_without_a_signal():
+    ours, its = pty.openpty()
+    child = subprocess.Popen([TBPOINT, "demo"], stdin=its, stdout=its, stderr=subprocess.DEVNULL,
+                             start_new_session=True, env={**os.environ, "TERM": "vt100"})
+    os.close(its)
+    try:
+        seen = bytearray()
+        wait_until(lambda: select.select([ours], [], [], 0)[0] and not seen.extend(os.read(ours, 65536)) and b"dinit" in seen)
+        os.close(ours)
+        assert child.wait(PATIENCE_SECONDS) == -signal.SIGHUP
+    finally:
+        child.kill()
+
+
+def test_redirected_output_and_a_dumb_terminal_get_plain_text():
+    with Terminal("TB demo >out; TERM=dumb TB demo", "dinitcs") as terminal:
+        terminal.is_restored(0)
+    assert "dinitcs" in Path("out").read_text() and "\x1b" not in Path("out").read_text()
+
+
+def test_a_piped_profile_leaves_the_keyboard_working():
+    with Terminal("printf 'kernel\\nk\\n' | TB -", "standard input") as terminal:
+        terminal.keys("q")
+        terminal.is_restored(0)
+
+
+def test_a_bad_profile_is_reported_after_the_terminal_is_restored():
+    with Terminal("TB absent", "tbpoint: absent: cannot open it") as terminal:
+        terminal.is_restored(1)
+
+
+def test_loading_shows_progress_and_can_be_cancelled():
+    with Terminal("(echo kernel; while :; do yes k | head -n 40000; sleep 0.2; done) | TB -", "Opening") as terminal:
+        terminal.keys("Escape")
+        terminal.shows("cancelled")
+        terminal.is_restored(1)
+
+
+def test_an_idle_browser_never_wakes():
+    with Terminal() as terminal:
+        status = Path(f"/proc/{terminal.children()[0]}/status")
+
+        def sleeps_for_a_second():
+            before = status.read_text().split("voluntary_ctxt_switches", 1)[1]
+            time.sleep(1)
+            after = status.read_text()
+            return after.endswith(before) and "S (sleeping)" in after
+
+        wait_until(sleeps_for_a_second, status.read_text)
+
+
+def test_the_mouse_moves_a_slider():
+    with Terminal() as terminal:
+        terminal.keys("t")
+        terminal.shows("Thresholds")
+        row, line = next((i, line) for i, line in enumerate(terminal.screen().splitlines()) if "▸inter" in line)
+        terminal.keys("-l", "".join(f"\x1b[<0;{line.index('─') + 1};{row + 1}{end}" for end in "Mm"))
+        terminal.shows("69 of 69 launches")
+
+
+def test_colour_and_glyphs_fit_the_terminal():
+    with Terminal("TERM=ansi LANG=C TB demo --theme dark") as terminal:
+        coloured = terminal.tmux("capture-pane", "-p", "-e")
+        assert coloured.isascii() and "\x1b[36m" in coloured and "38;5" not in coloured
+    with Terminal("NO_COLOR=1 TB demo") as terminal:
+        plain = terminal.tmux("capture-pane", "-p", "-e")
+        assert "█" in plain and not any(f"\x1b[3{digit}" in plain for digit in range(9))
+
+
+run_tests(globals())
