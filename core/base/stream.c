@@ -5,13 +5,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 128 << 10, LONGEST_MAGIC = 8 };
+enum { READ_SIZE = 128 << 10, LONGEST_MAGIC = 8, PATIENCE_MS = 100 };
 
 /* The file's own bytes, or what a codec makes of the layer below. */
 typedef struct layer {
@@ -39,8 +40,20 @@ static size_t waiting(const layer *from)
     return from->buffer.count - from->used;
 }
 
+/* A pipe may stall for ever, so the caller gets a chance to cancel while it does. */
+static bool await_input(const tbp_stream *stream, tbp_diag *diag)
+{
+    struct pollfd input = {.fd = stream->fd, .events = POLLIN};
+    while (!stream->file_size && TEMP_FAILURE_RETRY(poll(&input, 1, PATIENCE_MS)) == 0)
+        if (!tbp_stream_progress(stream, diag))
+            return false;
+    return true;
+}
+
 static bool read_file(tbp_stream *stream, layer *into, tbp_diag *diag)
 {
+    if (!await_input(stream, diag))
+        return false;
     ssize_t size =
         TEMP_FAILURE_RETRY(read(stream->fd, into->buffer.items + into->buffer.count, READ_SIZE));
     if (size < 0)
@@ -141,7 +154,8 @@ static tbp_stream *new_stream(const char *name, tbp_diag *diag)
 static bool open_file(tbp_stream *stream, const char *path, tbp_diag *diag)
 {
     struct stat status;
-    stream->fd = path ? open(path, O_RDONLY | O_CLOEXEC) : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    stream->fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                      : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     if (stream->fd < 0 || fstat(stream->fd, &status) != 0)
         return tbp_fail(diag, "%s: cannot open it: %s", stream->name, strerror(errno));
     if (path && S_ISREG(status.st_mode))

@@ -21,7 +21,9 @@ static bool list_regions(tbp_slice *slice, const tbp_layout *layout, tbp_diag *d
 
 static bool list_kept_blocks(tbp_slice *slice, const tbp_layout *layout, tbp_diag *diag)
 {
-    for (size_t epoch = 0; layout->skipped_blocks && epoch < layout->epochs->count; epoch++) {
+    if (!layout->epochs || !layout->skipped_blocks)
+        return true;
+    for (size_t epoch = 0; epoch < layout->epochs->count; epoch++) {
         tbp_range blocks = tbp_blocks_of_epochs(layout->epochs, (tbp_range){epoch, epoch});
         if (!TBP_PUSH(&slice->epoch_insts, layout->epochs->items[epoch].warp_insts, diag))
             return false;

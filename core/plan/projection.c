@@ -85,8 +85,9 @@ static measurement measure(const tbp_slice *slice, const tbp_timing *result, tbp
     measurement sum = {.blocks = (double)tbp_range_size(blocks)};
     for (uint64_t block = blocks.first; block <= blocks.last; block++)
         sum.cycles += duration_of(find_block(result, block));
-    for (uint64_t block = blocks.first; block <= blocks.last; block += slice->epoch_blocks)
-        sum.insts += (double)slice->epoch_insts.items[block / slice->epoch_blocks];
+    uint64_t last_epoch = blocks.last / slice->epoch_blocks;
+    for (uint64_t epoch = blocks.first / slice->epoch_blocks; epoch <= last_epoch; epoch++)
+        sum.insts += (double)slice->epoch_insts.items[epoch];
     return sum;
 }
 

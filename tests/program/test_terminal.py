@@ -189,7 +189,7 @@ def test_a_bad_profile_is_reported_after_the_terminal_is_restored():
 
 
 def test_loading_shows_progress_and_can_be_cancelled():
-    with Terminal("(echo kernel; while :; do yes k | head -n 40000; sleep 0.2; done) | TB -", "Opening") as terminal:
+    with Terminal("mkfifo stalled; TB stalled", "Opening") as terminal:
         terminal.keys("Escape")
         terminal.shows("cancelled")
         terminal.is_restored(1)

@@ -1,5 +1,7 @@
 #include "tui/browser/history.h"
 
+#include <string.h>
+
 static bool assign(tbp_settings *target, const tbp_settings *source, tbp_diag *diag)
 {
     tbp_settings copy;
@@ -29,7 +31,7 @@ void history_free(history *past)
     free(past->steps.items);
     tbp_settings_free(&past->draft);
     tbp_settings_free(&past->saved);
-    *past = (history){0};
+    memset(past, 0, sizeof *past);
 }
 
 bool history_keep(history *past, tbp_diag *diag)

@@ -2,6 +2,7 @@
 #include "tui/commands/command.h"
 
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #define BROWSER_OPTIONS \
@@ -29,6 +30,10 @@ static int browse(const invocation *call, const char *path, tbp_diag *diag)
         if (path)
             return report_on_profile(call, summarize, diag);
         tbp_set_error(diag, "the file picker needs a terminal; name a profile or a command");
+        return EXIT_USAGE;
+    }
+    if (path && strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
+        tbp_set_error(diag, "standard input is the keyboard; pipe a profile in, or name one");
         return EXIT_USAGE;
     }
     int fatal_signal = 0;
