@@ -1,0 +1,270 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+#include "collectors/cupti/spool.h"
+
+#include "collectors/cupti/protocol.h"
+#include "core/base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BUFFER_SIZE = 1 << 16, NAME_ATTEMPTS = 1000 };
+
+typedef struct {
+    char *text;
+    int64_t number;
+} numbered_text;
+
+struct tbp_spool {
+    pthread_mutex_t lock;
+    int fd;
+    bool broken;
+    void *texts; /* a tsearch() tree of numbered_text */
+    int64_t text_count;
+    uint64_t calls, runs;
+    size_t used;
+    char buffer[BUFFER_SIZE];
+};
+
+static void give_up(tbp_spool *spool)
+{
+    if (!spool->broken)
+        fprintf(stderr, "tbpoint: recording stops, since the spool cannot be written: %s\n",
+                strerror(errno));
+    spool->broken = true;
+}
+
+static void drain(tbp_spool *spool)
+{
+    for (size_t done = 0; done < spool->used && !spool->broken;) {
+        ssize_t written = write(spool->fd, spool->buffer + done, spool->used - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno != EINTR)
+            give_up(spool);
+    }
+    spool->used = 0;
+}
+
+static void put_character(tbp_spool *spool, char c)
+{
+    if (spool->used == BUFFER_SIZE)
+        drain(spool);
+    spool->buffer[spool->used++] = c;
+}
+
+static void put_text(tbp_spool *spool, const char *text)
+{
+    for (; *text; text++)
+        put_character(spool, (char)(*text == '\n' || *text == '\r' ? ' ' : *text));
+}
+
+/* By hand, since a launch may have millions of numbers. */
+static void put_number(tbp_spool *spool, uint64_t number)
+{
+    char digits[20];
+    int count = 0;
+    do
+        digits[count++] = (char)('0' + number % 10);
+    while (number /= 10);
+    put_character(spool, ' ');
+    while (count)
+        put_character(spool, digits[--count]);
+}
+
+static void put_optional(tbp_spool *spool, int64_t number)
+{
+    if (number < 0)
+        put_text(spool, " -");
+    else
+        put_number(spool, (uint64_t)number);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    const numbered_text *x = a, *y = b;
+    return strcmp(x->text, y->text);
+}
+
+static void free_text(void *entry)
+{
+    if (entry)
+        free(((numbered_text *)entry)->text);
+    free(entry);
+}
+
+/* Names are long and come again, so each is written once and then known by its number. */
+static int64_t number_text(tbp_spool *spool, const char *text)
+{
+    numbered_text **found = tfind(&(numbered_text){.text = (char *)text}, &spool->texts, by_text);
+    if (found)
+        return (*found)->number;
+    numbered_text *entry = malloc(sizeof *entry);
+    if (entry)
+        *entry = (numbered_text){strdup(text), spool->text_count};
+    if (!entry || !entry->text || !tsearch(entry, &spool->texts, by_text))
+        free_text(entry); /* It will be written again next time. */
+    put_text(spool, "text ");
+    put_text(spool, text);
+    put_character(spool, '\n');
+    return spool->text_count++;
+}
+
+static void put_facts(tbp_spool *spool, const char *keyword, const tbp_launch_facts *facts)
+{
+    int64_t name =
+        number_text(spool, facts->kernel && *facts->kernel ? facts->kernel : "(unnamed)");
+    put_text(spool, keyword);
+    put_number(spool, facts->correlation);
+    put_optional(spool, name);
+    for (int i = 0; i < 3; i++)
+        put_number(spool, facts->grid[i]);
+    for (int i = 0; i < 3; i++)
+        put_number(spool, facts->block[i]);
+    put_optional(spool, facts->registers);
+    put_optional(spool, facts->shared_bytes);
+    put_optional(spool, facts->device);
+}
+
+static void put_rows(tbp_spool *spool, const tbp_counter_row *rows, size_t count)
+{
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && memcmp(&rows[end], &rows[first], sizeof *rows) == 0)
+            end++;
+        put_text(spool, "blocks");
+        put_number(spool, end - first);
+        for (int counter = 0; counter < TBP_COUNTER_COUNT; counter++)
+            put_number(spool, rows[first].sums[counter]);
+        put_character(spool, '\n');
+    }
+}
+
+static void end_batch(tbp_spool *spool)
+{
+    char digits[32];
+    drain(spool);
+    snprintf(digits, sizeof digits, "%0*" PRIu64, TBP_SPOOL_PROGRESS_DIGITS,
+             TBP_MAX(spool->calls, spool->runs));
+    if (!spool->broken &&
+        pwrite(spool->fd, digits, TBP_SPOOL_PROGRESS_DIGITS, strlen(TBP_SPOOL_HEAD)) < 0)
+        give_up(spool);
+    pthread_mutex_unlock(&spool->lock);
+}
+
+void tbp_spool_line(tbp_spool *spool, const char *format, ...)
+{
+    char *line;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&line, format, arguments);
+    va_end(arguments);
+    pthread_mutex_lock(&spool->lock);
+    if (length < 0) {
+        give_up(spool);
+    } else {
+        put_text(spool, line);
+        put_character(spool, '\n');
+        free(line);
+    }
+    end_batch(spool);
+}
+
+void tbp_spool_call(tbp_spool *spool, const tbp_launch_facts *facts, const tbp_counter_row *rows,
+                    bool memory_incomplete, const char *remark)
+{
+    pthread_mutex_lock(&spool->lock);
+    int64_t remark_number = rows ? -1 : number_text(spool, remark);
+    put_facts(spool, "call", facts);
+    put_number(spool, rows && memory_incomplete);
+    put_optional(spool, remark_number);
+    put_character(spool, '\n');
+    if (rows)
+        put_rows(spool, rows, (size_t)facts->grid[0] * facts->grid[1] * facts->grid[2]);
+    spool->calls++;
+    end_batch(spool);
+}
+
+void tbp_spool_runs(tbp_spool *spool, const tbp_kernel_run *runs, unsigned count)
+{
+    pthread_mutex_lock(&spool->lock);
+    for (const tbp_kernel_run *run = runs; run < runs + count; run++) {
+        put_facts(spool, "run", &run->facts);
+        put_number(spool, run->stream);
+        put_optional(spool, (int64_t)run->start_ns);
+        put_optional(spool, (int64_t)run->end_ns);
+        put_optional(spool, run->graph_node ? (int64_t)(run->graph_node & INT64_MAX) : -1);
+        put_character(spool, '\n');
+    }
+    spool->runs += count;
+    end_batch(spool);
+}
+
+/* Inner launchers come first: torchrun may itself run under mpirun or srun. */
+static int64_t find_rank(void)
+{
+    static const char *const names[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                        "SLURM_PROCID"};
+    for (size_t i = 0; i < TBP_COUNT_OF(names); i++) {
+        const char *text = getenv(names[i]);
+        if (text && *text && strlen(text) < 10 && !text[strspn(text, "0123456789")])
+            return strtol(text, NULL, 10);
+    }
+    return -1;
+}
+
+/* A process that calls exec() keeps its number, so the name may be taken. */
+static int create_file(const char *folder, const char *mode)
+{
+    char host[HOST_NAME_MAX + 1] = "", *path;
+    int fd = -1;
+    gethostname(host, HOST_NAME_MAX);
+    for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
+        if (asprintf(&path, "%s/%s-%s-%ld-%d" TBP_SPOOL_SUFFIX, folder, mode, host, (long)getpid(),
+                     attempt) < 0)
+            break;
+        fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        free(path);
+        if (fd >= 0 || errno != EEXIST)
+            break;
+    }
+    return fd;
+}
+
+tbp_spool *tbp_spool_create(const char *folder, const char *mode, tbp_diag *diag)
+{
+    tbp_spool *spool = tbp_alloc(1, sizeof *spool, diag);
+    if (!spool)
+        return NULL;
+    spool->fd = create_file(folder, mode);
+    if (spool->fd < 0) {
+        tbp_set_error(diag, "%s: %s; record to a folder that every node can write", folder,
+                      strerror(errno));
+        free(spool);
+        return NULL;
+    }
+    pthread_mutex_init(&spool->lock, NULL);
+    spool->used = (size_t)snprintf(spool->buffer, BUFFER_SIZE, TBP_SPOOL_HEAD "%0*d\nprocess",
+                                   TBP_SPOOL_PROGRESS_DIGITS, 0);
+    put_optional(spool, find_rank());
+    put_number(spool, (uint64_t)getpid());
+    put_character(spool, ' ');
+    put_text(spool, mode);
+    put_character(spool, '\n');
+    drain(spool);
+    return spool;
+}
+
+void tbp_spool_close(tbp_spool *spool)
+{
+    close(spool->fd);
+    tdestroy(spool->texts, free_text);
+    pthread_mutex_destroy(&spool->lock);
+    free(spool);
+}
