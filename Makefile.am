@@ -17,10 +17,13 @@ EMBED = $(SHELL) $(top_srcdir)/core/base/embed.sh
 
 include core/local.mk
 include core/trace/local.mk
+include core/ptx/local.mk
 include collectors/local.mk
+include collectors/cupti/local.mk
 include tui/local.mk
 include doc/local.mk
 include tests/tui/local.mk
 include tests/program/local.mk
 include tests/core/local.mk
 include tests/local.mk
+include tests/standin/local.mk

@@ -21,8 +21,13 @@ AC_SEARCH_LIBS([csv_parse], [csv], [], [AC_MSG_ERROR([libcsv is missing (Debian:
 AC_SEARCH_LIBS([cplus_demangle_v3], [iberty], [],
                [AC_MSG_ERROR([libiberty is missing (Debian: libiberty-dev)])])
 AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [break], [], [#define HAVE_DECL_BASENAME 1])
+# Whatever is in LIBS is linked into everything, and the injected library must need only libc.
+DEPS_LIBS="$DEPS_LIBS $LIBS" LIBS=
+AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_SEARCH_LIBS([sqrt], [m])
+
+m4_include([collectors/cupti/cuda.m4])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

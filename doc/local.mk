@@ -7,6 +7,7 @@ dist_doc_DATA = README.md \
 	doc/formats.md \
 	doc/inputs.md \
 	doc/method.md \
+	doc/recording.md \
 	doc/screenshot.svg \
 	doc/tour.md
 

@@ -22,6 +22,9 @@ libtestsupport_a_SOURCES = \
 unit_tests = \
 	tests/collectors/test_accel_sim \
 	tests/collectors/test_accel_sim_samples \
+	tests/collectors/test_image \
+	tests/collectors/test_rewrite \
+	tests/collectors/test_spool \
 	tests/collectors/test_table
 
 check_PROGRAMS += $(unit_tests)

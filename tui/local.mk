@@ -15,6 +15,7 @@ libtui_a_SOURCES = \
 libtui_a_SOURCES += \
 	tui/commands/blocks.c \
 	tui/commands/browse.c \
+	tui/commands/child.c tui/commands/child.h \
 	tui/commands/clusters.c \
 	tui/commands/command.c tui/commands/command.h \
 	tui/commands/console.c tui/commands/console.h \
@@ -25,6 +26,8 @@ libtui_a_SOURCES += \
 	tui/commands/options.c tui/commands/options.h \
 	tui/commands/plan.c \
 	tui/commands/project.c \
+	tui/commands/record.c \
+	tui/commands/record_report.c tui/commands/record_report.h \
 	tui/commands/regions.c
 
 libtui_a_SOURCES += \

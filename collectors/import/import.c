@@ -10,6 +10,7 @@ enum { HEAD_SIZE = 64 << 10 };
 /* The first that recognises a source reads it. */
 static const tbp_importer *const importers[] = {
     &tbp_accel_sim_importer,
+    &tbp_spool_importer,
     &tbp_table_importer,
 };
 

@@ -30,6 +30,7 @@ typedef struct {
 } tbp_importer;
 
 extern const tbp_importer tbp_accel_sim_importer;
+extern const tbp_importer tbp_spool_importer;
 extern const tbp_importer tbp_table_importer;
 
 #endif

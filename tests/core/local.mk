@@ -5,6 +5,7 @@ core_tests = \
 	tests/core/test_linkage \
 	tests/core/test_profile_file \
 	tests/core/test_projection \
+	tests/core/test_ptx \
 	tests/core/test_sampling
 
 check_PROGRAMS += $(core_tests)

@@ -27,6 +27,7 @@ extern const command kernels_command;
 extern const command keys_command;
 extern const command plan_command;
 extern const command project_command;
+extern const command record_command;
 extern const command regions_command;
 
 static inline int exit_status(bool ok)

@@ -41,6 +41,12 @@ static bool is_method(const char *text, tbp_diag *diag)
     return tbp_find_method(text, diag) != NULL;
 }
 
+static bool is_mode(const char *text, tbp_diag *diag)
+{
+    return strcmp(text, "count") == 0 || strcmp(text, "time") == 0 || strcmp(text, "both") == 0 ||
+           tbp_fail(diag, "\"%s\" is no mode; choose count, time or both", text);
+}
+
 static const struct {
     const char *name;
     char letter;
@@ -71,6 +77,9 @@ static const struct {
                               "leave out clusters that would abort"},
     [OPT_SETTINGS] = {"settings", 0, "FILE", NULL,
                       "tuning saved by the browser; options override it"},
+    [OPT_MODE] = {"mode", 0, "MODE", is_mode, "count blocks (default), time launches, or both"},
+    [OPT_NO_COUNT] = {"no-count", 0, "PATTERN", NULL, "list these kernels but run them untouched"},
+    [OPT_SPOOLS] = {"spools", 0, "FOLDER", NULL, "keep the collector's raw files there"},
     [OPT_THEME] = {"theme", 0, "NAME", NULL, "the colours, even if NO_COLOR is set"},
     [OPT_ASCII] = {"ascii", 0, NULL, NULL, "draw with ASCII only"},
     [OPT_NO_MOUSE] = {"no-mouse", 0, NULL, NULL, "leave the mouse to the terminal"},

@@ -1,0 +1,44 @@
+# Finds the CUDA Toolkit. Sets CUDA_HOME, CUDA_CPPFLAGS and CUPTI_FOLDER, or leaves them empty.
+AC_ARG_WITH([cuda], [AS_HELP_STRING([--with-cuda@<:@=FOLDER@:>@],
+  [build the collector with this CUDA Toolkit (default: $CUDA_HOME, that of nvcc, or /usr/local/cuda)])])
+
+AS_CASE([$with_cuda],
+  [no], [cuda_places=],
+  [yes|""], [nvcc_path=$(command -v nvcc)
+             cuda_places="$CUDA_HOME ${nvcc_path%/bin/nvcc} /usr/local/cuda"],
+  [cuda_places=$with_cuda])
+
+CUDA_HOME= CUDA_CPPFLAGS= CUPTI_FOLDER=
+AC_MSG_CHECKING([for CUDA 12.5 or later, with CUPTI])
+cuda_saved_CPPFLAGS=$CPPFLAGS
+for place in $cuda_places; do
+  test -f "$place/include/cuda.h" || continue
+  place=$(cd "$place" && pwd)
+  # As a system folder, /usr/include would come before the compiler's own and break it.
+  flags=
+  test "$place" = /usr || flags="-isystem $place/include"
+  test -d "$place/extras/CUPTI/include" && flags="$flags -isystem $place/extras/CUPTI/include"
+  CPPFLAGS="$cuda_saved_CPPFLAGS $flags"
+  AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <cupti.h>
+                                      _Static_assert(CUDA_VERSION >= 12050, "too old");]])],
+                    [CUDA_HOME=$place CUDA_CPPFLAGS=$flags; break])
+done
+CPPFLAGS=$cuda_saved_CPPFLAGS
+AC_MSG_RESULT([${CUDA_HOME:-no; tbpoint record will not work}])
+AS_IF([test -z "$CUDA_HOME" && test "${with_cuda:-no}" != no],
+      [AC_MSG_ERROR([no cuda.h and cupti.h of CUDA 12.5 or later in: $cuda_places])])
+
+REAL_CUPTI=
+for file in "$CUDA_HOME"/extras/CUPTI/lib64/libcupti.so.?? "$CUDA_HOME"/lib64/libcupti.so.?? \
+            "$CUDA_HOME"/lib/libcupti.so.?? "$CUDA_HOME"/lib/*-linux-gnu/libcupti.so.??; do
+  AS_IF([test -n "$CUDA_HOME" && test -f "$file"], [REAL_CUPTI=$file CUPTI_FOLDER=${file%/*}; break])
+done
+
+AC_SUBST([CUDA_HOME])
+AC_SUBST([CUDA_CPPFLAGS])
+AC_SUBST([CUPTI_FOLDER])
+AC_SUBST([REAL_CUPTI])
+AC_DEFINE_UNQUOTED([TBP_HAVE_CUDA], [$(test -n "$CUDA_HOME" && echo 1 || echo 0)],
+                   [Whether the collector is built.])
+AM_CONDITIONAL([HAVE_CUDA], [test -n "$CUDA_HOME"])
+AM_CONDITIONAL([CAN_TEST_CUDA], [test -n "$REAL_CUPTI" && test -x "$CUDA_HOME/bin/nvcc"])

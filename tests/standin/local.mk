@@ -1,0 +1,44 @@
+# The collector's tests without a GPU. What is built here is for `make check` alone.
+AM_TESTS_ENVIRONMENT += export TBPOINT_CUDA='$(cuda_for_tests)' \
+	TBPOINT_KERNELS='$(abs_top_builddir)/$(kernels)';
+kernels = tests/standin/kernels
+
+SH_LOG_DRIVER = $(LOG_DRIVER)
+TESTS += tests/collectors/test_record.sh
+EXTRA_DIST += tests/collectors/kernels.h tests/collectors/test_record.sh \
+	tests/gpu/by_hand.ptx tests/gpu/counts.awk tests/gpu/features.cu tests/gpu/frameworks.py \
+	tests/gpu/kernels.cu tests/gpu/run.sh
+
+if CAN_TEST_CUDA
+cuda_for_tests = $(CUDA_HOME)
+
+# The -rpath only makes libtool build a shared library, libcuda.so.1.
+check_LTLIBRARIES = tests/standin/libcuda.la
+tests_standin_libcuda_la_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS) -DREAL_CUPTI='"$(REAL_CUPTI)"'
+tests_standin_libcuda_la_LDFLAGS = -rpath /nowhere -version-info 1
+tests_standin_libcuda_la_SOURCES = \
+	$(ptx_sources) core/base/diag.c core/base/memory.c \
+	tests/standin/arithmetic.c tests/standin/arithmetic.h \
+	tests/standin/cupti.c \
+	tests/standin/devices.c \
+	tests/standin/execute.c \
+	tests/standin/interpreter.c tests/standin/interpreter.h \
+	tests/standin/launches.c \
+	tests/standin/machine.h \
+	tests/standin/modules.c \
+	tests/standin/standin.h
+
+check_PROGRAMS += tests/standin/workload
+tests_standin_workload_SOURCES = tests/gpu/workload.c
+tests_standin_workload_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
+tests_standin_workload_LDFLAGS = -no-install
+tests_standin_workload_LDADD = tests/standin/libcuda.la
+
+check_DATA = $(kernels)/done
+$(kernels)/done: tests/standin/compile.sh tests/gpu/kernels.cu tests/gpu/features.cu
+	$(AM_V_GEN)$(SHELL) $(srcdir)/tests/standin/compile.sh '$(CUDA_HOME)' $(srcdir)/tests/gpu \
+		$(kernels) && touch $@
+
+CLEANFILES += $(kernels)/*
+endif
+EXTRA_DIST += tests/standin/compile.sh

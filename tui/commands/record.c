@@ -1,0 +1,292 @@
+#include "collectors/cupti/protocol.h"
+#include "config.h"
+#include "core/base/number.h"
+#include "core/base/path.h"
+#include "core/base/text.h"
+#include "core/profile/file.h"
+#include "tui/commands/child.h"
+#include "tui/commands/command.h"
+#include "tui/commands/console.h"
+#include "tui/commands/record_report.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define COLLECTOR "libtbpoint-cupti.so"
+#define INJECTION_PATH "CUDA_INJECTION64_PATH"
+
+static const struct {
+    option_id option;
+    const char *variable;
+} pattern_lists[] = {
+    {OPT_KERNEL, TBP_ENV_KERNEL}, {OPT_EXCLUDE, TBP_ENV_EXCLUDE}, {OPT_NO_COUNT, TBP_ENV_NO_COUNT}};
+
+typedef struct {
+    const invocation *call;
+    const char *output;
+    char *folder;
+    bool keeps_spools, is_second_run;
+    child_outcome outcome;
+    uint64_t earlier_launches; /* those of the first of two runs */
+    int counter_width;
+} recorder;
+
+/* One that the user names, then the one in the build folder, then the installed one. */
+static char *find_collector(tbp_diag *diag)
+{
+    const char *named = getenv("TBPOINT_COLLECTOR");
+    char *self = realpath("/proc/self/exe", NULL);
+    char *folder = self ? tbp_path_folder(self, diag) : NULL;
+    char *built = folder ? tbp_path_join(folder, LT_OBJDIR COLLECTOR, diag) : NULL;
+    const char *path = named && *named                   ? named
+                       : built && tbp_path_exists(built) ? built
+                                                         : TBP_PKGLIBDIR "/" COLLECTOR;
+    char *found = realpath(path, NULL);
+    if (!found && (path == named || TBP_HAVE_CUDA))
+        tbp_set_error(diag, "%s: the collector is missing: %s", path, strerror(errno));
+    else if (!found)
+        tbp_set_error(diag, "this tbpoint was built without CUDA, so it has no collector; install "
+                            "the CUDA Toolkit with CUPTI and configure --with-cuda=FOLDER");
+    free(self);
+    free(folder);
+    free(built);
+    return found;
+}
+
+static bool set_variable(const char *name, const char *value, tbp_diag *diag)
+{
+    return (value ? setenv(name, value, 1) : unsetenv(name)) == 0 ||
+           tbp_fail(diag, "cannot set %s: %s", name, strerror(errno));
+}
+
+static bool pass_patterns(const invocation *call, option_id id, const char *variable,
+                          tbp_diag *diag)
+{
+    bool ok = set_variable(variable, NULL, diag);
+    for (size_t i = 0; ok && i < call->options.count; i++) {
+        if (call->options.items[i].id != id)
+            continue;
+        const char *earlier = getenv(variable);
+        char *lines =
+            tbp_format(diag, "%s%s\n", earlier ? earlier : "", call->options.items[i].value);
+        ok = lines && set_variable(variable, lines, diag);
+        free(lines);
+    }
+    return ok;
+}
+
+static bool pass_filters(const invocation *call, tbp_diag *diag)
+{
+    tbp_range range = {0, TBP_COUNT_MAX};
+    if (option_value(call, OPT_LAUNCHES))
+        tbp_parse_range(option_value(call, OPT_LAUNCHES), &range);
+    for (size_t i = 0; i < TBP_COUNT_OF(pattern_lists); i++)
+        if (!pass_patterns(call, pattern_lists[i].option, pattern_lists[i].variable, diag))
+            return false;
+    return set_variable(TBP_ENV_FIRST, format_short("%" PRIu64, range.first).text, diag) &&
+           set_variable(TBP_ENV_LAST, format_short("%" PRIu64, range.last).text, diag);
+}
+
+/* The collector cannot demangle, and a pattern that never matches would pass unnoticed. */
+static bool check_patterns(const invocation *call, tbp_diag *diag)
+{
+    for (size_t i = 0; i < call->options.count; i++)
+        for (size_t list = 0; list < TBP_COUNT_OF(pattern_lists); list++) {
+            given_option given = call->options.items[i];
+            if (given.id == pattern_lists[list].option && strpbrk(given.value, ":<>(), \n"))
+                return tbp_fail(diag,
+                                "--%s \"%s\": recording sees mangled names; give the bare name, "
+                                "without namespace, template arguments or parameters",
+                                option_name(given.id), given.value);
+        }
+    return true;
+}
+
+/* Beside the output, which the nodes of a cluster can reach as they cannot reach /tmp. */
+static bool make_spool_folder(recorder *r, tbp_diag *diag)
+{
+    const char *asked = option_value(r->call, OPT_SPOOLS);
+    if (asked && tbp_folder_has_spools(asked))
+        return tbp_fail(diag, "%s: it holds spools already; choose another folder", asked);
+    if (asked && !tbp_make_folders(asked, diag))
+        return false;
+    char *path =
+        asked ? tbp_format(diag, "%s", asked) : tbp_format(diag, "%s.spools-XXXXXX", r->output);
+    if (path && (asked || mkdtemp(path)))
+        r->folder = realpath(path, NULL);
+    if (path && !r->folder)
+        tbp_set_error(diag, "%s: cannot write there: %s", asked ? asked : r->output,
+                      strerror(errno));
+    free(path);
+    r->keeps_spools = asked;
+    return r->folder;
+}
+
+/* Better now than after the program has run for an hour. */
+static bool check_output(const char *output, tbp_diag *diag)
+{
+    if (tbp_path_is_folder(output))
+        return tbp_fail(diag, "%s: that is a folder; name a file, such as app.tbp", output);
+    char *folder = tbp_path_folder(output, diag);
+    bool ok = folder && (access(folder, W_OK) == 0 ||
+                         tbp_fail(diag, "%s: cannot write there: %s", output, strerror(errno)));
+    free(folder);
+    return ok;
+}
+
+/* At the right edge and with the cursor put back, to stay out of the program's own output. */
+static void draw_counter(recorder *r, const char *text)
+{
+    struct winsize size;
+    const char *terminal = getenv("TERM");
+    r->counter_width = TBP_MAX(r->counter_width, (int)strlen(text));
+    if (r->counter_width && terminal && strcmp(terminal, "dumb") != 0 &&
+        tcgetpgrp(STDERR_FILENO) == getpgrp() && ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 &&
+        size.ws_col > r->counter_width)
+        fprintf(stderr, "\0337\033[%dG%*s\0338", size.ws_col - r->counter_width, r->counter_width,
+                text);
+}
+
+static void show_launches(void *context)
+{
+    recorder *r = context;
+    uint64_t launches =
+        isatty(STDERR_FILENO) ? tbp_recording_progress(r->folder) - r->earlier_launches : 0;
+    if (launches)
+        draw_counter(r, format_short("[tbpoint: %s %s]", format_count(launches).text,
+                                     plural(launches, "launch", "launches"))
+                            .text);
+}
+
+static bool run_once(recorder *r, const char *mode, tbp_diag *diag)
+{
+    bool ok = set_variable(TBP_ENV_MODE, mode, diag) &&
+              run_child(r->call->program, show_launches, r, &r->outcome, diag);
+    draw_counter(r, "");
+    r->earlier_launches = tbp_recording_progress(r->folder);
+    return ok;
+}
+
+static bool run_program(recorder *r, tbp_diag *diag)
+{
+    const char *mode = option_value(r->call, OPT_MODE);
+    if (!mode || strcmp(mode, "both") != 0)
+        return run_once(r, mode ? mode : "count", diag);
+    if (!run_once(r, "count", diag))
+        return false;
+    if (r->outcome.status || r->outcome.interrupted) {
+        console_say("the counting run did not succeed, so there is no timing run");
+        return true;
+    }
+    if (!r->earlier_launches)
+        return true;
+    console_say("counted; running the program again to time it");
+    r->is_second_run = true;
+    return run_once(r, "time", diag);
+}
+
+/* The first process of rank 0 writes app.tbp; others, app.rank3.tbp or app.process1.tbp. */
+static char *profile_path(const char *output, const tbp_recorded_process *process, bool is_first,
+                          tbp_diag *diag)
+{
+    bool is_ranked = tbp_known(process->rank);
+    int stem = (int)(strlen(output) - (tbp_ends_with(output, ".tbp") ? strlen(".tbp") : 0));
+    short_text rank = {""}, sibling = {""};
+    if (is_ranked && process->rank)
+        rank = format_short(".rank%" PRIu64, process->rank);
+    if (process->sibling || (!is_ranked && !is_first))
+        sibling = format_short(".process%zu", process->sibling);
+    return tbp_format(diag, "%.*s%s%s%s", stem, output, rank.text, sibling.text, output + stem);
+}
+
+static bool save(const tbp_profile *profile, const char *path, bool counted, tbp_diag *diag)
+{
+    if (!tbp_profile_save(profile, path, diag))
+        return false;
+    console_say("wrote %s %s to %s%s", format_count(profile->launch_count).text,
+                plural(profile->launch_count, "launch", "launches"), path,
+                profile->incomplete ? ", marked incomplete" : "");
+    return !counted || report_coverage(profile, diag);
+}
+
+static bool convert(const recorder *r, const tbp_recorded_process *process, bool is_first,
+                    size_t *written, tbp_diag *diag)
+{
+    char *path = profile_path(r->output, process, is_first, diag);
+    tbp_builder *builder = path ? tbp_builder_new(tbp_spool_importer.name, diag) : NULL;
+    bool ok = builder && tbp_recorded_process_read(process, &(tbp_import_options){.partial = true},
+                                                   builder, diag);
+    if (ok && r->outcome.interrupted && !r->is_second_run) {
+        tbp_builder_mark_incomplete(builder);
+        ok = tbp_builder_note(builder, diag, "the program was interrupted");
+    }
+    tbp_profile *profile = builder ? tbp_builder_finish(builder) : NULL;
+    for (size_t i = 0; ok && i < profile->notes.strings.count; i++)
+        tbp_warn(diag, "%s: %s", path, profile->notes.strings.items[i]);
+    if (ok && profile->launch_count) {
+        ok = save(profile, path, process->counted, diag);
+        ++*written;
+    }
+    tbp_profile_free(profile);
+    free(path);
+    return ok;
+}
+
+static bool write_profiles(recorder *r, tbp_diag *diag)
+{
+    tbp_recording found;
+    size_t written = 0;
+    bool ok = tbp_recording_scan(r->folder, &found, diag);
+    for (size_t i = 0; ok && i < found.processes.count; i++)
+        ok = convert(r, &found.processes.items[i], i == 0, &written, diag);
+    if (!ok) {
+        r->keeps_spools = true;
+        tbp_set_error(diag, "%s (the spools are kept in %s)", diag->error, r->folder);
+    } else if (!found.processes.count) {
+        explain_empty_recording(&found, diag);
+    } else if (!written) {
+        tbp_set_error(diag, "nothing was recorded: no launch passes --kernel, --exclude and "
+                            "--launches");
+    }
+    for (size_t i = 0; written && i < found.failures.strings.count; i++)
+        tbp_warn(diag, "a process went unrecorded: %s", found.failures.strings.items[i]);
+    tbp_recording_free(&found);
+    return ok && written;
+}
+
+static int run(const invocation *call, tbp_diag *diag)
+{
+    if (!check_patterns(call, diag))
+        return EXIT_USAGE;
+    recorder r = {.call = call, .output = option_value(call, OPT_OUTPUT)};
+    char *collector = find_collector(diag);
+    bool ok = collector && check_output(r.output, diag) && make_spool_folder(&r, diag) &&
+              pass_filters(call, diag) && set_variable(TBP_ENV_FOLDER, r.folder, diag) &&
+              set_variable(INJECTION_PATH, collector, diag) && run_program(&r, diag);
+    unsetenv(INJECTION_PATH); /* We may yet ask the driver what went wrong. */
+    ok = ok && write_profiles(&r, diag);
+    if (r.folder && !r.keeps_spools)
+        tbp_recording_remove(r.folder);
+    free(r.folder);
+    free(collector);
+    if (!ok)
+        console_say("%s", diag->error);
+    *diag->error = '\0';
+    die_like_child(&r.outcome);
+    return r.outcome.status ? r.outcome.status : exit_status(ok);
+}
+
+const command record_command = {
+    .name = "record",
+    .usage = "-o FILE.tbp -- PROGRAM [ITS ARGUMENTS]",
+    .summary = "run a CUDA program and count every block of every launch",
+    .example = "record --mode both -o app.tbp -- ./app input.dat",
+    .options = OPTION(OPT_OUTPUT) | OPTION(OPT_MODE) | OPTION(OPT_KERNEL) | OPTION(OPT_EXCLUDE) |
+               OPTION(OPT_LAUNCHES) | OPTION(OPT_NO_COUNT) | OPTION(OPT_SPOOLS),
+    .needed = OPTION(OPT_OUTPUT),
+    .takes_program = true,
+    .run = run,
+};

@@ -1,0 +1,101 @@
+#include "tui/commands/record_report.h"
+
+#include "core/base/names.h"
+#include "tui/commands/console.h"
+#include "tui/format.h"
+
+#include <dlfcn.h>
+
+enum { REASONS_SHOWN = 8 };
+
+typedef struct {
+    size_t launches, example;
+} reason;
+
+static int most_common_first(const void *left, const void *right)
+{
+    const reason *a = left, *b = right;
+    return a->launches != b->launches ? TBP_COMPARE(b->launches, a->launches)
+                                      : TBP_COMPARE(a->example, b->example);
+}
+
+static bool report_reason(const tbp_profile *profile, reason why, tbp_diag *diag)
+{
+    char *kernel = tbp_short_name(tbp_text(profile, why.example, TBP_KERNEL), diag);
+    if (!kernel)
+        return false;
+    console_say("  %s %s%s%s: %s", format_count(why.launches).text,
+                tbp_has_blocks(profile, why.example) ? "with counts" : "without",
+                why.launches > 1 ? ", such as " : ", ", kernel,
+                tbp_text(profile, why.example, TBP_REMARK));
+    free(kernel);
+    return true;
+}
+
+bool report_coverage(const tbp_profile *profile, tbp_diag *diag)
+{
+    size_t counted = 0, kinds = profile->texts.strings.count;
+    reason *reasons = tbp_alloc(kinds, sizeof *reasons, diag);
+    if (!reasons)
+        return false;
+    for (size_t launch = 0; launch < profile->launch_count; launch++) {
+        uint64_t remark = tbp_value(profile, launch, TBP_REMARK);
+        counted += tbp_has_blocks(profile, launch);
+        if (tbp_known(remark) && !reasons[remark].launches++)
+            reasons[remark].example = launch;
+    }
+    console_say("block counts for %s of %s launches (%s)", format_count(counted).text,
+                format_count(profile->launch_count).text,
+                format_percent(100.0 * (double)counted / (double)profile->launch_count).text);
+    tbp_sort(reasons, kinds, sizeof *reasons, most_common_first);
+    bool ok = true;
+    for (size_t i = 0; ok && i < TBP_MIN(kinds, (size_t)REASONS_SHOWN); i++)
+        ok = report_reason(profile, reasons[i], diag);
+    if (kinds > REASONS_SHOWN)
+        console_say("  and %zu rarer reasons", kinds - REASONS_SHOWN);
+    free(reasons);
+    return ok;
+}
+
+/*
+ * Asked only afterwards, since srun or mpirun may start the program on a machine other than this.
+ * The two results are cuda.h's, which a build without CUDA lacks.
+ */
+static bool check_driver(tbp_diag *diag)
+{
+    enum { STUB_LIBRARY = 34, NO_DEVICE = 100 };
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+    int (*start)(unsigned flags) = driver ? dlsym(driver, "cuInit") : NULL;
+    int result = start ? start(0) : STUB_LIBRARY;
+    if (result == STUB_LIBRARY)
+        return tbp_fail(diag, "this machine has no NVIDIA driver; record on one with a GPU");
+    if (result == NO_DEVICE)
+        return tbp_fail(diag, "the driver finds no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES");
+    return !result ||
+           tbp_fail(diag, "the driver does not start (error %d); see nvidia-smi", result);
+}
+
+static void find_cause(const tbp_recording *recording, tbp_diag *diag)
+{
+    if (recording->failures.strings.count)
+        tbp_set_error(diag, "the collector could not start: %s",
+                      recording->failures.strings.items[0]);
+    else if (recording->spool_count)
+        tbp_set_error(diag, "the program started CUDA but launched no kernel");
+    else
+        tbp_set_error(diag, "the program never started CUDA, or a launcher withheld its "
+                            "environment (Open MPI needs `mpirun tbpoint record ...`)");
+}
+
+void explain_empty_recording(const tbp_recording *recording, tbp_diag *diag)
+{
+    /* The collector may be loaded before the driver finds that there is no GPU. */
+    tbp_diag here = {0};
+    find_cause(recording, diag);
+    if (check_driver(&here))
+        tbp_set_error(diag, "nothing was recorded: %s", diag->error);
+    else if (recording->spool_count)
+        tbp_set_error(diag, "nothing was recorded: %s (%s)", here.error, diag->error);
+    else
+        tbp_set_error(diag, "nothing was recorded: %s", here.error);
+}
