@@ -1,6 +1,7 @@
 #include "core/base/output.h"
 
 #include "core/base/memory.h"
+#include "core/base/path.h"
 
 #include <errno.h>
 #include <string.h>
@@ -70,4 +71,29 @@ bool tbp_write_file(const char *path, tbp_writer *write, const void *content, tb
     bool ok = target ? replace(target, &old, write, content, diag) : cannot_write(path, diag);
     free(target);
     return ok;
+}
+
+bool tbp_write_file_in(const char *folder, const char *name, tbp_writer *write, const void *content,
+                       tbp_diag *diag)
+{
+    char *path = tbp_path_join(folder, name, diag);
+    bool ok = path && tbp_make_folders(folder, diag) && tbp_write_file(path, write, content, diag);
+    free(path);
+    return ok;
+}
+
+bool tbp_write_text(FILE *file, const void *content, tbp_diag *diag)
+{
+    (void)diag;
+    fputs(content, file);
+    return true;
+}
+
+bool tbp_write_bytes(FILE *file, const void *content, tbp_diag *diag)
+{
+    const tbp_bytes *bytes = content;
+    (void)diag;
+    if (bytes->count)
+        fwrite(bytes->items, 1, bytes->count, file);
+    return true;
 }

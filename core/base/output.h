@@ -15,4 +15,11 @@ typedef bool tbp_writer(FILE *file, const void *content, tbp_diag *diag);
  */
 bool tbp_write_file(const char *path, tbp_writer *write, const void *content, tbp_diag *diag);
 
+/* The same for FOLDER/NAME; makes the folder if need be. */
+bool tbp_write_file_in(const char *folder, const char *name, tbp_writer *write, const void *content,
+                       tbp_diag *diag);
+
+/* Writers for a string and for a tbp_bytes. */
+tbp_writer tbp_write_text, tbp_write_bytes;
+
 #endif
