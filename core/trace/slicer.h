@@ -1,0 +1,39 @@
+/*
+ * Makes a grouped trace of chosen blocks of any trace. The blocks keep their ids, and the grid
+ * becomes their number, which is all that the simulator needs.
+ */
+#ifndef TBP_TRACE_SLICER_H
+#define TBP_TRACE_SLICER_H
+
+#include "core/trace/trace.h"
+
+#include <stdio.h>
+
+/* Header keys of ours. The simulator repeats them in its log. */
+#define TBP_STAMP_KEY "tbpoint stamp"
+#define TBP_WIDENED_KEY "tbpoint widened from grid"
+
+typedef struct tbp_slicer tbp_slicer;
+
+typedef struct {
+    const tbp_range *blocks; /* disjoint, in running order; none for the whole launch */
+    size_t range_count;
+    const char *scratch_folder; /* needs room for the slice once more */
+    size_t batch_bytes;         /* the memory to use; 0 for 64 MiB */
+} tbp_cut_order;
+
+typedef struct {
+    uint64_t blocks, thread_insts, warp_insts;
+    bool is_widened; /* blocks were added, to keep Hopper's block clusters whole */
+} tbp_slice_totals;
+
+/* Reads the trace and sets the blocks aside, so that their totals are known before writing. */
+tbp_slicer *tbp_slicer_new(const char *path, const tbp_cut_order *order, tbp_diag *diag);
+void tbp_slicer_free(tbp_slicer *slicer);
+
+tbp_slice_totals tbp_slicer_totals(const tbp_slicer *slicer);
+
+/* Once only. The caller checks the file's error state. */
+bool tbp_slicer_write(tbp_slicer *slicer, const char *stamp, FILE *file, tbp_diag *diag);
+
+#endif
