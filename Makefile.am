@@ -18,6 +18,7 @@ EMBED = $(SHELL) $(top_srcdir)/core/base/embed.sh
 include core/local.mk
 include core/trace/local.mk
 include core/ptx/local.mk
+include core/plan/local.mk
 include collectors/local.mk
 include collectors/cupti/local.mk
 include tui/local.mk

@@ -1,10 +1,15 @@
 #include "core/plan/plan.h"
 
 #include "core/base/path.h"
+#include "core/plan/overlap.h"
 #include "core/sampling/settings_file.h"
+#include "core/trace/instruction.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+/* A minute or two of simulation. */
+enum { SHARED_JOB_INSTS = 1000000 };
 
 static bool list_regions(tbp_slice *slice, const tbp_layout *layout, tbp_diag *diag)
 {
@@ -68,7 +73,6 @@ static bool add_slice(tbp_plan *plan, const tbp_profile *profile, const tbp_clus
     size_t launch = cluster->representative;
     tbp_slice added = {
         .launch = launch,
-        .job = plan->slices.count,
         .kernel = kernel,
         .cluster = cluster->members[0],
         .cluster_launches = cluster->count,
@@ -89,6 +93,32 @@ static bool add_slice(tbp_plan *plan, const tbp_profile *profile, const tbp_clus
            list_kept_blocks(slice, &cluster->layout, diag);
 }
 
+static bool data_survives(const tbp_plan *plan, const tbp_profile *profile, tbp_range launches)
+{
+    uint64_t sectors = 0;
+    for (size_t launch = launches.first; launch <= launches.last && tbp_known(sectors); launch++)
+        sectors = tbp_add(sectors, tbp_value(profile, launch, TBP_FOOTPRINT));
+    return sectors <= plan->gpu.limits[TBP_GPU_L2_BYTES] / TBP_SECTOR_BYTES;
+}
+
+/*
+ * A short launch that starts alone finds L2 empty, where in the program it finds its predecessors'
+ * data. So it joins the job before it if L2 holds all that is touched from that launch to this one.
+ * That costs no work but some parallelism, hence the limit on such a job.
+ */
+static void share_jobs(tbp_plan *plan, const tbp_profile *profile)
+{
+    double job_work = 0;
+    for (size_t i = 0; i < plan->slices.count; i++) {
+        tbp_slice *slice = &plan->slices.items[i];
+        bool joins = i && !slice->blocks.count && !slice[-1].blocks.count &&
+                     job_work + slice->work <= SHARED_JOB_INSTS &&
+                     data_survives(plan, profile, (tbp_range){slice[-1].launch, slice->launch});
+        slice->job = i ? slice[-1].job + !joins : 0;
+        job_work = slice->work + (joins ? job_work : 0);
+    }
+}
+
 static bool add_slices(tbp_plan *plan, const tbp_sample *sample, tbp_diag *diag)
 {
     const tbp_profile *profile = sample->study->profile;
@@ -101,6 +131,7 @@ static bool add_slices(tbp_plan *plan, const tbp_sample *sample, tbp_diag *diag)
                  add_slice(plan, profile, cluster, listed[cluster->kernel] - 1, diag);
     }
     free(listed);
+    share_jobs(plan, profile);
     return ok;
 }
 
@@ -164,7 +195,9 @@ static bool record_choices(tbp_plan *plan, const tbp_sample *sample, const tbp_s
     if (study->profile->incomplete)
         collect(&warnings,
                 "the profile is incomplete, so the plan covers only part of the program");
-    tbp_sample_review(sample, &(tbp_diag){.warn = collect, .listener = &warnings});
+    tbp_diag collecting = {.warn = collect, .listener = &warnings};
+    tbp_sample_review(sample, &collecting);
+    tbp_review_overlap(study->profile, study->launches, &collecting);
     return !warnings.failed;
 }
 
@@ -214,6 +247,55 @@ uint64_t tbp_slice_block_count(const tbp_slice *slice)
     for (size_t i = 0; i < slice->blocks.count; i++)
         count += tbp_range_size(slice->blocks.items[i]);
     return slice->blocks.count ? count : slice->launch_blocks;
+}
+
+bool tbp_plan_has_partial_slices(const tbp_plan *plan)
+{
+    for (size_t i = 0; i < plan->slices.count; i++)
+        if (plan->slices.items[i].blocks.count && !plan->slices.items[i].warmup)
+            return true;
+    return false;
+}
+
+double tbp_slice_share(const tbp_slice *slice)
+{
+    double kept = 0, all = 0;
+    for (size_t i = 0; i < slice->epoch_insts.count; i++)
+        all += (double)slice->epoch_insts.items[i];
+    for (size_t i = 0; all > 0 && i < slice->blocks.count; i++)
+        kept += tbp_slice_insts_of(slice, slice->blocks.items[i]);
+    return kept > 0 ? kept / all : 1;
+}
+
+double tbp_slice_insts_of(const tbp_slice *slice, tbp_range blocks)
+{
+    double insts = 0;
+    uint64_t size = slice->epoch_blocks;
+    for (uint64_t epoch = blocks.first / size;
+         epoch <= blocks.last / size && epoch < slice->epoch_insts.count; epoch++) {
+        tbp_range whole = {epoch * size, TBP_MIN((epoch + 1) * size, slice->launch_blocks) - 1};
+        tbp_range part = {TBP_MAX(whole.first, blocks.first), TBP_MIN(whole.last, blocks.last)};
+        insts += (double)slice->epoch_insts.items[epoch] * (double)tbp_range_size(part) /
+                 (double)tbp_range_size(whole);
+    }
+    return insts;
+}
+
+static int compare_firsts(const void *left, const void *right)
+{
+    return TBP_COMPARE(((const tbp_range *)left)->first, ((const tbp_range *)right)->first);
+}
+
+size_t tbp_join_ranges(tbp_range *ranges, size_t count)
+{
+    size_t left = 0;
+    tbp_sort(ranges, count, sizeof *ranges, compare_firsts);
+    for (size_t i = 0; i < count; i++)
+        if (left && ranges[i].first <= ranges[left - 1].last + 1)
+            ranges[left - 1].last = TBP_MAX(ranges[left - 1].last, ranges[i].last);
+        else
+            ranges[left++] = ranges[i];
+    return left;
 }
 
 bool tbp_plan_point_to_profile(tbp_plan *plan, const char *folder, const char *profile_path,

@@ -62,7 +62,15 @@ void tbp_plan_free(tbp_plan *plan);
 void tbp_slice_free(tbp_slice *slice);
 
 double tbp_plan_sample_percent(const tbp_plan *plan);
+bool tbp_plan_has_partial_slices(const tbp_plan *plan);
 uint64_t tbp_slice_block_count(const tbp_slice *slice);
+/* The part of its launch's work that a slice holds; above 0 and at most 1. */
+double tbp_slice_share(const tbp_slice *slice);
+/* The warp instructions in some blocks of a partial slice's launch; exact for whole epochs. */
+double tbp_slice_insts_of(const tbp_slice *slice, tbp_range blocks);
+
+/* Sorts ranges and joins those that touch or overlap. Gives how many are left. */
+size_t tbp_join_ranges(tbp_range *ranges, size_t count);
 
 /* Sets the hint for a plan that will be saved in `folder`. `profile_path` may be NULL. */
 bool tbp_plan_point_to_profile(tbp_plan *plan, const char *folder, const char *profile_path,

@@ -6,6 +6,9 @@
  */
 #include "core/plan/projection.h"
 
+#include "core/plan/activity.h"
+#include "core/plan/jobs.h"
+
 #include <inttypes.h>
 
 static const double SETTLED_PERCENT = 10;
@@ -40,34 +43,51 @@ static bool check_rows(const tbp_slice *slice, const tbp_timing *result, tbp_dia
             return tbp_fail(diag, "block %" PRIu64 " runs outside the slice's own cycles",
                             time->block);
     }
+    if (slice->warmup && !result->blocks.count)
+        return true;
     for (size_t i = 0; i < slice->blocks.count; i++) {
         tbp_range range = slice->blocks.items[i];
         for (uint64_t block = range.first; block <= range.last; block++)
             if (!find_block(result, block))
                 return tbp_fail(diag, "planned block %" PRIu64 " is missing", block);
     }
-    if (slice->blocks.count && result->blocks.count != tbp_slice_block_count(slice))
+    if (slice->blocks.count && !result->is_widened &&
+        result->blocks.count != tbp_slice_block_count(slice))
         return tbp_fail(diag, "there are %zu blocks, but %" PRIu64 " were planned",
                         result->blocks.count, tbp_slice_block_count(slice));
     return true;
 }
 
-static bool check_results(const tbp_plan *plan, const tbp_timings *results, tbp_diag *diag)
+static bool check_presence(const tbp_jobs *jobs, const tbp_timings *results, tbp_diag *diag)
 {
     enum { NAMED_MAX = 12 };
+    const tbp_plan *plan = jobs->plan;
     size_t missing = 0;
     tbp_set_error(diag, "slice");
-    for (size_t i = 0; i < plan->slices.count; i++)
-        if (!tbp_known(results->items[i].end) && ++missing <= NAMED_MAX)
-            tbp_set_error(diag, "%s%s %zu", diag->error, missing > 1 ? "," : "", i);
+    for (const tbp_job *job = jobs->items; job < jobs->items + jobs->count; job++)
+        for (size_t i = 0; job->is_needed && i < job->slice_count; i++)
+            if (!tbp_known(results->items[job->slices[i]].end) && ++missing <= NAMED_MAX)
+                tbp_set_error(diag, "%s%s %zu", diag->error, missing > 1 ? "," : "",
+                              job->slices[i]);
     if (missing)
         return tbp_fail(diag,
-                        "results are missing for %zu of %zu slices (%s%s); simulate those too, and "
-                        "give each a row without a block",
+                        "results are missing for %zu of %zu slices (%s%s); simulate those too (in "
+                        "a CSV, each needs a row without a block)",
                         missing, plan->slices.count, diag->error,
                         missing > NAMED_MAX ? " ..." : "");
+    return true;
+}
+
+static bool check_results(const tbp_plan *plan, const tbp_timings *results, tbp_diag *diag)
+{
+    tbp_jobs jobs;
+    bool is_complete = tbp_jobs_init(&jobs, plan, diag) && check_presence(&jobs, results, diag);
+    tbp_jobs_free(&jobs);
+    if (!is_complete)
+        return false;
     for (size_t i = 0; i < plan->slices.count; i++)
-        if (!check_rows(&plan->slices.items[i], &results->items[i], diag))
+        if (tbp_known(results->items[i].end) &&
+            !check_rows(&plan->slices.items[i], &results->items[i], diag))
             return tbp_fail(diag,
                             "the results of slice %zu (launch %" PRIu64
                             ") do not match the plan: %s; were they made from another plan?",
@@ -156,7 +176,9 @@ static bool schedule_launch(rebuild *run, size_t index, tbp_projection *projecti
 
 static void schedule_slice(const tbp_slice *slice, const tbp_timing *result, tbp_schedule *schedule)
 {
-    for (size_t i = 0; i < slice->blocks.count; i++) {
+    for (size_t i = 0; result->is_widened && i < result->blocks.count; i++)
+        tbp_schedule_add(schedule, duration_of(&result->blocks.items[i]));
+    for (size_t i = 0; !result->is_widened && i < slice->blocks.count; i++) {
         tbp_range range = slice->blocks.items[i];
         for (uint64_t block = range.first; block <= range.last; block++)
             tbp_schedule_add(schedule, duration_of(find_block(result, block)));
@@ -207,21 +229,30 @@ bool tbp_project(const tbp_plan *plan, const tbp_timings *results, tbp_projectio
         if (slice->blocks.count &&
             !add_skipped_time(slice, &results->items[i], i, projection, diag))
             return false;
-        projection->kernel_cycles[slice->kernel] += slice->weight * projection->launch_cycles[i];
+        if (slice->blocks.count)
+            projection->launch_cycles[i] +=
+                (double)results->latency.per_block *
+                (double)(slice->launch_blocks - results->items[i].blocks.count);
+        projection->kernel_cycles[slice->kernel] += tbp_cluster_cycles(
+            projection->launch_cycles[i], slice->weight, slice->cluster_launches, results->latency);
     }
-    for (size_t i = 0; i < plan->kernels.count; i++) {
-        const tbp_plan_kernel *kernel = &plan->kernels.items[i];
+    for (size_t i = 0; i < plan->kernels.count; i++)
         projection->cycles += projection->kernel_cycles[i];
-        projection->thread_insts = tbp_add(projection->thread_insts, kernel->thread_insts);
-        projection->warp_insts = tbp_add(projection->warp_insts, kernel->warp_insts);
-    }
-    return true;
+    return tbp_project_activity(plan, results, projection, diag);
+}
+
+double tbp_cluster_cycles(double launch_cycles, double weight, uint64_t launches,
+                          tbp_latency latency)
+{
+    double idle = fmin((double)latency.per_launch, launch_cycles);
+    return weight * (launch_cycles - idle) + (double)launches * idle;
 }
 
 void tbp_projection_free(tbp_projection *projection)
 {
     free(projection->launch_cycles);
     free(projection->kernel_cycles);
+    free(projection->kernel_activity);
     free(projection->unsettled.items);
     *projection = (tbp_projection){0};
 }

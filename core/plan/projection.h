@@ -12,12 +12,19 @@ typedef struct {
     double skipped_cycles; /* the part of the projection that rests on it */
 } tbp_unsettled;
 
+/* What else is known of a kernel or the program. Each may be NaN. */
+typedef struct {
+    double latency_cycles; /* part of its cycles */
+    double counters[TBP_COUNTER_COUNT];
+} tbp_activity;
+
 typedef struct {
     double cycles;
     double cycles_low, cycles_high; /* 95%; NaN if the method has no interval */
     uint64_t thread_insts, warp_insts;
     double *launch_cycles; /* by slice: its whole launch, before the weight; 0 for warm-up */
     double *kernel_cycles; /* by the plan's kernels */
+    tbp_activity activity, *kernel_activity;
     TBP_VECTOR(tbp_unsettled) unsettled;
 } tbp_projection;
 
@@ -25,5 +32,9 @@ typedef struct {
 bool tbp_project(const tbp_plan *plan, const tbp_timings *results, tbp_projection *projection,
                  tbp_diag *diag);
 void tbp_projection_free(tbp_projection *projection);
+
+/* A cluster's cycles from its representative's. Latency goes by launches, and the rest by work. */
+double tbp_cluster_cycles(double launch_cycles, double weight, uint64_t launches,
+                          tbp_latency latency);
 
 #endif

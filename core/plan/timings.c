@@ -6,7 +6,7 @@
 
 bool tbp_timings_init(tbp_timings *timings, size_t count, tbp_diag *diag)
 {
-    timings->items = tbp_alloc(count, sizeof *timings->items, diag);
+    *timings = (tbp_timings){.items = tbp_alloc(count, sizeof *timings->items, diag)};
     timings->count = timings->items ? count : 0;
     for (size_t i = 0; i < timings->count; i++)
         timings->items[i].end = TBP_UNKNOWN;
@@ -18,6 +18,7 @@ void tbp_timings_free(tbp_timings *timings)
     for (size_t i = 0; i < timings->count; i++)
         free(timings->items[i].blocks.items);
     free(timings->items);
+    free(timings->counters);
     *timings = (tbp_timings){0};
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/count.h"
 #include "core/base/stream.h"
+#include "core/plan/counters.h"
 
 typedef struct {
     uint64_t block; /* its number in the original launch */
@@ -13,11 +14,21 @@ typedef struct {
 typedef struct {
     uint64_t start, end; /* on the blocks' clock; `end` is unknown until it has been read */
     TBP_VECTOR(tbp_block_time) blocks;
+    bool is_widened; /* more blocks ran than were planned, to keep block clusters whole */
 } tbp_timing;
+
+/* The cycles that a simulator idles at the start of a launch, and counts as part of it. */
+typedef struct {
+    bool is_known; /* if not, both are 0 */
+    uint64_t per_launch, per_block;
+} tbp_latency;
 
 typedef struct {
     size_t count;
     tbp_timing *items;
+    /* Only logs give these. */
+    tbp_latency latency;
+    tbp_counters *counters; /* by item, or NULL */
 } tbp_timings;
 
 bool tbp_timings_init(tbp_timings *timings, size_t count, tbp_diag *diag);

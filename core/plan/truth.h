@@ -2,15 +2,24 @@
 #ifndef TBP_PLAN_TRUTH_H
 #define TBP_PLAN_TRUTH_H
 
-#include "core/plan/timings.h"
-#include "core/profile/profile.h"
+#include "core/plan/projection.h"
 
-/* `path` is a <target>.launches.csv; a <target>.blocks.csv beside it is read too. */
+/* `path` is a simulator's log, or a <target>.launches.csv with any <target>.blocks.csv beside it.
+ */
 bool tbp_truth_load(tbp_timings *truth, const char *path, const tbp_profile *profile,
                     tbp_diag *diag);
 
 /* `blocks` may be NULL. */
 bool tbp_truth_read(tbp_timings *truth, tbp_stream *launches, tbp_stream *blocks,
                     const tbp_profile *profile, tbp_diag *diag);
+
+typedef struct {
+    double cycles;
+    tbp_activity activity;
+} tbp_actual;
+
+/* Adds up the launches that the plan covers, which is what its projection estimates. */
+bool tbp_truth_total(const tbp_timings *truth, const tbp_profile *profile, const tbp_plan *plan,
+                     tbp_actual *sum, tbp_diag *diag);
 
 #endif

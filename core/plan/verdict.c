@@ -51,6 +51,8 @@ static bool replay(const tbp_plan *plan, const tbp_timings *truth, tbp_timings *
 {
     if (!tbp_timings_init(results, plan->slices.count, diag))
         return false;
+    /* A replayed slice keeps all of its launch's latency per block. */
+    results->latency = (tbp_latency){truth->latency.is_known, truth->latency.per_launch, 0};
     for (size_t i = 0; i < results->count; i++) {
         const tbp_slice *slice = &plan->slices.items[i];
         const tbp_timing *full = &truth->items[slice->launch];
@@ -78,7 +80,9 @@ static bool judge_launches(const tbp_sample *sample, const tbp_timings *truth, t
     for (size_t i = 0; verdict->clusters && i < sample->clusters.count; i++) {
         const tbp_cluster *cluster = &sample->clusters.items[i];
         tbp_outcome *outcome = &verdict->clusters[i];
-        outcome->projected = cluster->weight * time_of(sample, truth, cluster->representative);
+        outcome->projected =
+            tbp_cluster_cycles(time_of(sample, truth, cluster->representative), cluster->weight,
+                               cluster->count, truth ? truth->latency : (tbp_latency){0});
         for (size_t member = 0; member < cluster->count; member++)
             outcome->actual += time_of(sample, truth, cluster->members[member]);
         verdict->total.projected += outcome->projected;
@@ -109,7 +113,9 @@ bool tbp_judge(const tbp_sample *sample, const tbp_plan *plan, const tbp_timings
         const tbp_slice *slice = &plan->slices.items[i];
         if (!slice->warmup)
             verdict->clusters[sample->cluster_of[slice->launch]].projected =
-                ok ? slice->weight * projection.launch_cycles[i] : NAN;
+                ok ? tbp_cluster_cycles(projection.launch_cycles[i], slice->weight,
+                                        slice->cluster_launches, truth->latency)
+                   : NAN;
     }
     tbp_timings_free(&results);
     tbp_projection_free(&projection);

@@ -1,0 +1,251 @@
+#include "core/plan/jobs.h"
+
+#include "core/base/number.h"
+#include "core/base/output.h"
+#include "core/base/path.h"
+#include "core/base/text.h"
+#include "core/plan/stamp.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define JOB_PREFIX "job-"
+#define LABEL_FILE "slices.txt"
+#define LOCK_FILE ".lock"
+
+enum { LABEL_MAX = 1 << 28, WALK_DESCRIPTORS = 8 };
+
+static int compare_by_job(const void *left, const void *right, void *slices)
+{
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    int order = TBP_COMPARE(((tbp_slice *)slices)[a].job, ((tbp_slice *)slices)[b].job);
+    return order ? order : TBP_COMPARE(a, b);
+}
+
+bool tbp_jobs_init(tbp_jobs *jobs, const tbp_plan *plan, tbp_diag *diag)
+{
+    size_t count = plan->slices.count;
+    *jobs = (tbp_jobs){.plan = plan,
+                       .items = tbp_alloc(count, sizeof *jobs->items, diag),
+                       .slices = tbp_alloc(count, sizeof *jobs->slices, diag)};
+    if (!jobs->items || !jobs->slices)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        jobs->slices[i] = i;
+    qsort_r(jobs->slices, count, sizeof *jobs->slices, compare_by_job, plan->slices.items);
+    for (size_t i = 0; i < count; i++) {
+        const tbp_slice *slice = &plan->slices.items[jobs->slices[i]];
+        if (!i || jobs->items[jobs->count - 1].number != slice->job)
+            jobs->items[jobs->count++] =
+                (tbp_job){.number = slice->job, .slices = &jobs->slices[i]};
+        tbp_job *job = &jobs->items[jobs->count - 1];
+        job->slice_count++;
+        job->work += slice->work;
+        job->is_needed |= !slice->warmup;
+    }
+    return true;
+}
+
+void tbp_jobs_free(tbp_jobs *jobs)
+{
+    free(jobs->items);
+    free(jobs->slices);
+    *jobs = (tbp_jobs){0};
+}
+
+char *tbp_job_path(const char *folder, const tbp_job *job, const char *name, tbp_diag *diag)
+{
+    return tbp_format(diag, "%s%s" JOB_PREFIX "%" PRIu64 "%s%s", folder,
+                      tbp_ends_with(folder, "/") ? "" : "/", job->number, name ? "/" : "",
+                      name ? name : "");
+}
+
+bool tbp_job_is_exported(const char *folder, const tbp_job *job)
+{
+    char *path = tbp_job_path(folder, job, LABEL_FILE, &(tbp_diag){0});
+    bool exists = path && tbp_path_exists(path);
+    free(path);
+    return exists;
+}
+
+/* What a job folder holds, in words by which it is recognised again. */
+static bool make_label(const tbp_plan *plan, const tbp_job *job, const char *format,
+                       tbp_bytes *label, tbp_diag *diag)
+{
+    bool ok = true;
+    for (const size_t *slice = job->slices; ok && slice < job->slices + job->slice_count; slice++) {
+        char *line =
+            tbp_format(diag, "%s: slice %zu, launch %" PRIu64 ", key %08" PRIx32 "\n", format,
+                       *slice, plan->slices.items[*slice].launch, tbp_slice_key(plan, *slice));
+        ok = line && tbp_bytes_append(label, line, strlen(line), diag);
+        free(line);
+    }
+    return ok;
+}
+
+static bool has_label(const tbp_plan *plan, const char *folder, const tbp_job *job,
+                      const char *format)
+{
+    tbp_diag ignored = {0};
+    tbp_bytes expected = {0}, found = {0};
+    char *path = tbp_job_path(folder, job, LABEL_FILE, &ignored);
+    tbp_stream *stream = path ? tbp_stream_open(path, &ignored) : NULL;
+    bool same = stream && tbp_stream_read_all(stream, LABEL_MAX, &found, &ignored) &&
+                make_label(plan, job, format, &expected, &ignored) && expected.count &&
+                found.count == expected.count &&
+                memcmp(found.items, expected.items, found.count) == 0;
+    tbp_stream_close(stream);
+    free(path);
+    free(expected.items);
+    free(found.items);
+    return same;
+}
+
+static int compare_number_to_job(const void *number, const void *job)
+{
+    return TBP_COMPARE(*(const uint64_t *)number, ((const tbp_job *)job)->number);
+}
+
+bool tbp_jobs_check_folder(const tbp_jobs *jobs, const char *folder, const char *format,
+                           tbp_diag *diag)
+{
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return errno == ENOENT || tbp_fail(diag, "%s: %s", folder, strerror(errno));
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(entries));) {
+        uint64_t number;
+        if (!tbp_starts_with(entry->d_name, JOB_PREFIX) ||
+            !tbp_parse_count(entry->d_name + strlen(JOB_PREFIX), &number))
+            continue;
+        const tbp_job *job =
+            bsearch(&number, jobs->items, jobs->count, sizeof *job, compare_number_to_job);
+        if (!job || !has_label(jobs->plan, folder, job, format))
+            ok = tbp_fail(diag, "%s: %s is not one of this plan's %s jobs; choose another folder",
+                          folder, entry->d_name, format);
+    }
+    closedir(entries);
+    return ok;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+/* Does not follow links, which lead into the user's traces. */
+static void remove_tree(const char *path)
+{
+    nftw(path, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
+}
+
+static bool write_label(const tbp_plan *plan, const tbp_job *job, const char *format,
+                        const char *into, tbp_diag *diag)
+{
+    tbp_bytes label = {0};
+    bool ok = make_label(plan, job, format, &label, diag) &&
+              tbp_write_file_in(into, LABEL_FILE, tbp_write_bytes, &label, diag);
+    free(label.items);
+    return ok;
+}
+
+typedef struct {
+    const tbp_plan *plan;
+    const char *folder, *format;
+    tbp_job_writer *write;
+    void *context;
+    tbp_diag *caller;
+    size_t done, total;
+} writing;
+
+static bool write_job(const writing *out, const tbp_job *job, tbp_diag *diag)
+{
+    char *path = tbp_job_path(out->folder, job, NULL, diag);
+    char *draft = tbp_path_join(out->folder, ".unfinished-job", diag);
+    if (draft)
+        remove_tree(draft);
+    bool ok = path && draft && tbp_make_folders(draft, diag) &&
+              out->write(job, draft, out->context, diag) &&
+              write_label(out->plan, job, out->format, draft, diag) &&
+              (rename(draft, path) == 0 ||
+               tbp_fail(diag, "%s: cannot make it: %s", path, strerror(errno)));
+    if (draft && !ok)
+        remove_tree(draft);
+    free(path);
+    free(draft);
+    return ok;
+}
+
+static bool report_jobs(void *listener, const char *stage, uint64_t done, uint64_t total)
+{
+    const writing *out = listener;
+    (void)stage, (void)done, (void)total;
+    return tbp_progress(out->caller, "exporting jobs", out->done, out->total);
+}
+
+static void pass_warning(void *listener, const char *message)
+{
+    tbp_warn(((writing *)listener)->caller, "%s", message);
+}
+
+bool tbp_jobs_write(const tbp_jobs *jobs, const char *folder, const char *format,
+                    tbp_job_writer *write, void *context, tbp_diag *diag)
+{
+    writing out = {jobs->plan, folder, format, write, context, diag, 0, jobs->count};
+    tbp_diag inner = {.warn = pass_warning, .progress = report_jobs, .listener = &out};
+    int lock = tbp_make_folders(folder, diag) ? tbp_lock_folder(folder, diag) : -1;
+    if (lock < 0)
+        return false;
+    bool ok = tbp_jobs_check_folder(jobs, folder, format, &inner);
+    for (; ok && out.done < jobs->count; out.done++) {
+        const tbp_job *job = &jobs->items[out.done];
+        if (job->is_needed && !tbp_job_is_exported(folder, job))
+            ok = tbp_progress(&inner, "", 0, 0) && write_job(&out, job, &inner);
+    }
+    close(lock);
+    return ok || tbp_fail(diag, "%s", inner.error);
+}
+
+/* Where the file system has no locks, as on some clusters, the folder counts as free. */
+static bool is_held(int lock, int kind)
+{
+    return flock(lock, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+static int open_lock(const char *folder, int flags, tbp_diag *diag)
+{
+    char *path = tbp_path_join(folder, LOCK_FILE, diag);
+    int lock = path ? open(path, flags | O_CLOEXEC, DEFFILEMODE) : -1;
+    if (path && lock < 0)
+        tbp_set_error(diag, "%s: cannot write there: %s", folder, strerror(errno));
+    free(path);
+    return lock;
+}
+
+int tbp_lock_folder(const char *folder, tbp_diag *diag)
+{
+    int lock = open_lock(folder, O_RDWR | O_CREAT, diag);
+    if (lock < 0 || !is_held(lock, LOCK_EX))
+        return lock;
+    close(lock);
+    tbp_set_error(diag, "%s: another tbpoint, or a simulator that it started, is at work there",
+                  folder);
+    return -1;
+}
+
+bool tbp_folder_is_locked(const char *folder)
+{
+    int lock = open_lock(folder, O_RDONLY, &(tbp_diag){0});
+    bool is_locked = lock >= 0 && is_held(lock, LOCK_SH);
+    if (lock >= 0)
+        close(lock);
+    return is_locked;
+}

@@ -1,0 +1,10 @@
+/* A projection adds launches up, which overstates a program whose streams ran side by side. */
+#ifndef TBP_PLAN_OVERLAP_H
+#define TBP_PLAN_OVERLAP_H
+
+#include "core/profile/profile.h"
+
+/* Warns if any of these launches overlapped or, where times are unknown, could have. */
+void tbp_review_overlap(const tbp_profile *profile, tbp_range launches, tbp_diag *diag);
+
+#endif

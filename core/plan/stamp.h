@@ -1,0 +1,27 @@
+/*
+ * What ties a simulator's run to a slice of a plan, as in "slice3.96b.1402112i.5f0c21aa". It stands
+ * in the name of each exported trace, and in its header too unless the trace is a link. The log
+ * repeats both.
+ */
+#ifndef TBP_PLAN_STAMP_H
+#define TBP_PLAN_STAMP_H
+
+#include "core/plan/plan.h"
+
+enum { TBP_STAMP_MAX = 96 };
+
+typedef struct {
+    uint64_t slice;
+    uint64_t blocks, thread_insts; /* counted in the trace */
+    uint32_t key;
+} tbp_stamp;
+
+/* Of the profile, the launch and its blocks; refining a plan leaves it alone. */
+uint32_t tbp_slice_key(const tbp_plan *plan, size_t slice);
+
+void tbp_stamp_text(const tbp_stamp *stamp, char text[TBP_STAMP_MAX]);
+
+/* Whether there is a stamp anywhere in `text`. */
+bool tbp_stamp_find(const char *text, tbp_stamp *stamp);
+
+#endif
