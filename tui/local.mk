@@ -19,20 +19,24 @@ libtui_a_SOURCES += \
 	tui/commands/clusters.c \
 	tui/commands/command.c tui/commands/command.h \
 	tui/commands/console.c tui/commands/console.h \
+	tui/commands/export.c \
 	tui/commands/import.c \
 	tui/commands/info.c \
 	tui/commands/kernels.c \
 	tui/commands/keys.c \
 	tui/commands/options.c tui/commands/options.h \
 	tui/commands/plan.c \
+	tui/commands/planned.c tui/commands/planned.h \
 	tui/commands/project.c \
 	tui/commands/record.c \
 	tui/commands/record_report.c tui/commands/record_report.h \
-	tui/commands/regions.c
+	tui/commands/regions.c \
+	tui/commands/simulate.c
 
 libtui_a_SOURCES += \
 	tui/tables/blocks.c \
 	tui/tables/clusters.c \
+	tui/tables/jobs.c tui/tables/jobs.h \
 	tui/tables/kernels.c \
 	tui/tables/launches.c \
 	tui/tables/projection.c tui/tables/projection.h \

@@ -10,9 +10,9 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &browse_command, &demo_command,    &record_command,   &import_command,
-    &info_command,   &kernels_command, &clusters_command, &regions_command,
-    &blocks_command, &plan_command,    &project_command,  &keys_command,
+    &browse_command,  &demo_command,     &record_command,  &import_command, &info_command,
+    &kernels_command, &clusters_command, &regions_command, &blocks_command, &plan_command,
+    &export_command,  &simulate_command, &project_command, &keys_command,
 };
 
 static const command *find_command(const char *name)
@@ -52,6 +52,9 @@ static bool check_usage(const command *chosen, const invocation *call, tbp_diag 
     for (option_id id = 0; id < OPTION_COUNT; id++)
         if (chosen->needed & OPTION(id) && !option_value(call, id))
             return tbp_fail(diag, "--%s is needed", option_name(id));
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        if (chosen->instead_of_program & OPTION(id) && option_value(call, id))
+            return true;
     return !chosen->takes_program || call->program || tbp_fail(diag, "name a program after --");
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     option_set options, needed;
     size_t least_arguments, most_arguments;
     bool takes_program; /* after "--" */
+    option_set instead_of_program;
     /* Returns the exit status. A message left in diag->error is printed unless that is 0. */
     int (*run)(const invocation *call, tbp_diag *diag);
 } command;
@@ -21,6 +22,7 @@ extern const command blocks_command;
 extern const command browse_command;
 extern const command clusters_command;
 extern const command demo_command;
+extern const command export_command;
 extern const command import_command;
 extern const command info_command;
 extern const command kernels_command;
@@ -29,6 +31,7 @@ extern const command plan_command;
 extern const command project_command;
 extern const command record_command;
 extern const command regions_command;
+extern const command simulate_command;
 
 static inline int exit_status(bool ok)
 {

@@ -22,6 +22,13 @@ static bool is_count(const char *text, tbp_diag *diag)
     return tbp_parse_count(text, &value) || tbp_fail(diag, "\"%s\" is no whole number", text);
 }
 
+static bool is_positive(const char *text, tbp_diag *diag)
+{
+    uint64_t value;
+    return (tbp_parse_count(text, &value) && value > 0) ||
+           tbp_fail(diag, "\"%s\" is no whole number above 0", text);
+}
+
 static bool is_percent(const char *text, tbp_diag *diag)
 {
     double value;
@@ -80,6 +87,18 @@ static const struct {
     [OPT_MODE] = {"mode", 0, "MODE", is_mode, "count blocks (default), time launches, or both"},
     [OPT_NO_COUNT] = {"no-count", 0, "PATTERN", NULL, "list these kernels but run them untouched"},
     [OPT_SPOOLS] = {"spools", 0, "FOLDER", NULL, "keep the collector's raw files there"},
+    [OPT_TO] = {"to", 0, "FORMAT", NULL, "accel-sim, macsim, simpoint, csv, tracer or ncu"},
+    [OPT_TRACES] = {"traces", 0, "DIR", NULL, "the traces, if the plan was not made from them"},
+    [OPT_JOBS] = {"jobs", 'j', "N", is_positive, "how many jobs to run at once (1)"},
+    [OPT_SLURM] = {"slurm", 0, NULL, NULL, "submit the jobs as a Slurm array"},
+    [OPT_SBATCH] = {"sbatch", 0, "'OPTIONS'", NULL, "passed on to sbatch; may be repeated"},
+    [OPT_WAIT] = {"wait", 0, NULL, NULL, "with --slurm or --status, wait for the jobs"},
+    [OPT_STATUS] = {"status", 0, NULL, NULL, "only show how the jobs stand"},
+    [OPT_CANCEL] = {"cancel", 0, NULL, NULL, "only take the jobs out of Slurm's queue"},
+    [OPT_ANY_GPU] = {"any-gpu", 0, NULL, NULL, "accept another GPU than the plan's"},
+    [OPT_VERSUS] = {"versus", 0, "RESULTS", NULL, "a second configuration's, for the speed-up"},
+    [OPT_REFINE] = {"refine", 0, "NEXT", NULL,
+                    "write a plan that looks longer at unsettled regions"},
     [OPT_THEME] = {"theme", 0, "NAME", NULL, "the colours, even if NO_COLOR is set"},
     [OPT_ASCII] = {"ascii", 0, NULL, NULL, "draw with ASCII only"},
     [OPT_NO_MOUSE] = {"no-mouse", 0, NULL, NULL, "leave the mouse to the terminal"},

@@ -1,69 +1,134 @@
-#include "tui/commands/command.h"
+#include "core/base/path.h"
+#include "core/plan/refine.h"
+#include "core/plan/results.h"
 #include "tui/commands/console.h"
+#include "tui/commands/planned.h"
 #include "tui/tables/projection.h"
 
-static bool check_profile(const invocation *call, const tbp_plan *plan, tbp_diag *diag)
+/* A projection needs no profile, unless it is to be checked or a full run is to be read. */
+static bool consult_profile(const invocation *call, projected *answer, tbp_diag *diag)
 {
-    const char *path = option_value(call, OPT_PROFILE);
-    document *doc = path ? open_document(call, path, diag) : NULL;
-    bool ok = !path || (doc && tbp_plan_check_profile(plan, doc->profile, path, diag));
+    if (!option_value(call, OPT_PROFILE) && !option_value(call, OPT_TRUTH))
+        return true;
+    document *doc = open_planned_profile(call, answer->plan, diag);
+    answer->has_actual = option_value(call, OPT_TRUTH);
+    bool ok = doc && (!answer->has_actual || tbp_truth_total(&doc->truth, doc->profile,
+                                                             answer->plan, &answer->actual, diag));
     document_free(doc);
     return ok;
 }
 
-static bool read_results(const invocation *call, const tbp_plan *plan, tbp_timings *results,
-                         tbp_diag *diag)
+static bool project(const invocation *call, projected *answer, tbp_diag *diag)
 {
-    bool ok = tbp_timings_init(results, plan->slices.count, diag);
-    for (size_t i = 1; ok && i < call->arguments.count; i++) {
-        tbp_stream *stream = tbp_stream_open(call->arguments.items[i], diag);
-        ok = stream && tbp_timings_read_csv(results, stream, "slice", diag);
-        tbp_stream_close(stream);
-    }
-    tbp_timings_sort(results);
+    tbp_results results;
+    const char *variant = option_value(call, OPT_VERSUS);
+    bool ok = tbp_results_init(&results, answer->plan, option_value(call, OPT_ANY_GPU), diag);
+    for (size_t i = 1; ok && i < call->arguments.count; i++)
+        ok = tbp_results_add(&results, call->arguments.items[i], TBP_BASELINE, diag);
+    for (size_t i = 0; ok && i < call->options.count; i++)
+        if (call->options.items[i].id == OPT_VERSUS)
+            ok = tbp_results_add(&results, call->options.items[i].value, TBP_VARIANT, diag);
+    answer->has_variant = results.has_variant;
+    ok = ok &&
+         (tbp_results_project(&results, TBP_BASELINE, &answer->projection, diag) ||
+          tbp_fail(diag, "%s: %s", call->arguments.items[1], diag->error)) &&
+         (!results.has_variant ||
+          tbp_results_project(&results, TBP_VARIANT, &answer->variant, diag) ||
+          tbp_fail(diag, "%s: %s",
+                   variant ? variant : call->arguments.items[call->arguments.count - 1],
+                   diag->error));
+    if (ok && *results.difference)
+        console_say("comparing two configurations: %s", results.difference);
+    tbp_results_free(&results);
     return ok;
+}
+
+static bool print_json(const projected *answer, tbp_diag *diag)
+{
+    table program = program_table(answer);
+    const table lists[] = {projected_kernels_table(answer), counters_table(answer),
+                           unsettled_table(answer)};
+    json_t *root = record_json(&program, 0);
+    for (size_t i = 0; i < TBP_COUNT_OF(lists); i++)
+        root = tbp_json_with(root, lists[i].kind->name, table_json(&lists[i]));
+    return tbp_json_write(stdout, root, diag);
+}
+
+static void print_section(const char *heading, table source)
+{
+    if (!source.row_count)
+        return;
+    printf("\n%s", heading);
+    print_table_text(stdout, &source);
 }
 
 static bool print(const invocation *call, const projected *answer, tbp_diag *diag)
 {
-    table program = program_table(answer), kernels = projected_kernels_table(answer);
-    table unsettled = unsettled_table(answer);
+    table program = program_table(answer);
+    size_t unsettled = answer->projection.unsettled.count;
     console_end_progress();
-    for (size_t i = 0; i < answer->plan->warnings.strings.count; i++)
-        tbp_warn(diag, "%s", answer->plan->warnings.strings.items[i]);
-    if (unsettled.row_count)
+    repeat_plan_warnings(answer->plan, diag);
+    if (unsettled)
         tbp_warn(diag,
                  "%zu %s not settled: IPC still changed by 10%% or more between the last two "
-                 "measured epochs",
-                 unsettled.row_count, plural(unsettled.row_count, "region had", "regions had"));
+                 "measured epochs%s",
+                 unsettled, plural(unsettled, "region had", "regions had"),
+                 option_value(call, OPT_REFINE) ? "" : "; --refine NEXT plans a longer look");
     if (option_value(call, OPT_CSV))
         return print_table(call, &program, diag);
-    if (option_value(call, OPT_JSON)) {
-        json_t *root = tbp_json_with(record_json(&program, 0), "kernels", table_json(&kernels));
-        return tbp_json_write(
-            stdout, tbp_json_with(root, unsettled.kind->name, table_json(&unsettled)), diag);
-    }
+    if (option_value(call, OPT_JSON))
+        return print_json(answer, diag);
     print_record_text(stdout, &program, 0);
-    putchar('\n');
-    print_table_text(stdout, &kernels);
-    if (unsettled.row_count) {
-        puts("\nRegions that had not settled:");
-        print_table_text(stdout, &unsettled);
-    }
+    print_section("", projected_kernels_table(answer));
+    print_section("", counters_table(answer));
+    print_section("Regions that had not settled:\n", unsettled_table(answer));
+    return true;
+}
+
+/* The hint is relative to the plan, and the next plan may lie elsewhere. */
+static bool move_hint(const invocation *call, tbp_plan *plan, const char *next, tbp_diag *diag)
+{
+    char *profile = NULL, *folder = tbp_path_folder(next, diag);
+    bool ok = folder && hinted_profile_path(call, plan, &profile, diag) &&
+              (!profile || !tbp_path_exists(profile) ||
+               tbp_plan_point_to_profile(plan, folder, profile, diag));
+    if (ok && profile && tbp_path_is_same(profile, next))
+        ok = tbp_fail(diag, "%s: that is the profile; name another file for the next plan", next);
+    free(profile);
+    free(folder);
+    return ok;
+}
+
+static bool refine(const invocation *call, tbp_plan *plan, const tbp_projection *projection,
+                   tbp_diag *diag)
+{
+    const char *next = option_value(call, OPT_REFINE);
+    size_t before = plan->slices.count;
+    for (size_t i = 1; i < call->arguments.count; i++)
+        if (tbp_path_is_same(call->arguments.items[i], next))
+            return tbp_fail(diag, "%s: that holds results; name another file for the next plan",
+                            next);
+    if (!move_hint(call, plan, next, diag) || !tbp_plan_refine(plan, projection, diag) ||
+        !tbp_plan_save(plan, next, diag))
+        return false;
+    size_t added = plan->slices.count - before;
+    if (added)
+        console_say("%s has %zu more %s; simulate it into the same folder to run only what is new",
+                    next, added, plural(added, "slice", "slices"));
+    else
+        console_say("every region had settled, so %s adds nothing", next);
     return true;
 }
 
 static int run(const invocation *call, tbp_diag *diag)
 {
     tbp_plan *plan = tbp_plan_load(call->arguments.items[0], diag);
-    tbp_timings results = {0};
     projected answer = {.plan = plan};
-    bool ok = plan && check_profile(call, plan, diag) && read_results(call, plan, &results, diag) &&
-              (tbp_project(plan, &results, &answer.projection, diag) ||
-               tbp_fail(diag, "%s: %s", call->arguments.items[1], diag->error)) &&
-              print(call, &answer, diag);
+    bool ok = plan && consult_profile(call, &answer, diag) && project(call, &answer, diag) &&
+              print(call, &answer, diag) &&
+              (!option_value(call, OPT_REFINE) || refine(call, plan, &answer.projection, diag));
     tbp_projection_free(&answer.projection);
-    tbp_timings_free(&results);
+    tbp_projection_free(&answer.variant);
     tbp_plan_free(plan);
     return exit_status(ok);
 }
@@ -72,8 +137,9 @@ const command project_command = {
     .name = "project",
     .usage = "PLAN RESULTS...",
     .summary = "turn a plan's results into whole-program cycles and IPC",
-    .example = "project plan.json results.csv --json",
-    .options = FORMAT_OPTIONS | OPTION(OPT_PROFILE) | OPTION(OPT_PARTIAL),
+    .example = "project plan.json run --refine next.json",
+    .options = FORMAT_OPTIONS | OPTION(OPT_PROFILE) | OPTION(OPT_PARTIAL) | OPTION(OPT_TRUTH) |
+               OPTION(OPT_REFINE) | OPTION(OPT_VERSUS) | OPTION(OPT_ANY_GPU),
     .least_arguments = 2,
     .most_arguments = ANY_NUMBER,
     .run = run,

@@ -1,14 +1,38 @@
 #include "tui/tables/projection.h"
 
 #include "core/base/names.h"
+#include "core/plan/verdict.h"
 #include "tui/tables/tables.h"
 
-static cell ipc_cell(uint64_t insts, double cycles)
+static cell ratio_cell(double amount, double base)
 {
-    return real_cell(cycles > 0 ? tbp_real(insts) / cycles : NAN);
+    return real_cell(base > 0 ? amount / base : NAN);
 }
 
-enum { CYCLES, LOW, HIGH, THREAD_IPC, WARP_IPC, THREAD_INSTS, WARP_INSTS, SAMPLE, LEFT_OUT };
+static cell error_cell(double projected_value, double actual)
+{
+    return real_cell(tbp_error_percent((tbp_outcome){projected_value, actual}));
+}
+
+enum {
+    CYCLES,
+    LOW,
+    HIGH,
+    THREAD_IPC,
+    WARP_IPC,
+    BUSY_CYCLES,
+    BUSY_THREAD_IPC,
+    BUSY_WARP_IPC,
+    THREAD_INSTS,
+    WARP_INSTS,
+    SAMPLE,
+    LEFT_OUT,
+    ACTUAL,
+    ERROR,
+    BUSY_ERROR,
+    VARIANT,
+    SPEEDUP,
+};
 
 static const column program_columns[] = {
     [CYCLES] = {"cycles", "cycles", AS_CYCLES, 0},
@@ -16,28 +40,48 @@ static const column program_columns[] = {
     [HIGH] = {"cycles_high", "95% high", AS_CYCLES, 1},
     [THREAD_IPC] = {"thread_ipc", "thread IPC", AS_REAL, 0},
     [WARP_IPC] = {"warp_ipc", "warp IPC", AS_REAL, 0},
+    [BUSY_CYCLES] = {"cycles_without_latency", "cycles less launch latency", AS_CYCLES, 1},
+    [BUSY_THREAD_IPC] = {"thread_ipc_without_latency", "thread IPC less latency", AS_REAL, 2},
+    [BUSY_WARP_IPC] = {"warp_ipc_without_latency", "warp IPC less latency", AS_REAL, 2},
     [THREAD_INSTS] = {"thread_insts", "thread instructions", AS_COUNT, 1},
     [WARP_INSTS] = {"warp_insts", "warp instructions", AS_COUNT, 1},
     [SAMPLE] = {"sample_pct", "work simulated", AS_PERCENT, 0},
     [LEFT_OUT] = {"left_out_pct", "work left out", AS_PERCENT, 0},
+    [ACTUAL] = {"true_cycles", "cycles of the full run", AS_CYCLES, 1},
+    [ERROR] = {"error_pct", "error", AS_ERROR, 1},
+    [BUSY_ERROR] = {"error_without_latency_pct", "error less latency", AS_ERROR, 2},
+    [VARIANT] = {"variant_cycles", "cycles of the variant", AS_CYCLES, 1},
+    [SPEEDUP] = {"speedup", "speed-up of the variant", AS_REAL, 1},
 };
 
 static cell get_program(const void *data, size_t row, int index)
 {
     (void)row;
-    const tbp_plan *plan = ((const projected *)data)->plan;
-    const tbp_projection *all = &((const projected *)data)->projection;
+    const projected *source = data;
+    const tbp_plan *plan = source->plan;
+    const tbp_projection *all = &source->projection;
+    double busy = all->cycles - all->activity.latency_cycles;
+    double actual = source->has_actual ? source->actual.cycles : NAN;
+    double variant = source->has_variant ? source->variant.cycles : NAN;
     const cell cells[] = {
         [CYCLES] = real_cell(all->cycles),
         [LOW] = real_cell(all->cycles_low),
         [HIGH] = real_cell(all->cycles_high),
-        [THREAD_IPC] = ipc_cell(all->thread_insts, all->cycles),
-        [WARP_IPC] = ipc_cell(all->warp_insts, all->cycles),
+        [THREAD_IPC] = ratio_cell(tbp_real(all->thread_insts), all->cycles),
+        [WARP_IPC] = ratio_cell(tbp_real(all->warp_insts), all->cycles),
+        [BUSY_CYCLES] = real_cell(busy),
+        [BUSY_THREAD_IPC] = ratio_cell(tbp_real(all->thread_insts), busy),
+        [BUSY_WARP_IPC] = ratio_cell(tbp_real(all->warp_insts), busy),
         [THREAD_INSTS] = count_cell(all->thread_insts),
         [WARP_INSTS] = count_cell(all->warp_insts),
         [SAMPLE] = real_cell(tbp_plan_sample_percent(plan)),
         [LEFT_OUT] = real_cell(100 * (double)plan->left_out_work /
                                ((double)plan->work + (double)plan->left_out_work)),
+        [ACTUAL] = real_cell(actual),
+        [ERROR] = error_cell(all->cycles, actual),
+        [BUSY_ERROR] = error_cell(busy, actual - source->actual.activity.latency_cycles),
+        [VARIANT] = real_cell(variant),
+        [SPEEDUP] = ratio_cell(all->cycles, variant),
     };
     return cells[index];
 }
@@ -50,9 +94,16 @@ table program_table(const projected *source)
 }
 
 static const column kernel_columns[] = {
-    {"kernel", "kernel", AS_NAME, 0},         {"launches", "launches", AS_COUNT, 2},
-    {"cycles", "cycles", AS_CYCLES, 0},       {"share_pct", "share", AS_PERCENT, 1},
-    {"thread_ipc", "thread IPC", AS_REAL, 3}, {"warp_ipc", "warp IPC", AS_REAL, 3},
+    {"kernel", "kernel", AS_NAME, 0},
+    {"launches", "launches", AS_COUNT, 2},
+    {"cycles", "cycles", AS_CYCLES, 0},
+    {"share_pct", "share", AS_PERCENT, 1},
+    {"thread_ipc", "thread IPC", AS_REAL, 3},
+    {"warp_ipc", "warp IPC", AS_REAL, 3},
+    {"cycles_without_latency", "less latency", AS_CYCLES, 4},
+    {"thread_ipc_without_latency", NULL, AS_REAL, 5},
+    {"warp_ipc_without_latency", NULL, AS_REAL, 5},
+    {"speedup", "speed-up", AS_REAL, 2},
 };
 
 static cell name_cell(const char *name)
@@ -69,10 +120,21 @@ static cell get_kernel(const void *data, size_t row, int index)
     const projected *source = data;
     const tbp_plan_kernel *kernel = &source->plan->kernels.items[row];
     double cycles = source->projection.kernel_cycles[row];
-    const cell numbers[] = {count_cell(kernel->launches), real_cell(cycles),
-                            real_cell(100 * cycles / source->projection.cycles),
-                            ipc_cell(kernel->thread_insts, cycles),
-                            ipc_cell(kernel->warp_insts, cycles)};
+    const tbp_activity *activity = &source->projection.kernel_activity[row];
+    double busy = cycles - activity->latency_cycles;
+    double thread_insts = activity->counters[TBP_COUNTER_THREAD_INSTS];
+    double warp_insts = activity->counters[TBP_COUNTER_WARP_INSTS];
+    const cell numbers[] = {
+        count_cell(kernel->launches),
+        real_cell(cycles),
+        real_cell(100 * cycles / source->projection.cycles),
+        ratio_cell(thread_insts, cycles),
+        ratio_cell(warp_insts, cycles),
+        real_cell(busy),
+        ratio_cell(thread_insts, busy),
+        ratio_cell(warp_insts, busy),
+        ratio_cell(cycles, source->has_variant ? source->variant.kernel_cycles[row] : NAN),
+    };
     return index ? numbers[index - 1] : name_cell(kernel->name);
 }
 
@@ -81,6 +143,37 @@ table projected_kernels_table(const projected *source)
     static const table_kind kind = {"kernels", kernel_columns, TBP_COUNT_OF(kernel_columns),
                                     get_kernel};
     return (table){&kind, source, source->plan->kernels.count, NULL};
+}
+
+static const column counter_columns[] = {
+    {"counter", "counter", AS_TEXT, 0},   {"projected", "projected", AS_CYCLES, 0},
+    {"true", "full run", AS_CYCLES, 1},   {"error_pct", "error", AS_ERROR, 1},
+    {"variant", "variant", AS_CYCLES, 1},
+};
+
+static cell get_counter(const void *data, size_t row, int index)
+{
+    const projected *source = data;
+    tbp_counter counter = TBP_COUNTER_FIRST_OF_MEMORY + row;
+    double value = source->projection.activity.counters[counter];
+    double actual = source->has_actual ? source->actual.activity.counters[counter] : NAN;
+    const cell cells[] = {
+        text_cell(tbp_counter_key(counter)),
+        real_cell(value),
+        real_cell(actual),
+        error_cell(value, actual),
+        real_cell(source->has_variant ? source->variant.activity.counters[counter] : NAN),
+    };
+    return cells[index];
+}
+
+table counters_table(const projected *source)
+{
+    static const table_kind kind = {"counters", counter_columns, TBP_COUNT_OF(counter_columns),
+                                    get_counter};
+    bool has_logs = !isnan(source->projection.activity.counters[TBP_COUNTER_BLOCKS]);
+    return (table){&kind, source, has_logs ? TBP_COUNTER_COUNT - TBP_COUNTER_FIRST_OF_MEMORY : 0,
+                   NULL};
 }
 
 static const column unsettled_columns[] = {

@@ -1,0 +1,30 @@
+#include "tui/commands/console.h"
+#include "tui/commands/planned.h"
+
+static int run(const invocation *call, tbp_diag *diag)
+{
+    const tbp_exporter *exporter = tbp_find_exporter(option_value(call, OPT_TO), diag);
+    if (!exporter)
+        return EXIT_USAGE;
+    tbp_plan *plan = tbp_plan_load(call->arguments.items[0], diag);
+    if (plan)
+        repeat_plan_warnings(plan, diag);
+    bool ok = plan && export_as_asked(call, plan, exporter, diag);
+    if (ok)
+        console_say("%s now holds %s", option_value(call, OPT_OUTPUT), exporter->summary);
+    tbp_plan_free(plan);
+    return exit_status(ok);
+}
+
+const command export_command = {
+    .name = "export",
+    .usage = "PLAN --to FORMAT -o DIR",
+    .summary = "write a plan as a simulator, tracer or profiler takes it",
+    .example = "export plan.json --to accel-sim -o jobs",
+    .options = OPTION(OPT_OUTPUT) | OPTION(OPT_TO) | OPTION(OPT_TRACES) | OPTION(OPT_PROFILE) |
+               OPTION(OPT_PARTIAL),
+    .needed = OPTION(OPT_OUTPUT) | OPTION(OPT_TO),
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .run = run,
+};

@@ -1,0 +1,67 @@
+#include "tui/commands/planned.h"
+
+#include "core/base/path.h"
+#include "tui/commands/console.h"
+
+bool hinted_profile_path(const invocation *call, const tbp_plan *plan, char **path, tbp_diag *diag)
+{
+    *path = NULL;
+    if (!plan->profile_hint)
+        return true;
+    char *folder = tbp_path_folder(call->arguments.items[0], diag);
+    *path = folder ? tbp_path_join(folder, plan->profile_hint, diag) : NULL;
+    free(folder);
+    return *path != NULL;
+}
+
+document *open_planned_profile(const invocation *call, const tbp_plan *plan, tbp_diag *diag)
+{
+    const char *path = option_value(call, OPT_PROFILE);
+    char *hinted = NULL;
+    document *doc = NULL;
+    if (!path && !hinted_profile_path(call, plan, &hinted, diag))
+        return NULL;
+    if (hinted && !tbp_path_exists(hinted))
+        tbp_set_error(diag, "%s: the plan's profile is no longer there; name it with --profile",
+                      hinted);
+    else
+        doc = open_document(call, path ? path : hinted, diag);
+    if (doc &&
+        !tbp_plan_check_profile(plan, doc->profile, doc->path ? doc->path : doc->title, diag)) {
+        document_free(doc);
+        doc = NULL;
+    }
+    free(hinted);
+    return doc;
+}
+
+void repeat_plan_warnings(const tbp_plan *plan, tbp_diag *diag)
+{
+    for (size_t i = 0; i < plan->warnings.strings.count; i++)
+        tbp_warn(diag, "%s", plan->warnings.strings.items[i]);
+}
+
+static void announce_size(void *listener, uint64_t bytes)
+{
+    (void)listener;
+    if (bytes)
+        console_say("the sliced traces need about %s MB of disk",
+                    format_count(tbp_divide_up(bytes, 1000000)).text);
+    else
+        console_say("no trace has to be copied, so the jobs need next to no disk");
+}
+
+bool export_as_asked(const invocation *call, const tbp_plan *plan, const tbp_exporter *exporter,
+                     tbp_diag *diag)
+{
+    bool needs_profile = exporter->needs_profile || option_value(call, OPT_PROFILE);
+    document *doc = needs_profile ? open_planned_profile(call, plan, diag) : NULL;
+    tbp_export_request request = {.plan = plan,
+                                  .profile = doc ? doc->profile : NULL,
+                                  .folder = option_value(call, OPT_OUTPUT),
+                                  .traces = option_value(call, OPT_TRACES),
+                                  .announce = announce_size};
+    bool ok = (doc || !needs_profile) && tbp_export(exporter, &request, diag);
+    document_free(doc);
+    return ok;
+}

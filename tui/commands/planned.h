@@ -1,0 +1,20 @@
+/* What the commands that take a plan do alike. Its path is their first argument. */
+#ifndef TUI_COMMANDS_PLANNED_H
+#define TUI_COMMANDS_PLANNED_H
+
+#include "core/plan/export.h"
+#include "tui/commands/command.h"
+
+/* Where the plan's hint leads; *path is NULL if it has none. */
+bool hinted_profile_path(const invocation *call, const tbp_plan *plan, char **path, tbp_diag *diag);
+
+/* The one named by --profile or else by the plan, checked against the plan, with any --truth. */
+document *open_planned_profile(const invocation *call, const tbp_plan *plan, tbp_diag *diag);
+
+void repeat_plan_warnings(const tbp_plan *plan, tbp_diag *diag);
+
+/* Into the folder named by --output, obeying --traces. */
+bool export_as_asked(const invocation *call, const tbp_plan *plan, const tbp_exporter *exporter,
+                     tbp_diag *diag);
+
+#endif
