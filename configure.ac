@@ -46,5 +46,5 @@ AS_IF([test "$enable_sanitizers" = yes],
       [SANITIZERS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AC_SUBST([SANITIZERS])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile core/online/tbpoint-online.pc])
 AC_OUTPUT
