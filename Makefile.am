@@ -29,3 +29,4 @@ include tests/program/local.mk
 include tests/core/local.mk
 include tests/local.mk
 include tests/standin/local.mk
+include tests/simulators/local.mk

@@ -8,6 +8,7 @@ AM_TESTS_ENVIRONMENT = export TBPOINT='$(abs_top_builddir)/tbpoint' \
 TEST_EXTENSIONS = .sh .py
 LOG_DRIVER = env CMOCKA_MESSAGE_OUTPUT=TAP AM_TAP_AWK='$(AWK)' $(SHELL) \
 	$(top_srcdir)/.autotools/tap-driver.sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
 
 LDADD = libtestsupport.a libtui.a libcollectors.a libcore.a $(DEPS_LIBS) $(CMOCKA_LIBS)
 

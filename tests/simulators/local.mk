@@ -1,0 +1,31 @@
+simulator_scripts = \
+	tests/simulators/test_online_example.sh \
+	tests/simulators/test_simulate.sh
+
+TESTS += $(simulator_scripts)
+EXTRA_DIST += $(simulator_scripts) \
+	tests/simulators/mock_simulator.sh \
+	tests/simulators/plans.h \
+	tests/simulators/real_accel_sim.sh \
+	tests/simulators/real_slurm.sh \
+	tests/simulators/workload.sh
+
+if HAVE_CMOCKA
+simulator_tests = \
+	tests/core/test_export \
+	tests/core/test_logs \
+	tests/core/test_online
+
+check_PROGRAMS += $(simulator_tests)
+TESTS += $(simulator_tests)
+tests_core_test_online_LDADD = $(LDADD) libtbpoint-online.la
+endif
+
+# These two need programs that CI lacks; doc/simulators.md describes them.
+.PHONY: check-accel-sim check-slurm
+
+check-accel-sim: tbpoint$(EXEEXT)
+	$(srcdir)/tests/simulators/real_accel_sim.sh ./tbpoint '$(ACCEL_SIM)' '$(SHARED)' accel-sim-runs
+
+check-slurm: tbpoint$(EXEEXT)
+	$(srcdir)/tests/simulators/real_slurm.sh ./tbpoint

@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# Usage: real_accel_sim.sh TBPOINT SIMULATOR SAMPLES WORK_FOLDER [WORKLOAD...]
+# Plans, simulates and projects the public traces on a real Accel-Sim, and prints the table of
+# doc/simulators.md. Each is also simulated in full, once, for the CPU time that sampling saves.
+set -euo pipefail
+
+if (($# < 4)) || [[ ! -x $2 ]]; then
+    echo "Name the simulator: make check-accel-sim ACCEL_SIM=/path/to/accel-sim.out" >&2
+    exit 2
+fi
+tbpoint=$(realpath "$1") simulator=$(realpath "$2") data=$(realpath "$3")/data
+mkdir -p "$4" && cd "$4"
+shift 4
+workloads=("$@")
+((${#workloads[@]})) || workloads=(long-traces/{bfs,blackscholes,hotspot,lud,spmv}
+    traces/{vec4096-v5-sm75,bfs-v3-sm80,opacus387-v3-sm70})
+
+# A log starts with every option, so the recorded run's configuration can be had from it.
+config_of_log() {
+    xz -dc "$1" | awk '
+        /^DRAM Timing/ { past = 1 }
+        !past && /^-/ && $1 !~ /^-trace(_enabled|_components|_sampling_core)?$/ &&
+        $2 != "#" && $2 != "NULL" {
+            sub(/ #.*/, ""); name = $1; $1 = ""; gsub(/ /, ""); print name, $0
+        }'
+}
+
+# Runs a command, and leaves the user and system seconds of it and its children in a file.
+timed() {
+    local TIMEFORMAT='%U %S' file=$1
+    shift
+    { time "$@" 2>&3; } 3>&2 2>"$file.tmp" && mv "$file.tmp" "$file"
+}
+
+last_total() { grep '^gpu_tot_sim_cycle' | tail -n 1; }
+
+measure() {
+    local folder=$data/$1 name=${1#*/} list truth
+    list=$folder/kernelslist-simulable.g truth=$folder/full.log.xz
+    [[ -e $list ]] || list=$folder/kernelslist.g
+    [[ -e $truth ]] || truth=$folder/sim.log.xz
+    mkdir -p "$name" && cd "$name"
+    config_of_log "$truth" >gpgpusim.config
+
+    [[ -e full.cpu ]] || timed full.cpu "$simulator" -config gpgpusim.config -trace "$list" >full.log
+    if [[ $(last_total <full.log) != "$(xz -dc "$truth" | last_total)" ]]; then
+        echo "$name: this simulator differs from the recorded one, so its own run is the truth" >&2
+        truth=full.log
+    fi
+
+    rm -rf run
+    "$tbpoint" import "$list" -o profile.tbp
+    "$tbpoint" plan profile.tbp --gpu gpgpusim.config -o plan.json
+    timed run.cpu "$tbpoint" simulate plan.json -o run -j "${JOBS:-1}" -- \
+        "$simulator" -config gpgpusim.config
+    "$tbpoint" project plan.json run --truth "$truth" --csv | awk -F, -v name="$name" \
+        -v full="$(awk '{ print $1 + $2 }' full.cpu)" -v run="$(awk '{ print $1 + $2 }' run.cpu)" '
+        NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+        NR == 2 {
+            printf "| `%s` | %+.1f%% | %+.1f%% | %.1f%% | %.0f | %.1f | %.0f%% |\n", name,
+                $at["error_pct"], $at["error_without_latency_pct"], $at["sample_pct"], full, run,
+                100 * (1 - run / full)
+        }'
+}
+
+echo '| traces | error | less launch latency | sample | full run, CPU s | sampled, CPU s | CPU saved |'
+echo '|---|--:|--:|--:|--:|--:|--:|'
+for workload in "${workloads[@]}"; do
+    (measure "$workload")
+done

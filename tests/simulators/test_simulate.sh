@@ -1,0 +1,244 @@
+#!/usr/bin/env bash
+# export, simulate and project as a user runs them, on a mock simulator and a mock Slurm.
+# Quoted dollars are deliberate, and the cases are called by name.
+# shellcheck disable=SC2016,SC2317
+set -u
+here=$(realpath "$(dirname "$0")")
+# shellcheck source=tests/simulators/workload.sh
+. "$here/workload.sh"
+mock=("$here/mock_simulator.sh" -config gpu.config)
+
+tbpoint() { "${TBPOINT:?}" "$@"; }
+simulate() { tbpoint simulate plan.json -o run "$@" -- "${mock[@]}"; }
+starts() { xargs <"$MOCK/starts" && : >"$MOCK/starts"; }
+equal() { [[ $1 == "$2" ]] || { echo "expected '$2', got '$1'" && false; }; }
+
+# The value in one column of `project --csv`.
+projected() {
+    tbpoint project "${@:2}" --csv |
+        awk -F, -v key="$1" 'NR == 1 { while ($++i != key && i <= NF); } NR == 2 { print $i + 0 }'
+}
+
+# refused MESSAGE COMMAND...
+refused() {
+    local said status=0
+    said=$("${@:2}" 2>&1) || status=$?
+    [[ $status == 1 && $said == *"$1"* ]] || { echo "status $status: $said" && false; }
+}
+
+is_gone() { [[ ! -e /proc/$1 || $(cut -d' ' -f3 "/proc/$1/stat") == Z ]]; }
+
+the_projection_equals_a_full_run() {
+    simulate
+    equal "$(starts)" 'job-1 job-2 job-0'
+    "${mock[@]}" -trace traces/kernelslist.g >full.log
+    equal "$(projected true_cycles plan.json run --truth full.log)" 14300
+    equal "$(projected cycles plan.json run)" 14300
+    equal "$(projected cycles_without_latency plan.json run/job-*/sim.log)" 10300
+    tbpoint project plan.json run --json | grep '"l2_accesses", "projected": 12360'
+    tbpoint plan traces --gpu gpu.config --truth full.log -o again.json 2>&1 | grep '0.00%'
+}
+
+a_second_run_does_only_what_failed() {
+    echo fail >"$MOCK/job-0"
+    echo short >"$MOCK/job-1"
+    refused '2 of 3 jobs are not done' simulate -j 3
+    refused 'job-0/sim.log:' tbpoint project plan.json run
+    refused 'job-1/sim.log: slice 1 ran 20 blocks and 6399' tbpoint project plan.json run
+    equal "$(tbpoint simulate plan.json -o run --status --csv | cut -d, -f2 | xargs)" \
+        'state failed failed done'
+    rm "$MOCK"/*
+    mv traces/kernelslist.g elsewhere
+    simulate
+    equal "$(starts)" 'job-1 job-0'
+    simulate
+    equal "$(starts)" ''
+}
+
+ctrl_c_leaves_no_simulator() {
+    echo hang | tee "$MOCK/job-1" >"$MOCK/job-2"
+    set -m
+    "$TBPOINT" simulate plan.json -o run -j 2 -- "${mock[@]}" &
+    local runner=$! process
+    set +m
+    eventually awk 'END { exit NR < 2 }' "$MOCK/hanging"
+    refused 'is at work there' simulate
+    equal "$(tbpoint simulate plan.json -o run --status --csv | grep -c running)" 2
+    kill -INT $runner
+    eventually is_gone $runner
+    for process in $(<"$MOCK/hanging"); do
+        eventually is_gone "$process"
+    done
+    rm "$MOCK"/job-*
+    simulate
+}
+
+another_gpu_is_refused_before_anything_runs() {
+    mock+=(-gpgpu_n_clusters 1)
+    refused 'wrong configuration: sms is 1' simulate
+    [[ ! -e run ]]
+    simulate --any-gpu
+    refused 'sim.log: wrong configuration' tbpoint project plan.json run
+    equal "$(projected cycles plan.json run --any-gpu)" 24600
+}
+
+two_configurations_give_a_speed_up() {
+    simulate
+    mock+=(-mock_cycles_per_line 4 -gpgpu_kernel_launch_latency 400)
+    refused 'other simulator options' simulate
+    tbpoint simulate plan.json -o fast -- "${mock[@]}"
+    equal "$(projected speedup plan.json run fast)" 2.5
+    equal "$(projected speedup plan.json fast --versus run)" 0.4
+    refused 'two configurations' tbpoint project plan.json run/job-[01]/sim.log fast/job-2/sim.log
+}
+
+refining_settles_a_slow_start() {
+    mock+=(-mock_cold_waves 5)
+    simulate
+    "${mock[@]}" -trace traces/kernelslist.g >full.log
+    mkdir later
+    [[ $(projected error_pct plan.json run --truth full.log --refine later/next.json) == [1-9][0-9].* ]]
+    cp -a run first
+    starts
+    tbpoint simulate later/next.json -o run -- "${mock[@]}"
+    equal "$(starts)" job-3
+    equal "$(projected error_pct later/next.json run --truth full.log)" 0
+    equal "$(projected error_pct later/next.json first run/job-3/sim.log --truth full.log)" 0
+    refused 'results are missing' tbpoint project later/next.json first
+    refused 'exported from another plan' tbpoint project plan.json run/job-3/sim.log
+}
+
+a_left_out_share_is_stated() {
+    sed -i 's/^0000 ffffffff 1 R1 MOV/0000 ffffffff 0 EXIT/' traces/kernel-4.traceg
+    refused '--skip-unsimulable' tbpoint plan traces --gpu gpu.config -o plan.json
+    tbpoint plan traces --gpu gpu.config --skip-unsimulable -o plan.json
+    simulate
+    [[ $(projected left_out_pct plan.json run) == 1.94* ]]
+}
+
+a_failed_write_loses_nothing() {
+    (ulimit -f 4 && refused 'File too large' tbpoint export plan.json --to accel-sim -o run)
+    equal "$(cd run && echo * .[a-z]*)" 'job-0 .lock'
+    simulate
+    equal "$(projected cycles plan.json run)" 14300
+}
+
+# Gives a pipe for a trace's name, so that the export is certain to be at work on it when killed.
+a_killed_export_loses_nothing() {
+    tbpoint import traces -o profile.tbp
+    mv traces/kernel-2.traceg kept
+    mkfifo traces/kernel-2.traceg
+    "$TBPOINT" export plan.json --profile profile.tbp --to accel-sim -o run &
+    local exporter=$!
+    cat kept >traces/kernel-2.traceg || true
+    eventually test -d run/job-0 -a -d run/.unfinished-job
+    kill -KILL $exporter
+    eventually is_gone $exporter
+    [[ ! -e run/job-1 ]]
+    mv kept traces/kernel-2.traceg
+    simulate
+    equal "$(projected cycles plan.json run)" 14300
+}
+
+# The array's tasks wait in $MOCK/queue until run_queue runs them.
+mock_slurm() {
+    mkdir bin
+    cat >bin/sbatch <<'END'
+#!/usr/bin/env bash
+printf '%s\n' "$@" >"$MOCK/sbatch"
+while [[ $1 == -* ]]; do shift; done
+for ((task = 0; task < $# - 1; task++)); do echo "$$_$task PD $*"; done >>"$MOCK/queue"
+printf 'sbatch: a note from the site\n%s;cluster\n' $$
+END
+    echo 'cut -d" " -f1,2 "$MOCK/queue"' >bin/squeue
+    echo 'for task; do sed -i "/^$task /d" "$MOCK/queue"; done' >bin/scancel
+    chmod +x bin/*
+    PATH=$PWD/bin:$PATH
+}
+
+run_queue() {
+    local row
+    while read -ra row; do
+        (cd "$1" && SLURM_ARRAY_TASK_ID=${row[0]#*_} sh "${row[@]:2}")
+    done <"$MOCK/queue"
+    : >"$MOCK/queue"
+}
+
+slurm_gets_only_what_is_neither_done_nor_queued() {
+    mock_slurm
+    simulate --slurm -j 2 --sbatch '--time=5 --comment="two words"'
+    equal "$(tail -n +3 "$MOCK/sbatch" | paste -sd'|')" \
+        '--time=5|--comment=two words|--array=0-2%2|./slurm-task.sh|1|2|0'
+    simulate --slurm
+    equal "$(wc -l <"$MOCK/queue")" 3
+    scancel "$(<run/job-2/slurm-task)"
+    run_queue run
+    tbpoint simulate plan.json -o run --status | grep '2 .*failed.*without having run'
+    simulate --slurm
+    tbpoint simulate plan.json -o run --cancel
+    [[ ! -s $MOCK/queue ]]
+    simulate --slurm
+    run_queue run
+    equal "$(starts)" 'job-1 job-0 job-2'
+    tbpoint simulate plan.json -o run --status --wait
+}
+
+odd_names_execute_nothing() {
+    local odd=$'a b\'"$(touch "$MOCK"owned)`touch "$MOCK"owned`;'
+    mock_slurm
+    write_workload "$odd in" "$odd"
+    mv "$odd in/kernel-1.traceg" "$odd in/kernel$odd.traceg"
+    printf '%s\n' "kernel$odd.traceg" kernel-{2,3,4}.traceg >"$odd in/kernelslist.g"
+    cp gpu.config "$odd.config"
+    tbpoint plan "$odd in" --gpu "$odd.config" -o "$odd.json"
+    tbpoint simulate "$odd.json" -o "$odd here" -- "${mock[0]}" -config "$odd.config"
+    tbpoint simulate "$odd.json" -o "$odd there" --slurm -- "${mock[0]}" -config "$odd.config"
+    run_queue "$odd there"
+    equal "$(projected cycles "$odd.json" "$odd here")" 14300
+    equal "$(projected cycles "$odd.json" "$odd there")" 14300
+    tbpoint export "$odd.json" --to ncu -o "$odd scripts"
+    tbpoint export "$odd.json" --to tracer -o "$odd scripts"
+    cp /bin/echo bin/ncu
+    sh "$odd scripts/ncu.sh" "$odd" | grep -F -- "--launch-skip 3 --launch-count 1 --export launch-3 $odd"
+    equal "$(sh -c '. "$0" && echo "$DYNAMIC_KERNEL_RANGE"' "./$odd scripts/tracer.env")" '1-2 4'
+    [[ ! -e ${MOCK}owned ]]
+}
+
+a_missing_simulator_is_named() {
+    refused 'cannot run ./absent' tbpoint simulate plan.json -o run -- ./absent
+    refused 'cannot run absent-simulator' tbpoint simulate plan.json -o run -- absent-simulator
+    refused 'leave -trace out' tbpoint simulate plan.json -o run -- true -trace list
+    refused 'holds no job-N/sim.log' tbpoint project plan.json run
+}
+
+cases=(the_projection_equals_a_full_run a_second_run_does_only_what_failed
+    ctrl_c_leaves_no_simulator another_gpu_is_refused_before_anything_runs
+    two_configurations_give_a_speed_up refining_settles_a_slow_start a_left_out_share_is_stated
+    a_failed_write_loses_nothing a_killed_export_loses_nothing
+    slurm_gets_only_what_is_neither_done_nor_queued odd_names_execute_nothing
+    a_missing_simulator_is_named)
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+echo "1..${#cases[@]}"
+for name in "${cases[@]}"; do
+    export MOCK=$scratch/$name/mock
+    mkdir -p "$MOCK"
+    (
+        set -eEo pipefail
+        trap 'echo "failed at line $LINENO"' ERR
+        cd "$MOCK/.."
+        write_workload traces
+        write_config gpu.config
+        tbpoint plan traces --gpu gpu.config -o plan.json
+        "$name"
+    ) >"$scratch/output" 2>&1
+    # In a condition, the subshell would not stop at its first failure.
+    # shellcheck disable=SC2181
+    if (($? == 0)); then
+        echo "ok - $name"
+    else
+        echo "not ok - $name"
+        sed 's/^/# /' "$scratch/output"
+    fi
+done
