@@ -157,6 +157,7 @@ static score replay_workload(const char *workload, const char *target)
     return result;
 }
 
+/* doc/online.md explains the differences that remain. */
 TEST(replayed_it_comes_close_to_an_independent_implementation)
 {
     static const char *const keys[] = {"workload", "target", "error_pct", "sample_pct", NULL};

@@ -63,14 +63,13 @@ static bool wait_for_jobs(tbp_runner *runner, tbp_diag *diag)
     return ok && !caught_signal;
 }
 
-static bool conclude(const invocation *call, const tbp_runner *runner, tbp_diag *diag)
+static bool conclude(const tbp_runner *runner, tbp_diag *diag)
 {
     size_t count = tbp_runner_job_count(runner), done = tbp_runner_count(runner, TBP_JOB_DONE);
     if (done < count)
         return tbp_fail(diag, "%zu of %zu jobs are not done; the same command runs just those",
                         count - done, count);
-    console_say("all jobs are done; next: tbpoint project %s %s", call->arguments.items[0],
-                option_value(call, OPT_OUTPUT));
+    console_say("all jobs are done; give the plan and this folder to `tbpoint project`");
     return true;
 }
 
@@ -108,7 +107,7 @@ static bool simulate(const invocation *call, const tbp_plan *plan, tbp_runner *r
     if (on_slurm && !option_value(call, OPT_WAIT) && tbp_runner_is_busy(runner))
         return true;
     if (wait_for_jobs(runner, diag))
-        return conclude(call, runner, diag);
+        return conclude(runner, diag);
     if (on_slurm && caught_signal == SIGINT && !tbp_runner_cancel(runner, diag))
         console_say("%s", diag->error);
     return false;
@@ -124,7 +123,7 @@ static bool show_status(const invocation *call, tbp_runner *runner, tbp_diag *di
         return tbp_runner_cancel(runner, diag);
     bool waits = option_value(call, OPT_WAIT);
     return (!waits || wait_for_jobs(runner, diag)) && print_table(call, &jobs, diag) &&
-           (!waits || conclude(call, runner, diag));
+           (!waits || conclude(runner, diag));
 }
 
 static int run(const invocation *call, tbp_diag *diag)
