@@ -8,8 +8,11 @@ dist_doc_DATA = README.md \
 	doc/inputs.md \
 	doc/method.md \
 	doc/recording.md \
+	doc/online.md \
 	doc/screenshot.svg \
-	doc/tour.md
+	doc/simulators.md \
+	doc/tour.md \
+	doc/traces.md
 
 EXTRA_DIST += doc/screenshot.py
 

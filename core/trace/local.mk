@@ -12,5 +12,3 @@ libcore_a_SOURCES += \
 	core/trace/tally.c core/trace/tally.h \
 	core/trace/trace.c core/trace/trace.h \
 	core/trace/tracez.c
-
-EXTRA_DIST += doc/traces.md
