@@ -20,6 +20,7 @@
     X(cuDeviceGetAttribute)                        \
     X(cuDeviceGetCount)                            \
     X(cuDeviceGetName)                             \
+    X(cuDriverGetVersion)                          \
     X(cuFuncGetAttribute)                          \
     X(cuFuncGetModule)                             \
     X(cuFuncGetName)                               \

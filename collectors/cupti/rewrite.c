@@ -394,6 +394,20 @@ bool tbp_rewrite_kernel(const tbp_ptx_module *module, const char *kernel, unsign
     return ok;
 }
 
+void tbp_rewrite_suit_driver(tbp_rewrite *rewrite, int cuda_version)
+{
+    /* CUDA 12.5 has PTX 8.5 and 13.0 has 9.0, but 12.6 brought no new version. */
+    int major = cuda_version / 1000 - 4, minor = cuda_version % 1000 / 10;
+    minor -= major == 8 && minor > 5;
+    char accepted[32], *declared = rewrite->ptx + strlen(".version ");
+    size_t room = strcspn(declared, "\n");
+    size_t size = (size_t)snprintf(accepted, sizeof accepted, "%d.%d", major, minor);
+    if (major > 0 && size <= room && strverscmp(accepted, declared) < 0) {
+        memset(declared, ' ', room);
+        memcpy(declared, accepted, size);
+    }
+}
+
 static void free_variables(tbp_shared_variables *variables)
 {
     for (size_t i = 0; i < variables->count; i++)

@@ -26,4 +26,11 @@ bool tbp_rewrite_kernel(const tbp_ptx_module *module, const char *kernel, unsign
                         tbp_rewrite *rewrite, tbp_diag *diag);
 void tbp_rewrite_free(tbp_rewrite *rewrite);
 
+/*
+ * Declares no newer a PTX version than a driver for this CUDA (13000 is 13.0) accepts. Compilers
+ * such as Triton's may be ahead of the driver, yet seldom use anything new; if so, it still
+ * refuses.
+ */
+void tbp_rewrite_suit_driver(tbp_rewrite *rewrite, int cuda_version);
+
 #endif

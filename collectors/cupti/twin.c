@@ -3,14 +3,17 @@
 
 #include "collectors/cupti/probes.h"
 
-static bool load(const tbp_api *api, tbp_twin *twin, const char *ptx, tbp_diag *diag)
+static bool load(const tbp_api *api, tbp_twin *twin, tbp_rewrite *rewrite, tbp_diag *diag)
 {
+    int cuda_version;
+    if (api->cuDriverGetVersion(&cuda_version) == CUDA_SUCCESS)
+        tbp_rewrite_suit_driver(rewrite, cuda_version);
     char log[512] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes numbers in place of pointers. */
     void *values[] = {log, (void *)(sizeof log - 1)};
-    CUresult result =
-        api->cuModuleLoadDataEx(&twin->module, ptx, TBP_COUNT_OF(options), options, values);
+    CUresult result = api->cuModuleLoadDataEx(&twin->module, rewrite->ptx, TBP_COUNT_OF(options),
+                                              options, values);
     if (!tbp_driver_ok(api, result, "the driver refused its twin", diag)) {
         twin->module = NULL;
         log[strcspn(log, "\n")] = '\0';
@@ -71,7 +74,7 @@ tbp_twin *tbp_twin_build(const tbp_api *api, tbp_loaded *loaded, const tbp_origi
     tbp_rewrite rewrite = {0};
     bool built =
         twin->kernel && tbp_loaded_rewrite(loaded, origin->serial, order, &rewrite, diag) &&
-        load(api, twin, rewrite.ptx, diag) && tie_variables(api, twin, origin, &rewrite, diag);
+        load(api, twin, &rewrite, diag) && tie_variables(api, twin, origin, &rewrite, diag);
     twin->memory_incomplete = rewrite.memory_incomplete;
     tbp_rewrite_free(&rewrite);
     if (!built)

@@ -95,6 +95,23 @@ TEST(twins_of_rarer_forms_assemble)
              "sm_75");
 }
 
+TEST(a_twin_declares_a_version_that_the_driver_knows)
+{
+    static const struct {
+        const char *declared;
+        int cuda_version;
+        const char *expected;
+    } cases[] = {{"9.4", 13000, "9.0"},  {"9.0", 12050, "8.5"}, {"9.0", 12060, "8.5"},
+                 {"8.8", 12080, "8.7"},  {"8.0", 13000, "8.0"}, {"9.0", 14000, "9.0"},
+                 {"10.1", 13020, "9.2 "}};
+    for (size_t i = 0; i < TBP_COUNT_OF(cases); i++) {
+        tbp_rewrite rewrite = {.ptx = tbp_format(&diag, ".version %s\n.target", cases[i].declared)};
+        tbp_rewrite_suit_driver(&rewrite, cases[i].cuda_version);
+        assert_string_equal(rewrite.ptx, text_of(".version %s\n.target", cases[i].expected));
+        tbp_rewrite_free(&rewrite);
+    }
+}
+
 TEST(a_register_hides_a_variable_only_in_its_scope)
 {
     const char *twin =
@@ -159,7 +176,9 @@ TEST(damaged_ptx_is_rewritten_or_refused)
 
 RUN_TESTS(CASE(twins_of_nvcc_kernels_assemble_for_sm_75),
           CASE(twins_of_nvcc_kernels_assemble_for_sm_90), CASE(twins_of_debug_builds_assemble),
-          CASE(twins_of_rarer_forms_assemble), CASE(a_register_hides_a_variable_only_in_its_scope),
+          CASE(twins_of_rarer_forms_assemble),
+          CASE(a_twin_declares_a_version_that_the_driver_knows),
+          CASE(a_register_hides_a_variable_only_in_its_scope),
           CASE(a_twin_holds_only_what_its_kernel_reaches),
           CASE(what_cannot_be_counted_is_refused_with_the_reason),
           CASE(damaged_ptx_is_rewritten_or_refused))
