@@ -1,4 +1,4 @@
-# Finds the CUDA Toolkit. Sets CUDA_HOME, CUDA_CPPFLAGS and CUPTI_FOLDER, or leaves them empty.
+# Finds the CUDA Toolkit. Sets CUDA_HOME, CUDA_CPPFLAGS, CUPTI_FOLDER and REAL_CUPTI, or empties them.
 AC_ARG_WITH([cuda], [AS_HELP_STRING([--with-cuda@<:@=FOLDER@:>@],
   [build the collector with this CUDA Toolkit (default: $CUDA_HOME, that of nvcc, or /usr/local/cuda)])])
 
@@ -8,12 +8,19 @@ AS_CASE([$with_cuda],
              cuda_places="$CUDA_HOME ${nvcc_path%/bin/nvcc} /usr/local/cuda"],
   [cuda_places=$with_cuda])
 
-CUDA_HOME= CUDA_CPPFLAGS= CUPTI_FOLDER=
+CUDA_HOME= CUDA_CPPFLAGS= CUPTI_FOLDER= REAL_CUPTI=
 AC_MSG_CHECKING([for CUDA 12.5 or later, with CUPTI])
 cuda_saved_CPPFLAGS=$CPPFLAGS
 for place in $cuda_places; do
   test -f "$place/include/cuda.h" || continue
   place=$(cd "$place" && pwd)
+  library=
+  for folder in "$place"/extras/CUPTI/lib64 "$place"/lib64 "$place"/lib "$place"/lib/*-linux-gnu; do
+    for file in "$folder"/libcupti.so.??; do
+      test -f "$file" && library=$file
+    done
+  done
+  test -n "$library" || continue
   # As a system folder, /usr/include would come before the compiler's own and break it.
   flags=
   test "$place" = /usr || flags="-isystem $place/include"
@@ -21,18 +28,14 @@ for place in $cuda_places; do
   CPPFLAGS="$cuda_saved_CPPFLAGS $flags"
   AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <cupti.h>
                                       _Static_assert(CUDA_VERSION >= 12050, "too old");]])],
-                    [CUDA_HOME=$place CUDA_CPPFLAGS=$flags; break])
+                    [CUDA_HOME=$place CUDA_CPPFLAGS=$flags
+                     REAL_CUPTI=$library CUPTI_FOLDER=${library%/*}
+                     break])
 done
 CPPFLAGS=$cuda_saved_CPPFLAGS
 AC_MSG_RESULT([${CUDA_HOME:-no; tbpoint record will not work}])
 AS_IF([test -z "$CUDA_HOME" && test "${with_cuda:-no}" != no],
-      [AC_MSG_ERROR([no cuda.h and cupti.h of CUDA 12.5 or later in: $cuda_places])])
-
-REAL_CUPTI=
-for file in "$CUDA_HOME"/extras/CUPTI/lib64/libcupti.so.?? "$CUDA_HOME"/lib64/libcupti.so.?? \
-            "$CUDA_HOME"/lib/libcupti.so.?? "$CUDA_HOME"/lib/*-linux-gnu/libcupti.so.??; do
-  AS_IF([test -n "$CUDA_HOME" && test -f "$file"], [REAL_CUPTI=$file CUPTI_FOLDER=${file%/*}; break])
-done
+      [AC_MSG_ERROR([no cuda.h, cupti.h and libcupti of CUDA 12.5 or later in: $cuda_places])])
 
 AC_SUBST([CUDA_HOME])
 AC_SUBST([CUDA_CPPFLAGS])
