@@ -29,8 +29,8 @@ for place in $cuda_places; do
   AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#include <cupti.h>
                                       _Static_assert(CUDA_VERSION >= 12050, "too old");]])],
                     [CUDA_HOME=$place CUDA_CPPFLAGS=$flags
-                     REAL_CUPTI=$library CUPTI_FOLDER=${library%/*}
-                     break])
+                     REAL_CUPTI=$library CUPTI_FOLDER=${library%/*}])
+  test -z "$CUDA_HOME" || break
 done
 CPPFLAGS=$cuda_saved_CPPFLAGS
 AC_MSG_RESULT([${CUDA_HOME:-no; tbpoint record will not work}])
@@ -41,7 +41,7 @@ AC_SUBST([CUDA_HOME])
 AC_SUBST([CUDA_CPPFLAGS])
 AC_SUBST([CUPTI_FOLDER])
 AC_SUBST([REAL_CUPTI])
-AC_DEFINE_UNQUOTED([TBP_HAVE_CUDA], [$(test -n "$CUDA_HOME" && echo 1 || echo 0)],
-                   [Whether the collector is built.])
+AS_IF([test -n "$CUDA_HOME"], [have_cuda=1], [have_cuda=0])
+AC_DEFINE_UNQUOTED([TBP_HAVE_CUDA], [$have_cuda], [Whether the collector is built.])
 AM_CONDITIONAL([HAVE_CUDA], [test -n "$CUDA_HOME"])
 AM_CONDITIONAL([CAN_TEST_CUDA], [test -n "$REAL_CUPTI" && test -x "$CUDA_HOME/bin/nvcc"])

@@ -319,7 +319,7 @@ the_collector_needs_only_libc() {
 if [ -z "$TBPOINT_CUDA" ]; then
     echo '1..2'
     echo 'ok 1 - recording # SKIP the CUDA Toolkit, with nvcc and CUPTI, was not found'
-    if ! grep -q 'TBP_HAVE_CUDA 0' "$build/config.h"; then
+    if [ -e "$build/libtbpoint-cupti.la" ]; then
         echo 'ok 2 - record says what is missing # SKIP the collector is built'
     elif "$TBPOINT" record -o a.tbp -- true 2>&1 | grep -q 'built without CUDA'; then
         echo 'ok 2 - record says what is missing'
