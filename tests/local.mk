@@ -9,6 +9,8 @@ TEST_EXTENSIONS = .sh .py
 LOG_DRIVER = env CMOCKA_MESSAGE_OUTPUT=TAP AM_TAP_AWK='$(AWK)' $(SHELL) \
 	$(top_srcdir)/.autotools/tap-driver.sh
 SH_LOG_DRIVER = $(LOG_DRIVER)
+LOG_COMPILER = $(SHELL) $(top_srcdir)/tests/support/tap.sh
+EXTRA_DIST += tests/support/tap.sh
 
 LDADD = libtestsupport.a libtui.a libcollectors.a libcore.a $(DEPS_LIBS) $(CMOCKA_LIBS)
 
