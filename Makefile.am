@@ -10,6 +10,8 @@ noinst_LIBRARIES =
 check_PROGRAMS =
 TESTS =
 CLEANFILES =
+# configure stops tidying up when it cannot remove "core", which here is a folder.
+DISTCLEANFILES = confdefs.h conftest*
 EXTRA_DIST = quickstart README.md core/base/embed.sh
 
 # $(EMBED) SYMBOL FILES... compiles data files into the program.
