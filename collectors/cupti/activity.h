@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What CUPTI and the driver report: kernels that ran, and the GPUs' limits. */
 #ifndef TBP_CUPTI_ACTIVITY_H
 #define TBP_CUPTI_ACTIVITY_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The driver and CUPTI, loaded at run time. Linking CUPTI would bring a second copy into programs
  * that carry their own, as PyTorch does.

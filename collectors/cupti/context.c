@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 #include "collectors/cupti/context.h"
 
 /* Freeing device memory waits for the whole GPU, so start large enough that it is rare. */

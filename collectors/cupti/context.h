@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What counting keeps for each CUDA context: its twins, and the rows that they count into. */
 #ifndef TBP_CUPTI_CONTEXT_H
 #define TBP_CUPTI_CONTEXT_H

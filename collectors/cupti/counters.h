@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What a twin counts for each block: one row of 64-bit sums, in the order of a profile's columns.
  */
 #ifndef TBP_CUPTI_COUNTERS_H

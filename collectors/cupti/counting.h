@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Counts a launch by running its twin instead. Nothing here knows how launches are intercepted: the
  * hook calls tbp_before_launch, launches the function that it returns, and calls tbp_after_launch.

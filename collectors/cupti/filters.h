@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Which launches the user wants. The collector counts by these, and the importer keeps by them. */
 #ifndef TBP_CUPTI_FILTERS_H
 #define TBP_CUPTI_FILTERS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 #include "collectors/cupti/hooks.h"
 
 #define ID(function) CUPTI_DRIVER_TRACE_CBID_##function

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Feeds counting from CUPTI's callbacks. Two things here go beyond what CUPTI promises: calling the
  * driver from a callback, and changing the function that a launch names.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Finds the PTX in what a program gives the driver: a fatbin, a cubin with line info, or PTX. */
 #ifndef TBP_CUPTI_IMAGE_H
 #define TBP_CUPTI_IMAGE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The library's entry and lifetime. The driver loads it through CUDA_INJECTION64_PATH. */
 #include "collectors/cupti/activity.h"
 #include "collectors/cupti/hooks.h"

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* The modules and libraries that the program has loaded, each with its PTX. For any thread. */
 #ifndef TBP_CUPTI_LOADED_H
 #define TBP_CUPTI_LOADED_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * The PTX that a twin gains. It never branches, so it leaves the original's control flow alone.
  *

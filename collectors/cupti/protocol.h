@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * What `tbpoint record` and the injected library agree on. Settings go in through the environment,
  * and each process writes a spool: lines of text, which doc/recording.md describes.

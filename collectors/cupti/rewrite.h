@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Writes a kernel's twin: a module with the kernel, what it calls, and probes that count. */
 #ifndef TBP_CUPTI_REWRITE_H
 #define TBP_CUPTI_REWRITE_H

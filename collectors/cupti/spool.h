@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Writes one process's spool. Lines reach the file in whole batches and nothing waits in a buffer
  * between them, so a crash loses no finished launch and a forked child repeats none. Threads may

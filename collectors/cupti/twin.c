@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 #include "collectors/cupti/twin.h"
 
 #include "collectors/cupti/probes.h"

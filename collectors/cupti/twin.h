@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* A kernel's twin, loaded into one context and tied to the original's variables. */
 #ifndef TBP_CUPTI_TWIN_H
 #define TBP_CUPTI_TWIN_H

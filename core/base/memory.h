@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* Allocation that reports failure, and growing arrays. Everything here is released with free(). */
 #ifndef TBP_BASE_MEMORY_H
 #define TBP_BASE_MEMORY_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 #include "core/ptx/ptx.h"
 
 /* ".loc 1 7 3", perhaps with ", function_name L+4, inlined_at 1 9 2". It has no semicolon. */

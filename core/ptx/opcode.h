@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* What an instruction does, as far as counting needs to know. */
 #ifndef TBP_PTX_OPCODE_H
 #define TBP_PTX_OPCODE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /*
  * Reads PTX. A module is only skimmed; a function's body is parsed when it is asked for, so a large
  * module is cheap, and new syntax in one kernel does not cost the others. All text points into the

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: BSD-3-Clause */
+/* SPDX-License-Identifier: BSD-2-Clause */
 /* PTX's words and punctuation, as pieces of text without comments. */
 #ifndef TBP_PTX_TOKEN_H
 #define TBP_PTX_TOKEN_H

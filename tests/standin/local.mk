@@ -3,7 +3,6 @@ AM_TESTS_ENVIRONMENT += export TBPOINT_CUDA='$(cuda_for_tests)' \
 	TBPOINT_KERNELS='$(abs_top_builddir)/$(kernels)';
 kernels = tests/standin/kernels
 
-SH_LOG_DRIVER = $(LOG_DRIVER)
 TESTS += tests/collectors/test_record.sh
 EXTRA_DIST += tests/collectors/kernels.h tests/collectors/test_record.sh \
 	tests/gpu/by_hand.ptx tests/gpu/counts.awk tests/gpu/features.cu tests/gpu/frameworks.py \
