@@ -57,10 +57,8 @@ a_second_run_does_only_what_failed() {
 
 ctrl_c_leaves_no_simulator() {
     echo hang | tee "$MOCK/job-1" >"$MOCK/job-2"
-    set -m
-    "$TBPOINT" simulate plan.json -o run -j 2 -- "${mock[@]}" &
+    env --default-signal=INT "$TBPOINT" simulate plan.json -o run -j 2 -- "${mock[@]}" &
     local runner=$! process
-    set +m
     eventually awk 'END { exit NR < 2 }' "$MOCK/hanging"
     refused 'is at work there' simulate
     equal "$(tbpoint simulate plan.json -o run --status --csv | grep -c running)" 2
