@@ -114,6 +114,25 @@ a_left_out_share_is_stated() {
     [[ $(projected left_out_pct plan.json run) == 1.94* ]]
 }
 
+a_slice_widened_to_block_clusters_projects_alike() {
+    awk -F'[ ,]' '{ print } /^thread block/ {
+        printf "cluster id = %d,0,0\ncluster cta = %d,0,0\ncluster rank = %d\n", $4 / 8, $4 % 8, $4 % 8
+    }' traces/kernel-2.traceg >clustered
+    mv clustered traces/kernel-2.traceg
+    simulate 2>&1 | grep 'slice 1 has grown to 24 blocks'
+    equal "$(projected cycles plan.json run)" 14300
+    tbpoint project plan.json run --json | grep '"l2_accesses", "projected": 12360'
+}
+
+a_profilers_plan_runs_on_joined_traces() {
+    printf '%s\n' kernel,grid_x,duration_ns small,4,50 long,400,900 small,4,50 medium,8,70 >times.csv
+    tbpoint plan times.csv --gpu gpu.config -o plan.json
+    refused --traces simulate
+    simulate --traces traces
+    equal "$(projected cycles plan.json run)" 14300
+    equal "$(projected warp_insts plan.json run)" 4120
+}
+
 a_failed_write_loses_nothing() {
     (ulimit -f 4 && refused 'File too large' tbpoint export plan.json --to accel-sim -o run)
     equal "$(cd run && echo * .[a-z]*)" 'job-0 .lock'
@@ -212,6 +231,7 @@ a_missing_simulator_is_named() {
 cases=(the_projection_equals_a_full_run a_second_run_does_only_what_failed
     ctrl_c_leaves_no_simulator another_gpu_is_refused_before_anything_runs
     two_configurations_give_a_speed_up refining_settles_a_slow_start a_left_out_share_is_stated
+    a_slice_widened_to_block_clusters_projects_alike a_profilers_plan_runs_on_joined_traces
     a_failed_write_loses_nothing a_killed_export_loses_nothing
     slurm_gets_only_what_is_neither_done_nor_queued odd_names_execute_nothing
     a_missing_simulator_is_named)
