@@ -7,4 +7,14 @@ libcollectors_a_SOURCES = \
 	collectors/import/spool_file.c collectors/import/spool_file.h \
 	collectors/import/spool_folder.c \
 	collectors/import/spool_join.c \
+	collectors/import/annotations.c collectors/import/annotations.h \
+	collectors/import/database.c collectors/import/database.h \
+	collectors/import/json_repair.c collectors/import/json_repair.h \
+	collectors/import/kineto.c \
+	collectors/import/ledger.c collectors/import/ledger.h collectors/import/ledger_finish.c \
+	collectors/import/ncu_text.c \
+	collectors/import/nsys_database.c \
+	collectors/import/profiler_csv.c \
+	collectors/import/vendor_report.c \
+	collectors/import/vocabulary.c collectors/import/vocabulary.h \
 	collectors/import/table.c collectors/import/table.h

@@ -29,6 +29,7 @@ libcore_a_SOURCES += \
 	core/profile/builder.c core/profile/builder.h \
 	core/profile/chunk.c core/profile/chunk.h \
 	core/profile/file.h core/profile/file_read.c core/profile/file_write.c \
+	core/profile/join.c core/profile/join.h \
 	core/profile/profile.c core/profile/profile.h
 
 libcore_a_SOURCES += \
@@ -41,6 +42,7 @@ libcore_a_SOURCES += \
 	core/sampling/linkage.c core/sampling/linkage.h \
 	core/sampling/method.c core/sampling/method.h \
 	core/sampling/sample.c core/sampling/sample.h \
+	core/sampling/selection.c core/sampling/selection.h \
 	core/sampling/settings.c core/sampling/settings.h \
 	core/sampling/settings_file.c core/sampling/settings_file.h \
 	core/sampling/study.c core/sampling/study.h \

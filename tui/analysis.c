@@ -10,8 +10,7 @@ static bool can_borrow(const analysis *previous, const document *doc, const tbp_
 {
     return previous && previous->doc == doc &&
            tbp_gpu_equal(&previous->settings.gpu, &settings->gpu) &&
-           previous->settings.launches.first == settings->launches.first &&
-           previous->settings.launches.last == settings->launches.last;
+           tbp_selection_equal(&previous->settings.selection, &settings->selection);
 }
 
 static bool judge(analysis *state, tbp_diag *diag)
@@ -39,7 +38,7 @@ static bool analyse(analysis *state, const analysis *previous, tbp_diag *diag)
     const tbp_settings *settings = &state->settings;
     state->owns_study = !can_borrow(previous, state->doc, settings);
     state->study = state->owns_study ? tbp_study_new(state->doc->profile, &settings->gpu,
-                                                     settings->launches, diag)
+                                                     &settings->selection, diag)
                                      : previous->study;
     state->sample = state->study ? tbp_sample_new(state->study, settings, diag) : NULL;
     if (!state->sample || !tbp_summarize_kernels(state->sample, &state->kernels, diag))
@@ -101,6 +100,11 @@ bool analysis_save_plan(const analysis *state, const char *path, tbp_diag *diag)
     free(placed.profile_hint);
     free(folder);
     return ok;
+}
+
+size_t costliest_launch(const analysis *state)
+{
+    return state->kernels.items[state->kernels.ranking[0]].first_launch;
 }
 
 void describe_saving(const analysis *state, char text[SENTENCE_MAX])

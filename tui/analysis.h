@@ -33,6 +33,9 @@ void analysis_replace(analysis **current, analysis *next);
 /* Saves the plan with a path hint for that place, and never over the profile. */
 bool analysis_save_plan(const analysis *state, const char *path, tbp_diag *diag);
 
+/* The first selected launch of the costliest kernel. */
+size_t costliest_launch(const analysis *state);
+
 enum { SENTENCE_MAX = 160 };
 
 /* "simulate 2.4% (42x less)" */

@@ -3,6 +3,7 @@
 #include "core/base/names.h"
 #include "core/base/path.h"
 #include "core/plan/truth.h"
+#include "tui/tables/tables.h"
 
 #include <string.h>
 
@@ -37,7 +38,8 @@ document *document_open(const char *path, const char *truth_path, const tbp_impo
                         tbp_diag *diag)
 {
     document *doc = tbp_alloc(1, sizeof *doc, diag);
-    bool ok = doc && load(doc, path, options, diag) && name_kernels(doc, diag);
+    bool ok = doc && load(doc, path, options, diag) && name_kernels(doc, diag) &&
+              describe_launches(doc->profile, &doc->launch_kind, diag);
     if (ok && truth_path) {
         tbp_timings_free(&doc->truth);
         ok = tbp_truth_load(&doc->truth, truth_path, doc->profile, diag);
@@ -57,6 +59,7 @@ void document_free(document *doc)
         free(doc->names[i].demangled);
     }
     free(doc->names);
+    free((void *)doc->launch_kind.columns);
     tbp_timings_free(&doc->truth);
     tbp_profile_free(doc->profile);
     free(doc->path);

@@ -4,6 +4,7 @@
 
 #include "collectors/import/import.h"
 #include "core/plan/timings.h"
+#include "tui/tables/table.h"
 
 /* Stands for the compiled-in profile, unless a file has this name. */
 #define DEMO_NAME "demo"
@@ -17,7 +18,8 @@ typedef struct {
     char *path; /* NULL for the demo and for a pipe */
     char *title;
     kernel_name *names;
-    tbp_timings truth; /* empty without a full run */
+    table_kind launch_kind; /* its columns depend on the profile's metrics */
+    tbp_timings truth;      /* empty without a full run */
 } document;
 
 /* A NULL path is the demo. `truth_path` may be NULL. */

@@ -24,6 +24,7 @@ libtui_a_SOURCES += \
 	tui/commands/info.c \
 	tui/commands/kernels.c \
 	tui/commands/keys.c \
+	tui/commands/launches.c \
 	tui/commands/options.c tui/commands/options.h \
 	tui/commands/plan.c \
 	tui/commands/planned.c tui/commands/planned.h \
@@ -82,6 +83,7 @@ libtui_a_SOURCES += \
 	tui/browser/overrides.c \
 	tui/browser/preferences.c \
 	tui/browser/saving.c \
+	tui/browser/selecting.c \
 	tui/browser/tasks.c tui/browser/tasks.h \
 	tui/browser/terminal.c tui/browser/terminal.h \
 	tui/browser/theme.c tui/browser/theme.h \

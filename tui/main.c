@@ -11,7 +11,7 @@
 
 static const command *const commands[] = {
     &browse_command,  &demo_command,     &record_command,  &import_command, &info_command,
-    &kernels_command, &clusters_command, &regions_command, &blocks_command, &plan_command,
+    &kernels_command, &launches_command, &clusters_command, &regions_command, &blocks_command, &plan_command,
     &export_command,  &simulate_command, &project_command, &keys_command,
 };
 
@@ -29,8 +29,8 @@ static void print_overview(void)
          "usage: tbpoint [COMMAND] [OPTIONS] ARGUMENTS\n");
     for (size_t i = 0; i < TBP_COUNT_OF(commands); i++)
         printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
-    puts("\nA PROFILE is a .tbp file, an Accel-Sim trace, a table of launches, or \"" DEMO_NAME
-         "\".\n"
+    puts("\nA PROFILE is a .tbp file, a trace, a profiler's export, a table of launches, or "
+         "\"" DEMO_NAME "\".\n"
          "`tbpoint COMMAND --help` gives the options and an example.");
 }
 

@@ -242,4 +242,5 @@ static bool detect_traces(const tbp_source *source)
            tbp_trace_list_detect(source->head, source->head_size);
 }
 
-const tbp_importer tbp_accel_sim_importer = {"accel-sim", detect_traces, read_traces};
+const tbp_importer tbp_accel_sim_importer = {"accel-sim", detect_traces, read_traces,
+                                             .may_follow_output = false};

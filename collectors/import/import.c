@@ -1,91 +1,166 @@
 #include "collectors/import/import.h"
 
+#include "collectors/import/ledger.h"
 #include "core/base/path.h"
 #include "core/profile/file.h"
+#include "core/profile/join.h"
 
 #include <string.h>
 
-enum { HEAD_SIZE = 64 << 10 };
+/* Half of the head must hold the longest header row. */
+enum { HEAD_SIZE = 512 << 10, OUTPUT_MAX = 256 << 20 };
 
 /* The first that recognises a source reads it. */
 static const tbp_importer *const importers[] = {
-    &tbp_accel_sim_importer,
-    &tbp_spool_importer,
-    &tbp_table_importer,
+    &tbp_spool_importer,     &tbp_database_importer,     &tbp_vendor_report_importer,
+    &tbp_accel_sim_importer, &tbp_profiler_csv_importer, &tbp_kineto_importer,
+    &tbp_ncu_text_importer,  &tbp_table_importer,
 };
 
-static tbp_profile *build(const tbp_importer *importer, const tbp_source *source, tbp_diag *diag)
-{
-    tbp_builder *builder = tbp_builder_new(importer->name, diag);
-    if (builder && importer->read(source, builder, diag) &&
-        (tbp_builder_launch_count(builder) ||
-         tbp_fail(diag, "%s: it holds no launches; did the program run a kernel?", source->path)))
-        return tbp_builder_finish(builder);
-    tbp_builder_free(builder);
-    return NULL;
-}
-
-static const tbp_importer *find_importer(const tbp_source *source)
+static const tbp_importer *find_importer(const tbp_source *source, bool after_output)
 {
     for (size_t i = 0; i < TBP_COUNT_OF(importers); i++)
-        if (importers[i]->detect(source))
+        if ((!after_output || importers[i]->may_follow_output) && importers[i]->detect(source))
             return importers[i];
     return NULL;
 }
 
 bool tbp_folder_is_source(const char *path)
 {
-    return find_importer(&(tbp_source){path, &(tbp_import_options){0}, NULL, "", 0}) != NULL;
+    return find_importer(&(tbp_source){path, &(tbp_import_options){0}, NULL, "", 0}, false) != NULL;
 }
 
-static tbp_profile *import_source(const tbp_source *source, tbp_diag *diag)
+bool tbp_refuse_summary(const char *path, tbp_dialect dialect, tbp_diag *diag)
 {
-    const tbp_importer *importer = find_importer(source);
-    if (importer)
-        return build(importer, source, diag);
+    return tbp_fail(
+        diag, "%s: this is only a summary by kernel, and each launch is needed; make that with: %s",
+        path, tbp_export_advice(dialect));
+}
+
+static bool refuse(const tbp_source *source, bool is_empty, tbp_diag *diag)
+{
     if (!source->stream)
-        tbp_set_error(diag,
-                      "%s: the folder holds neither launches.csv nor an Accel-Sim kernelslist",
-                      source->path);
-    else if (!source->head_size)
-        tbp_set_error(diag, "%s: the file is empty", source->path);
-    else
-        tbp_set_error(diag,
-                      "%s: not a profile; expected a .tbp file, an Accel-Sim trace or its list, or "
-                      "a table of launches with a \"kernel\" column",
-                      source->path);
+        return tbp_fail(diag,
+                        "%s: the folder holds neither launches.csv nor an Accel-Sim kernelslist",
+                        source->path);
+    if (is_empty)
+        return tbp_fail(diag, "%s: the file is empty", source->path);
+    return tbp_fail(
+        diag,
+        "%s: not a profile; expected a .tbp file, an Accel-Sim trace, an export of Nsight, nvprof, "
+        "PyTorch or rocprof, or a table of launches with a \"kernel\" column",
+        source->path);
+}
+
+static bool read_head(tbp_source *source, char *head, tbp_diag *diag)
+{
+    tbp_span ahead;
+    if (!tbp_stream_peek(source->stream, HEAD_SIZE, &ahead, diag))
+        return false;
+    source->head_size = TBP_MIN(ahead.size, (size_t)HEAD_SIZE);
+    source->head = memcpy(head, ahead.data, source->head_size);
+    head[source->head_size] = '\0';
+    return true;
+}
+
+static bool has_byte_order_mark(const char *head)
+{
+    return memcmp(head, "\xff\xfe", 2) == 0 || memcmp(head, "\xfe\xff", 2) == 0 ||
+           memcmp(head, "\xef\xbb\xbf", 3) == 0;
+}
+
+/* Passes over lines until half of the head is used up. */
+static bool skip_output(tbp_stream *stream, tbp_builder *builder, size_t *skipped, tbp_diag *diag)
+{
+    tbp_span line = {0};
+    for (size_t until = *skipped + HEAD_SIZE / 2; *skipped < until; *skipped += line.size + 1) {
+        tbp_read read = tbp_stream_line(stream, &line, diag);
+        if (read != TBP_READ_OK)
+            return read == TBP_READ_END;
+        if (!tbp_note_profiler_message(line.data, builder, diag))
+            return false;
+    }
+    return tbp_stream_progress(stream, diag);
+}
+
+static bool recognise_file(tbp_source *source, char *head, tbp_builder *builder,
+                           const tbp_importer **found, tbp_diag *diag)
+{
+    if (!read_head(source, head, diag) ||
+        (has_byte_order_mark(head) &&
+         !(tbp_stream_as_text(source->stream, diag) && read_head(source, head, diag))))
+        return false;
+    bool is_empty = !source->head_size;
+    for (size_t skipped = 0; !(*found = find_importer(source, skipped > 0));) {
+        bool more_text_follows = strlen(head) == HEAD_SIZE;
+        if (!more_text_follows || skipped > OUTPUT_MAX)
+            return refuse(source, is_empty, diag);
+        if (!skip_output(source->stream, builder, &skipped, diag) || !read_head(source, head, diag))
+            return false;
+    }
+    return true;
+}
+
+static bool read_source(tbp_source source, tbp_builder *builder, tbp_diag *diag)
+{
+    const tbp_importer *importer = source.stream ? NULL : find_importer(&source, false);
+    char *head = tbp_alloc(HEAD_SIZE + 1, 1, diag);
+    bool ok =
+        head &&
+        (source.stream ? recognise_file(&source, head, builder, &importer, diag)
+                       : importer || refuse(&source, false, diag)) &&
+        tbp_builder_set_format(builder, importer->name, diag) &&
+        importer->read(&source, builder, diag) &&
+        (tbp_builder_launch_count(builder) ||
+         tbp_fail(diag, "%s: it holds no launches; did the program run a kernel?", source.path));
+    free(head);
+    return ok;
+}
+
+bool tbp_import_into(const char *path, const tbp_import_options *options, tbp_builder *builder,
+                     tbp_diag *diag)
+{
+    tbp_source source = {path, options, tbp_stream_open(path, diag), "", 0};
+    bool ok = source.stream && read_source(source, builder, diag);
+    tbp_stream_close(source.stream);
+    return ok;
+}
+
+static tbp_profile *load(tbp_source source, tbp_diag *diag)
+{
+    tbp_span head = {0};
+    if (source.stream && !tbp_stream_peek(source.stream, HEAD_SIZE, &head, diag))
+        return NULL;
+    if (tbp_is_profile_file(head))
+        return tbp_profile_read(source.stream, diag);
+    tbp_builder *builder = tbp_builder_new("", diag);
+    if (builder && read_source(source, builder, diag))
+        return tbp_builder_finish(builder);
+    tbp_builder_free(builder);
     return NULL;
 }
 
-static tbp_profile *import_file(tbp_source source, tbp_diag *diag)
+static tbp_profile *import_one(const char *path, const tbp_import_options *options, tbp_diag *diag)
 {
-    tbp_span ahead;
-    if (!tbp_stream_peek(source.stream, HEAD_SIZE, &ahead, diag))
-        return NULL;
-    if (tbp_is_profile_file(ahead))
-        return tbp_profile_read(source.stream, diag);
-    source.head_size = TBP_MIN(ahead.size, (size_t)HEAD_SIZE);
-    char *head = tbp_alloc(source.head_size + 1, 1, diag);
-    if (!head)
-        return NULL;
-    source.head = memcpy(head, ahead.data, source.head_size);
-    tbp_profile *profile = import_source(&source, diag);
-    free(head);
+    bool is_folder = tbp_path_is_folder(path);
+    tbp_source source = {path, options, is_folder ? NULL : tbp_stream_open(path, diag), "", 0};
+    tbp_profile *profile = is_folder || source.stream ? load(source, diag) : NULL;
+    tbp_stream_close(source.stream);
+    for (size_t i = 0; profile && i < profile->notes.strings.count; i++)
+        tbp_warn(diag, "%s: %s", path, profile->notes.strings.items[i]);
     return profile;
 }
 
 tbp_profile *tbp_import(const char *path, const tbp_import_options *options, tbp_diag *diag)
 {
-    tbp_source source = {.path = path, .options = options, .head = ""};
-    tbp_profile *profile;
-    if (tbp_path_is_folder(path)) {
-        profile = import_source(&source, diag);
-    } else {
-        source.stream = tbp_stream_open(path, diag);
-        profile = source.stream ? import_file(source, diag) : NULL;
-        tbp_stream_close(source.stream);
-    }
-    for (size_t i = 0; profile && i < profile->notes.strings.count; i++)
-        tbp_warn(diag, "%s: %s", path, profile->notes.strings.items[i]);
-    return profile;
+    tbp_profile *counted = import_one(path, options, diag);
+    if (!counted || !options->timing)
+        return counted;
+    tbp_profile *timed = import_one(options->timing, options, diag);
+    tbp_profile *joined = timed ? tbp_profile_join(counted, timed, diag) : NULL;
+    if (timed && !joined)
+        tbp_set_error(diag, "cannot join %s and %s: %s", path, options->timing, diag->error);
+    tbp_profile_free(counted);
+    tbp_profile_free(timed);
+    return joined;
 }

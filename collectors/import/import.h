@@ -2,10 +2,12 @@
 #ifndef TBP_IMPORT_IMPORT_H
 #define TBP_IMPORT_IMPORT_H
 
+#include "collectors/import/vocabulary.h"
 #include "core/profile/builder.h"
 
 typedef struct {
     bool partial; /* load the whole launches of an interrupted source instead of refusing it */
+    const char *timing; /* another run of the program, to take durations from; may be NULL */
 } tbp_import_options;
 
 /* Warns of each note that the profile carries. */
@@ -27,10 +29,23 @@ typedef struct {
     const char *name;
     bool (*detect)(const tbp_source *source);
     bool (*read)(const tbp_source *source, tbp_builder *builder, tbp_diag *diag);
+    bool may_follow_output; /* then the head moves on through the file until it is recognised */
 } tbp_importer;
+
+/* For an importer whose source has been converted to another format. */
+bool tbp_import_into(const char *path, const tbp_import_options *options, tbp_builder *builder,
+                     tbp_diag *diag);
+
+/* Always false. */
+bool tbp_refuse_summary(const char *path, tbp_dialect dialect, tbp_diag *diag);
 
 extern const tbp_importer tbp_accel_sim_importer;
 extern const tbp_importer tbp_spool_importer;
 extern const tbp_importer tbp_table_importer;
+extern const tbp_importer tbp_database_importer;
+extern const tbp_importer tbp_kineto_importer;
+extern const tbp_importer tbp_ncu_text_importer;
+extern const tbp_importer tbp_profiler_csv_importer;
+extern const tbp_importer tbp_vendor_report_importer;
 
 #endif

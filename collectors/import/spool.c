@@ -236,4 +236,4 @@ static bool detect(const tbp_source *source)
                           : tbp_folder_has_spools(source->path);
 }
 
-const tbp_importer tbp_spool_importer = {"cupti", detect, read_source};
+const tbp_importer tbp_spool_importer = {"cupti", detect, read_source, .may_follow_output = false};

@@ -18,7 +18,7 @@ enum { NUMBER_COLUMNS = TBP_SOURCE_ID };
 typedef struct {
     uint64_t id, line;
     size_t kernel;
-    size_t values; /* where its cells start in `cells` */
+    size_t values, extras; /* where its own start in `cells` and `extras` */
 } launch_row;
 
 typedef struct {
@@ -29,6 +29,9 @@ typedef struct {
 typedef struct {
     const char *launches_name, *blocks_name;
     int columns[NUMBER_COLUMNS];
+    TBP_VECTOR(int) extra_columns; /* any others; those with numbers become metrics */
+    tbp_pool extra_names;
+    TBP_VECTOR(double) extras;
     tbp_pool kernels;
     TBP_VECTOR(launch_row) launches;
     TBP_VECTOR(uint64_t) cells;
@@ -38,7 +41,10 @@ typedef struct {
 static bool take_launch(table *rows, const tbp_csv *csv, int id_column, int kernel_column,
                         uint64_t line, tbp_diag *diag)
 {
-    launch_row row = {.id = rows->launches.count, .line = line, .values = rows->cells.count};
+    launch_row row = {.id = rows->launches.count,
+                      .line = line,
+                      .values = rows->cells.count,
+                      .extras = rows->extras.count};
     if (id_column >= 0 && !tbp_csv_count(csv, id_column, TBP_CELL_NEEDED, &row.id, diag))
         return false;
     for (int column = 0; column < NUMBER_COLUMNS; column++) {
@@ -50,11 +56,35 @@ static bool take_launch(table *rows, const tbp_csv *csv, int id_column, int kern
               TBP_PUSH(&rows->cells, value, diag)))
             return false;
     }
+    for (size_t i = 0; i < rows->extra_columns.count; i++)
+        if (!TBP_PUSH(&rows->extras,
+                      tbp_parse_measure(tbp_csv_text(csv, rows->extra_columns.items[i]),
+                                        tbp_csv_notation(csv)),
+                      diag))
+            return false;
     char *kernel = tbp_to_utf8(tbp_csv_text(csv, kernel_column), diag);
     bool ok = kernel && tbp_pool_add(&rows->kernels, kernel, &row.kernel, diag) &&
               TBP_PUSH(&rows->launches, row, diag);
     free(kernel);
     return ok;
+}
+
+static bool find_extras(table *rows, const tbp_csv *csv, tbp_diag *diag)
+{
+    for (int index = 0; index < tbp_csv_width(csv); index++) {
+        char name[TBP_METRIC_NAME_MAX];
+        size_t number;
+        snprintf(name, sizeof name, "%s", tbp_csv_title(csv, index));
+        bool is_own =
+            tbp_same_key(name, "") || tbp_same_key(name, "launch") || tbp_same_key(name, "cluster");
+        for (int column = 0; column < TBP_COLUMN_COUNT; column++)
+            is_own |= tbp_same_key(name, tbp_column_key(column));
+        if (!is_own &&
+            !(tbp_pool_add(&rows->extra_names, name, &number, diag) &&
+              (number < rows->extra_columns.count || TBP_PUSH(&rows->extra_columns, index, diag))))
+            return false;
+    }
+    return true;
 }
 
 static bool read_launches(table *rows, tbp_stream *stream, tbp_diag *diag)
@@ -65,8 +95,9 @@ static bool read_launches(table *rows, tbp_stream *stream, tbp_diag *diag)
     int id_column = tbp_csv_column(csv, "launch"), kernel_column = tbp_csv_column(csv, "kernel");
     for (int column = 0; column < NUMBER_COLUMNS; column++)
         rows->columns[column] = tbp_csv_column(csv, tbp_column_key(column));
-    tbp_read read;
-    while ((read = tbp_csv_next(csv, diag)) == TBP_READ_OK &&
+    tbp_read read = TBP_READ_FAILED;
+    bool ready = find_extras(rows, csv, diag);
+    while (ready && (read = tbp_csv_next(csv, diag)) == TBP_READ_OK &&
            take_launch(rows, csv, id_column, kernel_column, tbp_stream_line_number(stream), diag))
         ;
     tbp_csv_close(csv);
@@ -145,9 +176,12 @@ static bool add_launch(const table *rows, const launch_row *row, const tbp_block
         if (rows->columns[column] >= 0)
             launch.values[column] = rows->cells.items[cell++];
     launch.values[TBP_SOURCE_ID] = row->id;
-    return tbp_builder_add(builder, &launch, blocks, diag) ||
-           tbp_fail(diag, "%s:%" PRIu64 ": launch %" PRIu64 ": %s", rows->launches_name, row->line,
-                    row->id, diag->error);
+    bool ok = tbp_builder_add(builder, &launch, blocks, diag);
+    for (size_t i = 0; ok && i < rows->extra_columns.count; i++)
+        ok = tbp_builder_set_metric(builder, rows->extra_names.strings.items[i],
+                                    rows->extras.items[row->extras + i], diag);
+    return ok || tbp_fail(diag, "%s:%" PRIu64 ": launch %" PRIu64 ": %s", rows->launches_name,
+                          row->line, row->id, diag->error);
 }
 
 static bool add_launches(const table *rows, tbp_builder *builder, tbp_diag *diag)
@@ -194,6 +228,9 @@ bool tbp_table_read(tbp_stream *launches, tbp_stream *blocks, tbp_builder *build
     tbp_pool_free(&rows.kernels);
     free(rows.launches.items);
     free(rows.cells.items);
+    free(rows.extras.items);
+    free(rows.extra_columns.items);
+    tbp_pool_free(&rows.extra_names);
     free(rows.blocks.items);
     return ok;
 }
@@ -234,4 +271,4 @@ static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag
     return ok;
 }
 
-const tbp_importer tbp_table_importer = {"table", detect, read_source};
+const tbp_importer tbp_table_importer = {"table", detect, read_source, .may_follow_output = false};

@@ -1,12 +1,11 @@
 #include "core/base/csv.h"
 
-#include "core/base/number.h"
 #include "core/base/text.h"
 
 #include <csv.h>
 #include <string.h>
 
-enum { TITLE_LINES_MAX = 1000, LOOK_AHEAD = 256 << 10, PROGRESS_ROWS = 1 << 14 };
+enum { COLUMNS_MAX = 8192, LOOK_AHEAD = 256 << 10, PROGRESS_ROWS = 1 << 14 };
 
 static const char formula_starts[] = "=+-@\t\r";
 
@@ -22,6 +21,10 @@ struct tbp_csv {
     struct csv_parser parser;
     row header, current;
     tbp_notation notation;
+    const char *const *keys;
+    tbp_message_handler *on_message; /* set only amid a program's output */
+    void *context;
+    uint64_t header_count;
 };
 
 static const char *cell_of(const row *cells, size_t column)
@@ -46,27 +49,32 @@ static void start_row(row *cells, tbp_diag *diag)
     cells->diag = diag;
 }
 
-/* libcsv trims only unquoted cells, and only of plain spaces. */
-static void trim_cell(const char **text, size_t *size)
+/* libcsv trims only unquoted cells, and no-break spaces come with text pasted from documents. */
+static void tidy_cell(char *text)
 {
-    static const char *const spaces[] = {" ", "\u00a0"};
-    for (size_t i = 0; *size && i < TBP_COUNT_OF(spaces); i++) {
-        size_t width = strlen(spaces[i]);
-        for (; *size >= width && memcmp(*text, spaces[i], width) == 0; *size -= width)
-            *text += width;
-        while (*size >= width && memcmp(*text + *size - width, spaces[i], width) == 0)
-            *size -= width;
+    static const char no_break[] = "\u00a0";
+    char *out = text;
+    for (const char *in = text; *in; in++) {
+        bool is_no_break = *in == *no_break && tbp_starts_with(in, no_break);
+        in += is_no_break;
+        if (out > text || !(is_no_break || *in == ' '))
+            *out++ = (char)(is_no_break ? ' ' : *in);
     }
+    while (out > text && out[-1] == ' ')
+        out--;
+    *out = '\0';
 }
 
-static void on_cell(void *data, size_t size, void *context)
+static void on_cell(void *text, size_t size, void *context)
 {
     row *cells = context;
-    const char *text = data;
-    trim_cell(&text, &size);
-    cells->failed = cells->failed || !TBP_PUSH(&cells->starts, cells->text.count, cells->diag) ||
-                    !tbp_bytes_append(&cells->text, text, size, cells->diag) ||
-                    !tbp_bytes_append(&cells->text, "", 1, cells->diag);
+    if (size)
+        tidy_cell(text);
+    size = size ? strlen(text) : 0;
+    cells->failed = cells->failed || (cells->starts.count <= COLUMNS_MAX &&
+                                      !(TBP_PUSH(&cells->starts, cells->text.count, cells->diag) &&
+                                        tbp_bytes_append(&cells->text, text, size, cells->diag) &&
+                                        tbp_bytes_append(&cells->text, "", 1, cells->diag)));
 }
 
 static void on_row_end(int terminator, void *context)
@@ -97,57 +105,86 @@ static bool parse_line(tbp_csv *csv, tbp_span line, row *cells)
     return !cells->failed;
 }
 
-int tbp_csv_column(const tbp_csv *csv, const char *key)
+static int find_cell(const row *cells, const char *key)
 {
-    for (size_t column = 0; column < csv->header.starts.count; column++)
-        if (tbp_same_key(cell_of(&csv->header, column), key))
+    for (size_t column = 0; column < cells->starts.count; column++)
+        if (tbp_same_key(cell_of(cells, column), key))
             return (int)column;
     return -1;
 }
 
-/* Tries each delimiter, and leaves the parser set to the one that worked. */
-static tbp_read try_as_header(tbp_csv *csv, tbp_span line, const char *const *keys, tbp_diag *diag)
+int tbp_csv_column(const tbp_csv *csv, const char *key)
 {
+    return find_cell(&csv->header, key);
+}
+
+static bool is_header(const tbp_csv *csv, const row *cells)
+{
+    const char *const *key = csv->keys;
+    while (*key && find_cell(cells, *key) >= 0)
+        key++;
+    return !*key && cells->whole;
+}
+
+/* Spares most lines a parse: every spelling of a key starts with the same few letters. */
+static bool may_hold_key(const char *line, const char *key)
+{
+    char start[4];
+    snprintf(start, sizeof start, "%.*s", (int)strcspn(key, " _"), key);
+    return strcasestr(line, start);
+}
+
+/* Tries each delimiter, and leaves the parser set to the one that worked. */
+static tbp_read try_as_header(tbp_csv *csv, tbp_span line, tbp_diag *diag)
+{
+    for (const char *const *key = csv->keys; *key; key++)
+        if (!may_hold_key(line.data, *key))
+            return TBP_READ_END;
     for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
         csv_free(&csv->parser);
         start_parser(&csv->parser, *delimiter);
         start_row(&csv->header, diag);
         if (!parse_line(csv, line, &csv->header))
             return TBP_READ_FAILED;
-        const char *const *key = keys;
-        while (*key && tbp_csv_column(csv, *key) >= 0)
-            key++;
-        if (!*key && csv->header.whole)
+        if (is_header(csv, &csv->header))
             return TBP_READ_OK;
     }
     return TBP_READ_END;
 }
 
-static bool find_header(tbp_csv *csv, const char *const *keys, tbp_diag *diag)
+static bool is_message(const tbp_csv *csv, tbp_span line)
+{
+    return csv->on_message && tbp_starts_with(line.data, "==");
+}
+
+static bool find_header(tbp_csv *csv, tbp_diag *diag)
 {
     tbp_span line;
-    for (int lines = 0; lines < TITLE_LINES_MAX; lines++) {
-        tbp_read read = tbp_stream_line(csv->stream, &line, diag);
-        if (read == TBP_READ_END)
-            break;
-        if (read == TBP_READ_OK)
-            read = try_as_header(csv, line, keys, diag);
+    tbp_read read;
+    while ((read = tbp_stream_line(csv->stream, &line, diag)) == TBP_READ_OK) {
+        if (is_message(csv, line) && !csv->on_message(csv->context, line.data, diag))
+            return false;
+        read = try_as_header(csv, line, diag);
         if (read != TBP_READ_END)
-            return read == TBP_READ_OK;
+            break;
+    }
+    if (read != TBP_READ_END) {
+        csv->header_count = 1;
+        return read == TBP_READ_OK &&
+               (csv->header.starts.count <= COLUMNS_MAX ||
+                tbp_stream_fail(csv->stream, diag, "there are more columns than the limit of %d",
+                                COLUMNS_MAX));
     }
     tbp_set_error(diag, "%s: no header row was found; it needs the columns %s",
-                  tbp_stream_name(csv->stream), keys[0]);
-    for (keys++; *keys; keys++)
-        tbp_set_error(diag, "%s, %s", diag->error, *keys);
+                  tbp_stream_name(csv->stream), csv->keys[0]);
+    for (const char *const *key = csv->keys + 1; *key; key++)
+        tbp_set_error(diag, "%s, %s", diag->error, *key);
     return false;
 }
 
 static bool check_header(const tbp_csv *csv, tbp_diag *diag)
 {
-    enum { COLUMNS_MAX = 8192 };
-    size_t width = filled_width(&csv->header);
-    if (width > COLUMNS_MAX)
-        return tbp_stream_fail(csv->stream, diag, "there are more than %d columns", COLUMNS_MAX);
+    size_t width = csv->on_message ? 0 : filled_width(&csv->header);
     for (size_t column = 0; column < width; column++) {
         const char *name = cell_of(&csv->header, column);
         if (!tbp_same_key(name, "") && tbp_csv_column(csv, name) != (int)column)
@@ -199,12 +236,18 @@ void tbp_csv_close(tbp_csv *csv)
 
 tbp_csv *tbp_csv_open(tbp_stream *stream, const char *const *keys, tbp_diag *diag)
 {
+    return tbp_csv_open_amid_output(stream, keys, NULL, NULL, diag);
+}
+
+tbp_csv *tbp_csv_open_amid_output(tbp_stream *stream, const char *const *keys,
+                                  tbp_message_handler *on_message, void *context, tbp_diag *diag)
+{
     tbp_csv *csv = tbp_alloc(1, sizeof *csv, diag);
     if (!csv)
         return NULL;
-    csv->stream = stream;
-    if (tbp_stream_as_text(stream, diag) && find_header(csv, keys, diag) &&
-        check_header(csv, diag) && learn_notation(csv, diag))
+    *csv = (tbp_csv){.stream = stream, .keys = keys, .on_message = on_message, .context = context};
+    if (tbp_stream_as_text(stream, diag) && find_header(csv, diag) && check_header(csv, diag) &&
+        learn_notation(csv, diag))
         return csv;
     tbp_csv_close(csv);
     return NULL;
@@ -214,9 +257,9 @@ bool tbp_csv_detect(const char *head, size_t size, const char *const *keys)
 {
     tbp_diag ignored = {0};
     tbp_resource resource = {"", (const unsigned char *)head, size};
-    tbp_csv csv = {.stream = tbp_stream_open_resource(&resource, &ignored)};
+    tbp_csv csv = {.stream = tbp_stream_open_resource(&resource, &ignored), .keys = keys};
     bool found =
-        csv.stream && tbp_stream_as_text(csv.stream, &ignored) && find_header(&csv, keys, &ignored);
+        csv.stream && tbp_stream_as_text(csv.stream, &ignored) && find_header(&csv, &ignored);
     release(&csv);
     tbp_stream_close(csv.stream);
     return found;
@@ -244,20 +287,44 @@ static tbp_read read_row(tbp_csv *csv, tbp_diag *diag)
     return TBP_READ_OK;
 }
 
+/* Here a row is a line, since a program's stray quote must not swallow the rows after it. */
+static tbp_read read_row_amid_output(tbp_csv *csv, tbp_diag *diag)
+{
+    tbp_span line;
+    tbp_read read = tbp_stream_line(csv->stream, &line, diag);
+    start_row(&csv->current, diag);
+    if (read != TBP_READ_OK)
+        return read;
+    if (!(is_message(csv, line) ? csv->on_message(csv->context, line.data, diag)
+                                : parse_line(csv, line, &csv->current)))
+        return TBP_READ_FAILED;
+    if (!csv->current.whole)
+        csv_fini(&csv->parser, NULL, NULL, NULL);
+    if (is_header(csv, &csv->current)) {
+        row replaced = csv->header;
+        csv->header = csv->current;
+        csv->current = replaced;
+        csv->header_count++;
+        start_row(&csv->current, diag);
+    }
+    return TBP_READ_OK;
+}
+
 static bool holds_data(const tbp_csv *csv)
 {
     const row *cells = &csv->current, *header = &csv->header;
     size_t width = filled_width(cells);
     bool repeats_header = cells->text.count == header->text.count &&
                           memcmp(cells->text.items, header->text.items, header->text.count) == 0;
-    bool is_comment = width == 1 && *cell_of(cells, 0) == '#';
+    bool is_comment =
+        width == 1 && (*cell_of(cells, 0) == '#' || tbp_starts_with(cell_of(cells, 0), "```"));
     return width && !repeats_header && !is_comment;
 }
 
 tbp_read tbp_csv_next(tbp_csv *csv, tbp_diag *diag)
 {
     do {
-        tbp_read read = read_row(csv, diag);
+        tbp_read read = (csv->on_message ? read_row_amid_output : read_row)(csv, diag);
         if (read != TBP_READ_OK)
             return read;
         if (tbp_stream_line_number(csv->stream) % PROGRESS_ROWS == 0 &&
@@ -265,13 +332,40 @@ tbp_read tbp_csv_next(tbp_csv *csv, tbp_diag *diag)
             return TBP_READ_FAILED;
     } while (!holds_data(csv));
     size_t cells = csv->current.starts.count, columns = filled_width(&csv->header);
-    if (cells >= columns && filled_width(&csv->current) <= csv->header.starts.count)
+    if (csv->on_message ||
+        (cells >= columns && filled_width(&csv->current) <= csv->header.starts.count))
         return TBP_READ_OK;
     tbp_stream_error(csv->stream, diag, "the row has %zu cells but the header has %zu; %s", cells,
                      columns,
                      cells < columns ? "complete or remove the row"
                                      : "put quotes around cells that hold the delimiter");
     return TBP_READ_FAILED;
+}
+
+int tbp_csv_width(const tbp_csv *csv)
+{
+    return (int)filled_width(&csv->header);
+}
+
+const char *tbp_csv_title(const tbp_csv *csv, int column)
+{
+    return cell_of(&csv->header, (size_t)column);
+}
+
+const tbp_notation *tbp_csv_notation(const tbp_csv *csv)
+{
+    return &csv->notation;
+}
+
+uint64_t tbp_csv_header_count(const tbp_csv *csv)
+{
+    return csv->header_count;
+}
+
+size_t tbp_csv_row_width(const tbp_csv *csv)
+{
+    size_t filled = filled_width(&csv->current), columns = filled_width(&csv->header);
+    return filled > columns ? filled : TBP_MIN(csv->current.starts.count, columns);
 }
 
 static bool is_formula(const char *text)
@@ -288,20 +382,14 @@ const char *tbp_csv_text(const tbp_csv *csv, int column)
 bool tbp_csv_count(const tbp_csv *csv, int column, tbp_cell_rule rule, uint64_t *count,
                    tbp_diag *diag)
 {
-    static const char *const causes[] = {
-        [TBP_NUMBER_ROUNDED] = "but a whole number is needed",
-        [TBP_NUMBER_MISSING] = "but a value is needed",
-        [TBP_NUMBER_AMBIGUOUS] = "which could be a fraction or thousands; save plain digits",
-        [TBP_NUMBER_TOO_LARGE] = "which overflows 63 bits",
-        [TBP_NUMBER_INVALID] = "but a number of 0 or more is needed",
-    };
     const char *text = tbp_csv_text(csv, column);
     tbp_number_status status = tbp_parse_cell(text, &csv->notation, count);
     if (status == TBP_NUMBER_WHOLE || (status == TBP_NUMBER_MISSING && rule != TBP_CELL_NEEDED) ||
         (status == TBP_NUMBER_ROUNDED && rule == TBP_CELL_MEASURED))
         return true;
     return tbp_stream_fail(csv->stream, diag, "%s is \"%.80s\", %s",
-                           cell_of(&csv->header, (size_t)column), text, causes[status]);
+                           cell_of(&csv->header, (size_t)column), text,
+                           tbp_number_complaint(status));
 }
 
 void tbp_csv_write_text(FILE *file, const char *text)

@@ -5,6 +5,7 @@
 #ifndef TBP_BASE_CSV_H
 #define TBP_BASE_CSV_H
 
+#include "core/base/number.h"
 #include "core/base/stream.h"
 
 #include <stdio.h>
@@ -15,11 +16,27 @@ typedef struct tbp_csv tbp_csv;
 tbp_csv *tbp_csv_open(tbp_stream *stream, const char *const *keys, tbp_diag *diag);
 void tbp_csv_close(tbp_csv *csv);
 
+typedef bool tbp_message_handler(void *context, const char *line, tbp_diag *diag);
+
+/*
+ * For a profiler's table among a program's output. Rows may have any width, a later header replaces
+ * the first, and lines that start with "==" go to `on_message`. `keys` must outlive it.
+ */
+tbp_csv *tbp_csv_open_amid_output(tbp_stream *stream, const char *const *keys,
+                                  tbp_message_handler *on_message, void *context, tbp_diag *diag);
+uint64_t tbp_csv_header_count(const tbp_csv *csv);
+/* Empty cells past the header's last do not count. */
+size_t tbp_csv_row_width(const tbp_csv *csv);
+
 /* Whether tbp_csv_open would find such a header in a file that starts with `head`. */
 bool tbp_csv_detect(const char *head, size_t size, const char *const *keys);
 
 /* -1 when there is no such column; its cells then read as empty. */
 int tbp_csv_column(const tbp_csv *csv, const char *key);
+
+int tbp_csv_width(const tbp_csv *csv);
+const char *tbp_csv_title(const tbp_csv *csv, int column);
+const tbp_notation *tbp_csv_notation(const tbp_csv *csv);
 
 tbp_read tbp_csv_next(tbp_csv *csv, tbp_diag *diag);
 const char *tbp_csv_text(const tbp_csv *csv, int column);

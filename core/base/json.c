@@ -43,7 +43,10 @@ json_t *tbp_json_append(json_t *array, json_t *item)
 
 json_t *tbp_json_with(json_t *object, const char *key, json_t *value)
 {
-    if (json_object_set_new(object, key, value) == 0)
+    char *valid = tbp_to_utf8(key, &(tbp_diag){0});
+    int status = json_object_set_new(object, valid, value);
+    free(valid);
+    if (status == 0)
         return object;
     json_decref(object);
     return NULL;

@@ -149,6 +149,8 @@ void tbp_notation_observe(tbp_notation *notation, const char *cell)
 /* 0 when the file does not settle it. */
 static char decimal_of_file(const tbp_notation *notation, char separator)
 {
+    if (notation->three_digits_group)
+        return other_than(separator);
     if (notation->decimal_point != notation->decimal_comma)
         return notation->decimal_point ? '.' : ',';
     if (notation->decimal_point || (notation->point_groups && notation->comma_groups))
@@ -161,7 +163,8 @@ static char decimal_of_file(const tbp_notation *notation, char separator)
 
 static bool is_missing(const char *cell)
 {
-    static const char *const words[] = {"", "-", "n/a", "#n/a", "na", "nan", "null", "none"};
+    static const char *const words[] = {"",    "-",    "n/a",  "#n/a",   "na",
+                                        "nan", "null", "none", "no data"};
     for (size_t i = 0; i < TBP_COUNT_OF(words); i++)
         if (strcasecmp(cell, words[i]) == 0)
             return true;
@@ -186,19 +189,62 @@ static tbp_number_status evaluate(const numeral *number, int whole_digits, uint6
     return rounded ? TBP_NUMBER_ROUNDED : TBP_NUMBER_WHOLE;
 }
 
-tbp_number_status tbp_parse_cell(const char *cell, const tbp_notation *notation, uint64_t *count)
+/* Leaves in number->exponent the power of ten of its last digit. */
+static tbp_number_status interpret(const char *cell, const tbp_notation *notation, numeral *number)
 {
-    if (tbp_parse_count(cell, count))
-        return TBP_NUMBER_WHOLE;
-    *count = TBP_UNKNOWN;
-    numeral number;
-    if (!split_numeral(cell, &number))
+    if (!split_numeral(cell, number))
         return is_missing(cell) ? TBP_NUMBER_MISSING : TBP_NUMBER_INVALID;
-    if (could_be_either(&number)) {
-        number.decimal = decimal_of_file(notation, number.last_separator);
-        if (!number.decimal)
+    if (could_be_either(number)) {
+        number->decimal = decimal_of_file(notation, number->last_separator);
+        if (!number->decimal)
             return TBP_NUMBER_AMBIGUOUS;
     }
-    int fraction = number.decimal && number.decimal == number.last_separator ? number.tail : 0;
-    return evaluate(&number, number.length - fraction + number.exponent, count);
+    if (number->decimal && number->decimal == number->last_separator)
+        number->exponent -= number->tail;
+    return TBP_NUMBER_WHOLE;
+}
+
+tbp_number_status tbp_parse_scaled(const char *cell, const tbp_notation *notation, int power,
+                                   uint64_t *count)
+{
+    if (!power && tbp_parse_count(cell, count))
+        return TBP_NUMBER_WHOLE;
+    numeral number;
+    tbp_number_status status = interpret(cell, notation, &number);
+    *count = TBP_UNKNOWN;
+    return status == TBP_NUMBER_WHOLE
+               ? evaluate(&number, number.length + number.exponent + power, count)
+               : status;
+}
+
+tbp_number_status tbp_parse_cell(const char *cell, const tbp_notation *notation, uint64_t *count)
+{
+    return tbp_parse_scaled(cell, notation, 0, count);
+}
+
+double tbp_parse_measure(const char *cell, const tbp_notation *notation)
+{
+    char text[2 * NUMBER_MAX];
+    numeral number;
+    size_t length = strlen(cell) - tbp_ends_with(cell, "%");
+    if (length >= NUMBER_MAX)
+        return NAN;
+    memcpy(text, cell, length);
+    text[length] = '\0';
+    if (interpret(text + (*text == '-'), notation, &number) != TBP_NUMBER_WHOLE)
+        return NAN;
+    snprintf(text, sizeof text, "%.*se%d", number.length, number.digits, number.exponent);
+    return *cell == '-' ? -strtod(text, NULL) : strtod(text, NULL);
+}
+
+const char *tbp_number_complaint(tbp_number_status status)
+{
+    static const char *const complaints[] = {
+        [TBP_NUMBER_ROUNDED] = "but a whole number is needed",
+        [TBP_NUMBER_MISSING] = "but a value is needed",
+        [TBP_NUMBER_AMBIGUOUS] = "which could be a fraction or thousands; save plain digits",
+        [TBP_NUMBER_TOO_LARGE] = "which overflows 63 bits",
+        [TBP_NUMBER_INVALID] = "but a number of 0 or more is needed",
+    };
+    return complaints[status];
 }

@@ -15,6 +15,7 @@ bool tbp_parse_range(const char *text, tbp_range *range);
 typedef struct {
     bool decimal_point, decimal_comma; /* proven */
     bool point_groups, comma_groups;   /* likely: seen as in "1.234" */
+    bool three_digits_group;           /* known of the program that wrote it */
     char usual_decimal;                /* by the delimiter: '.', ',' or 0 */
 } tbp_notation;
 
@@ -31,5 +32,14 @@ typedef enum {
 
 /* Exact for "1,234,567", "1 234", "1.0", "1,5E+06" and the like. Unknown when it is missing. */
 tbp_number_status tbp_parse_cell(const char *cell, const tbp_notation *notation, uint64_t *count);
+
+/* The same, times 10^power. */
+tbp_number_status tbp_parse_scaled(const char *cell, const tbp_notation *notation, int power,
+                                   uint64_t *count);
+/* Any real number, with a sign or a "%"; NaN for all else. */
+double tbp_parse_measure(const char *cell, const tbp_notation *notation);
+
+/* Completes `X is "cell", ...` for a status that the caller does not accept. */
+const char *tbp_number_complaint(tbp_number_status status);
 
 #endif

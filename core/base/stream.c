@@ -14,6 +14,9 @@
 
 enum { READ_SIZE = 128 << 10, LONGEST_MAGIC = 8, PATIENCE_MS = 100 };
 
+/* Against decompression bombs. Profiler output shrinks some 30 times. */
+enum { FREE_BYTES = 64 << 20, EXPANSION_MAX = 500, BLANK_LINES_MAX = 1000000 };
+
 /* The file's own bytes, or what a codec makes of the layer below. */
 typedef struct layer {
     struct layer *below;
@@ -21,6 +24,7 @@ typedef struct layer {
     void *codec_state;
     bool may_end;
     bool ended;
+    uint64_t made;
     TBP_VECTOR(char) buffer;
     size_t used;
 } layer;
@@ -30,8 +34,8 @@ struct tbp_stream {
     int fd; /* -1 for a resource, which lies whole in the lowest layer */
     uint64_t file_size, file_read;
     layer *top;
-    bool is_text;
-    uint64_t line_number;
+    bool is_text, may_expand;
+    uint64_t line_number, blank_lines;
     bool line_was_ended;
 };
 
@@ -82,6 +86,13 @@ static bool decode(tbp_stream *stream, layer *into, tbp_diag *diag)
     from->used += used;
     into->buffer.count += made;
     into->may_end = status == TBP_CODEC_WHOLE;
+    into->made += made;
+    if (!stream->may_expand && into->made > FREE_BYTES &&
+        into->made / EXPANSION_MAX > stream->file_read)
+        return tbp_fail(
+            diag,
+            "%s: it expands more than the limit of %d times; if it is sound, decompress it first",
+            stream->name, EXPANSION_MAX);
     if (status == TBP_CODEC_DAMAGED)
         return tbp_fail(diag, "%s: its %s data is damaged; copy or make the file again",
                         stream->name, into->codec->name);
@@ -178,7 +189,7 @@ tbp_stream *tbp_stream_open_resource(const tbp_resource *resource, tbp_diag *dia
     if (!stream || !TBP_RESERVE(&stream->top->buffer, resource->size + 1, diag))
         return kept_if(false, stream);
     memcpy(stream->top->buffer.items, resource->data, resource->size);
-    stream->top->buffer.count = resource->size;
+    stream->top->buffer.count = stream->file_read = resource->size;
     stream->top->ended = true;
     return kept_if(undo_encoding(stream, false, diag), stream);
 }
@@ -205,6 +216,11 @@ void tbp_stream_close(tbp_stream *stream)
         close(stream->fd);
     free(stream->name);
     free(stream);
+}
+
+void tbp_stream_allow_any_expansion(tbp_stream *stream)
+{
+    stream->may_expand = true;
 }
 
 bool tbp_stream_as_text(tbp_stream *stream, tbp_diag *diag)
@@ -282,6 +298,12 @@ tbp_read tbp_stream_line(tbp_stream *stream, tbp_span *line, tbp_diag *diag)
         return TBP_READ_FAILED;
     }
     ahead.data[length] = '\0';
+    stream->blank_lines = ahead.data[strspn(ahead.data, " \t")] ? 0 : stream->blank_lines + 1;
+    if (stream->blank_lines > BLANK_LINES_MAX) {
+        tbp_stream_error(stream, diag, "more than the limit of %d blank lines in a row",
+                         BLANK_LINES_MAX);
+        return TBP_READ_FAILED;
+    }
     *line = (tbp_span){ahead.data, length};
     return TBP_READ_OK;
 }

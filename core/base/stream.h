@@ -29,6 +29,9 @@ void tbp_stream_close(tbp_stream *stream);
  */
 bool tbp_stream_as_text(tbp_stream *stream, tbp_diag *diag);
 
+/* For traces, which are read in constant memory and really do shrink a thousand times. */
+void tbp_stream_allow_any_expansion(tbp_stream *stream);
+
 /* Opens and calls tbp_stream_as_text. */
 tbp_stream *tbp_stream_open_text(const char *path, tbp_diag *diag);
 

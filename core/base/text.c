@@ -76,6 +76,24 @@ void tbp_print_safely(FILE *file, const char *text)
     }
 }
 
+void tbp_print_shell_word(FILE *file, const char *word)
+{
+    const char *at = word;
+    while (isascii(*at) && (isalnum((unsigned char)*at) || (*at && strchr("_-./:,+", *at))))
+        at++;
+    if (*word && !*at) {
+        fputs(word, file);
+        return;
+    }
+    fputc('\'', file);
+    for (; *word; word++) {
+        if (*word == '\'')
+            fputs("'\\'", file);
+        fputc(*word, file);
+    }
+    fputc('\'', file);
+}
+
 char *tbp_trim(char *text)
 {
     static const char spaces[] = " \t\r\n";
@@ -115,4 +133,12 @@ bool tbp_same_key(const char *a, const char *b)
         if (!letter)
             return true;
     }
+}
+
+bool tbp_key_starts_with(const char *key, const char *start)
+{
+    for (int letter; (letter = next_key_letter(&start));)
+        if (letter != next_key_letter(&key))
+            return false;
+    return true;
 }

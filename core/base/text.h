@@ -21,6 +21,9 @@ char *tbp_to_utf8(const char *text, tbp_diag *diag);
 /* Writes `text` with '?' for every control character and bad byte. */
 void tbp_print_safely(FILE *file, const char *text);
 
+/* Writes one word of a shell command, quoted if need be. */
+void tbp_print_shell_word(FILE *file, const char *word);
+
 /* Cuts spaces off both ends, in place. */
 char *tbp_trim(char *text);
 
@@ -29,5 +32,7 @@ bool tbp_ends_with(const char *text, const char *suffix);
 
 /* Equal but for letter case, spaces and punctuation: "Grid X" is "grid_x". */
 bool tbp_same_key(const char *a, const char *b);
+
+bool tbp_key_starts_with(const char *key, const char *start);
 
 #endif

@@ -14,16 +14,20 @@ static bool overlap(const tbp_profile *profile, size_t a, size_t b)
            tbp_value(profile, b, TBP_START_NS) < end_of(profile, a);
 }
 
-void tbp_review_overlap(const tbp_profile *profile, tbp_range launches, tbp_diag *diag)
+void tbp_review_overlap(const tbp_sample *sample, tbp_diag *diag)
 {
-    size_t overlapping = 0, ends_last = launches.first;
-    bool has_streams = false, has_times = tbp_known(end_of(profile, launches.first));
-    for (size_t launch = launches.first + 1; launch <= launches.last; launch++) {
-        has_streams |=
-            tbp_value(profile, launch, TBP_STREAM) != tbp_value(profile, launch - 1, TBP_STREAM);
+    const tbp_profile *profile = sample->study->profile;
+    size_t overlapping = 0, ends_last = TBP_NONE;
+    bool has_streams = false, has_times = true;
+    for (size_t launch = 0; launch < profile->launch_count; launch++) {
+        if (!tbp_cluster_of(sample, launch))
+            continue;
         has_times &= tbp_known(end_of(profile, launch));
-        overlapping += has_times && overlap(profile, launch, ends_last);
-        if (end_of(profile, launch) > end_of(profile, ends_last))
+        if (ends_last != TBP_NONE) {
+            has_streams |= tbp_value(profile, launch, TBP_STREAM) != tbp_value(profile, ends_last, TBP_STREAM);
+            overlapping += has_times && overlap(profile, launch, ends_last);
+        }
+        if (ends_last == TBP_NONE || end_of(profile, launch) > end_of(profile, ends_last))
             ends_last = launch;
     }
     if (overlapping)

@@ -2,9 +2,9 @@
 #ifndef TBP_PLAN_OVERLAP_H
 #define TBP_PLAN_OVERLAP_H
 
-#include "core/profile/profile.h"
+#include "core/sampling/sample.h"
 
-/* Warns if any of these launches overlapped or, where times are unknown, could have. */
-void tbp_review_overlap(const tbp_profile *profile, tbp_range launches, tbp_diag *diag);
+/* Warns if any of the sample's launches overlapped or, where times are unknown, could have. */
+void tbp_review_overlap(const tbp_sample *sample, tbp_diag *diag);
 
 #endif

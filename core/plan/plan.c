@@ -180,7 +180,7 @@ static bool record_choices(tbp_plan *plan, const tbp_sample *sample, const tbp_s
     memcpy(plan->method, settings->method, sizeof plan->method);
     memcpy(plan->thresholds, settings->thresholds, sizeof plan->thresholds);
     plan->seed = settings->seed;
-    plan->launches = study->launches;
+    plan->launches = study->selection.launches;
     plan->gpu = study->gpu;
     plan->work_unit = study->work_unit;
     plan->work = sample->work;
@@ -191,13 +191,19 @@ static bool record_choices(tbp_plan *plan, const tbp_sample *sample, const tbp_s
         if (!tbp_pool_add(&plan->overrides, text, &number, diag))
             return false;
     }
+    for (size_t criterion = 0, number; criterion < TBP_CRITERION_COUNT; criterion++) {
+        char text[TBP_SETTING_TEXT_MAX];
+        if (tbp_criterion_text(&settings->selection, criterion, text) &&
+            !tbp_pool_add(&plan->overrides, text, &number, diag))
+            return false;
+    }
     collector warnings = {&plan->warnings, diag, false};
     if (study->profile->incomplete)
         collect(&warnings,
                 "the profile is incomplete, so the plan covers only part of the program");
     tbp_diag collecting = {.warn = collect, .listener = &warnings};
     tbp_sample_review(sample, &collecting);
-    tbp_review_overlap(study->profile, study->launches, &collecting);
+    tbp_review_overlap(sample, &collecting);
     return !warnings.failed;
 }
 

@@ -31,9 +31,7 @@ tbp_builder *tbp_builder_new(const char *format, tbp_diag *diag)
     if (!builder)
         return NULL;
     builder->profile = tbp_profile_new(diag);
-    if (builder->profile)
-        builder->profile->format = tbp_format(diag, "%s", format);
-    if (builder->profile && builder->profile->format)
+    if (builder->profile && tbp_builder_set_format(builder, format, diag))
         return builder;
     tbp_builder_free(builder);
     return NULL;
@@ -172,6 +170,7 @@ bool tbp_builder_add(tbp_builder *builder, const tbp_launch *launch, const tbp_b
         !number_text(&profile->kernels, launch->kernel, &values[TBP_KERNEL], diag) ||
         !number_text(&profile->texts, launch->file, &values[TBP_FILE], diag) ||
         !number_text(&profile->texts, launch->remark, &values[TBP_REMARK], diag) ||
+        !number_text(&profile->texts, launch->range, &values[TBP_RANGE], diag) ||
         !tbp_profile_extend(profile, &builder->capacity, 1, diag))
         return false;
     for (int column = 0; column < TBP_COLUMN_COUNT; column++) {
@@ -183,6 +182,16 @@ bool tbp_builder_add(tbp_builder *builder, const tbp_launch *launch, const tbp_b
     }
     checksum_launch(profile, launch->kernel, values);
     return !blocks || store_blocks(profile, index, blocks, diag);
+}
+
+bool tbp_builder_set_metric(tbp_builder *builder, const char *name, double value, tbp_diag *diag)
+{
+    if (isnan(value))
+        return true;
+    double *values = tbp_profile_need_metric(builder->profile, builder->capacity, name, diag);
+    if (values)
+        values[builder->profile->launch_count - 1] = value;
+    return values != NULL;
 }
 
 bool tbp_builder_note(tbp_builder *builder, tbp_diag *diag, const char *format, ...)
@@ -201,10 +210,22 @@ void tbp_builder_mark_incomplete(tbp_builder *builder)
     builder->profile->incomplete = true;
 }
 
+bool tbp_builder_is_incomplete(const tbp_builder *builder)
+{
+    return builder->profile->incomplete;
+}
+
 void tbp_builder_set_device(tbp_builder *builder, const tbp_gpu *device)
 {
     builder->profile->has_device = true;
     builder->profile->device = *device;
+}
+
+bool tbp_builder_set_format(tbp_builder *builder, const char *format, tbp_diag *diag)
+{
+    free(builder->profile->format);
+    builder->profile->format = tbp_format(diag, "%s", format);
+    return builder->profile->format != NULL;
 }
 
 bool tbp_builder_set_source(tbp_builder *builder, const char *path, tbp_diag *diag)

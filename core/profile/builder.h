@@ -1,5 +1,4 @@
-/* The one way in which a source becomes a profile: add the launches in program order, then finish.
- */
+/* How every source becomes a profile: add the launches in program order, then finish. */
 #ifndef TBP_PROFILE_BUILDER_H
 #define TBP_PROFILE_BUILDER_H
 
@@ -9,8 +8,8 @@ typedef struct tbp_builder tbp_builder;
 
 typedef struct {
     const char *kernel;
-    const char *file, *remark;         /* may be NULL */
-    uint64_t values[TBP_COLUMN_COUNT]; /* those of the three texts are ignored */
+    const char *file, *remark, *range; /* may be NULL */
+    uint64_t values[TBP_COLUMN_COUNT]; /* those of the texts are ignored */
 } tbp_launch;
 
 /* A launch with every value unknown. */
@@ -26,12 +25,17 @@ void tbp_builder_free(tbp_builder *builder);
 bool tbp_builder_add(tbp_builder *builder, const tbp_launch *launch, const tbp_blocks *blocks,
                      tbp_diag *diag);
 
+/* Gives the launch added last one more value. A NaN is passed over. */
+bool tbp_builder_set_metric(tbp_builder *builder, const char *name, double value, tbp_diag *diag);
+
 /* A warning that stays with the profile. Repeats are dropped. */
 bool tbp_builder_note(tbp_builder *builder, tbp_diag *diag, const char *format, ...)
     TBP_PRINTF(3, 4);
 
 void tbp_builder_mark_incomplete(tbp_builder *builder);
+bool tbp_builder_is_incomplete(const tbp_builder *builder);
 void tbp_builder_set_device(tbp_builder *builder, const tbp_gpu *device);
+bool tbp_builder_set_format(tbp_builder *builder, const char *format, tbp_diag *diag);
 bool tbp_builder_set_source(tbp_builder *builder, const char *path, tbp_diag *diag);
 size_t tbp_builder_launch_count(const tbp_builder *builder);
 

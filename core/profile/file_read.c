@@ -151,7 +151,7 @@ static int find_column(const char *key)
 
 static bool launch_is_sound(const tbp_profile *profile, size_t launch)
 {
-    for (tbp_column column = TBP_FILE; column <= TBP_REMARK; column++) {
+    for (tbp_column column = TBP_FILE; column < TBP_COLUMN_COUNT; column++) {
         uint64_t text = tbp_value(profile, launch, column);
         if (tbp_known(text) && text >= profile->texts.strings.count)
             return false;
@@ -159,6 +159,20 @@ static bool launch_is_sound(const tbp_profile *profile, size_t launch)
     double variation = profile->block_variation[launch];
     return tbp_value(profile, launch, TBP_KERNEL) < profile->kernels.strings.count &&
            (isnan(variation) || (variation >= 0 && variation <= TBP_BLOCKS_MAX));
+}
+
+static bool read_metrics(reader *in, size_t first, size_t count)
+{
+    tbp_decoder *body = &in->chunk.body;
+    for (size_t left = tbp_get_map(body); left && !body->failed; left--) {
+        char name[TBP_METRIC_NAME_MAX];
+        tbp_get_short_string(body, name, sizeof name);
+        double *values = tbp_profile_need_metric(in->profile, in->capacity, name, in->diag);
+        if (!values)
+            return tbp_fail(in->diag, "%s: %s", in->store->name, in->diag->error);
+        tbp_get_reals(body, values + first, count);
+    }
+    return true;
 }
 
 static bool read_launches(reader *in)
@@ -180,8 +194,10 @@ static bool read_launches(reader *in)
             tbp_get_column(body, profile->columns[column] + first, count);
         else if (strcmp(key, "block_variation") == 0)
             tbp_get_reals(body, profile->block_variation + first, count);
-        else
+        else if (strcmp(key, "metrics") != 0)
             tbp_skip_item(body);
+        else if (!read_metrics(in, first, count))
+            return false;
     }
     for (size_t launch = first; !body->failed && launch < first + count; launch++)
         body->failed = !launch_is_sound(profile, launch);

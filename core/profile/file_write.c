@@ -82,6 +82,17 @@ static bool write_about(writer *out)
     return emit_chunk(out, "about");
 }
 
+static void put_metrics(tbp_encoder *encoder, const tbp_profile *profile, size_t first,
+                        size_t count)
+{
+    tbp_put_string(encoder, "metrics");
+    tbp_put_map(encoder, profile->metrics.count);
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        tbp_put_string(encoder, profile->metric_names.strings.items[i]);
+        tbp_put_reals(encoder, profile->metrics.items[i] + first, count);
+    }
+}
+
 static bool write_launches(writer *out, size_t first, size_t count)
 {
     const tbp_profile *profile = out->profile;
@@ -94,7 +105,7 @@ static bool write_launches(writer *out, size_t first, size_t count)
         any_blocks |= tbp_has_blocks(profile, launch);
     tbp_put_array(encoder, 2);
     tbp_put_uint(encoder, count);
-    tbp_put_map(encoder, columns + any_blocks);
+    tbp_put_map(encoder, columns + any_blocks + (profile->metrics.count > 0));
     for (int column = 0; column < TBP_COLUMN_COUNT; column++) {
         if (!profile->columns[column])
             continue;
@@ -105,6 +116,8 @@ static bool write_launches(writer *out, size_t first, size_t count)
         tbp_put_string(encoder, "block_variation");
         tbp_put_reals(encoder, profile->block_variation + first, count);
     }
+    if (profile->metrics.count)
+        put_metrics(encoder, profile, first, count);
     return emit_chunk(out, "launches");
 }
 

@@ -33,6 +33,7 @@ const char *tbp_column_key(tbp_column column)
         [TBP_KERNEL] = "kernel",
         [TBP_FILE] = "file",
         [TBP_REMARK] = "remark",
+        [TBP_RANGE] = "range",
     };
     return keys[column];
 }
@@ -51,6 +52,10 @@ void tbp_profile_free(tbp_profile *profile)
         return;
     for (int column = 0; column < TBP_COLUMN_COUNT; column++)
         free(profile->columns[column]);
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        free(profile->metrics.items[i]);
+    free(profile->metrics.items);
+    tbp_pool_free(&profile->metric_names);
     free(profile->block_variation);
     free(profile->block_chunks);
     if (profile->store.fd >= 0)
@@ -77,11 +82,46 @@ static void fill_unknown(uint64_t *column, size_t from, size_t to)
         column[launch] = TBP_UNKNOWN;
 }
 
+static void fill_nan(double *column, size_t from, size_t to)
+{
+    for (size_t launch = from; launch < to; launch++)
+        column[launch] = NAN;
+}
+
+bool tbp_check_metric_size(size_t metrics, size_t launches, tbp_diag *diag)
+{
+    return (metrics <= TBP_METRICS_MAX && metrics * launches <= TBP_METRIC_CELLS_MAX) ||
+           tbp_fail(diag,
+                    "%zu metrics for %zu launches are past the limit of %d metrics or %d values; "
+                    "export fewer",
+                    metrics, launches, TBP_METRICS_MAX, TBP_METRIC_CELLS_MAX);
+}
+
+double *tbp_profile_need_metric(tbp_profile *profile, size_t capacity, const char *name,
+                                tbp_diag *diag)
+{
+    size_t number;
+    if (!tbp_pool_add(&profile->metric_names, name, &number, diag))
+        return NULL;
+    if (number < profile->metrics.count)
+        return profile->metrics.items[number];
+    bool fits = tbp_check_metric_size(number + 1, profile->launch_count, diag);
+    double *values = fits ? tbp_alloc(capacity, sizeof *values, diag) : NULL;
+    if (!values || !TBP_PUSH(&profile->metrics, values, diag)) {
+        free(values);
+        return NULL;
+    }
+    fill_nan(values, 0, profile->launch_count);
+    return values;
+}
+
 bool tbp_profile_extend(tbp_profile *profile, size_t *capacity, size_t launches, tbp_diag *diag)
 {
     size_t from = profile->launch_count, to = from + launches;
     if (to > TBP_LAUNCHES_MAX)
         return tbp_fail(diag, "there are more launches than the limit of %d", TBP_LAUNCHES_MAX);
+    if (!tbp_check_metric_size(profile->metrics.count, to, diag))
+        return false;
     if (to > *capacity) {
         size_t larger = TBP_MAX(to, 2 * *capacity);
         if (!widen(&profile->block_chunks, *capacity, larger, diag) ||
@@ -91,14 +131,18 @@ bool tbp_profile_extend(tbp_profile *profile, size_t *capacity, size_t launches,
             if (profile->columns[column] &&
                 !widen(&profile->columns[column], *capacity, larger, diag))
                 return false;
+        for (size_t i = 0; i < profile->metrics.count; i++)
+            if (!widen(&profile->metrics.items[i], *capacity, larger, diag))
+                return false;
         *capacity = larger;
     }
     for (int column = 0; column < TBP_COLUMN_COUNT; column++)
         if (profile->columns[column])
             fill_unknown(profile->columns[column], from, to);
     fill_unknown(profile->block_chunks, from, to);
-    for (size_t launch = from; launch < to; launch++)
-        profile->block_variation[launch] = NAN;
+    fill_nan(profile->block_variation, from, to);
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        fill_nan(profile->metrics.items[i], from, to);
     profile->launch_count = to;
     return true;
 }
@@ -139,6 +183,14 @@ tbp_occupancy tbp_launch_occupancy(const tbp_profile *profile, size_t launch, co
         .shared_bytes = tbp_value(profile, launch, TBP_SMEM),
     };
     return tbp_gpu_occupancy(gpu, demand);
+}
+
+size_t tbp_counted_launches(const tbp_profile *profile)
+{
+    size_t count = 0;
+    for (size_t launch = 0; launch < profile->launch_count; launch++)
+        count += tbp_has_blocks(profile, launch);
+    return count;
 }
 
 uint64_t tbp_total(const tbp_profile *profile, tbp_column column)

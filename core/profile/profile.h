@@ -11,7 +11,16 @@
 #include "core/gpu/gpu.h"
 #include "core/profile/blocks.h"
 
-enum { TBP_LAUNCHES_MAX = 1 << 28, TBP_NAME_MAX = 1 << 16 };
+#define TBP_RANGE_SEPARATOR " / "
+
+enum {
+    TBP_LAUNCHES_MAX = 1 << 28,
+    TBP_NAME_MAX = 1 << 16,
+    TBP_RANGE_PATH_MAX = 1024, /* inner ranges that would make it longer are left out */
+    TBP_METRIC_NAME_MAX = 256,
+    TBP_METRICS_MAX = 8192,
+    TBP_METRIC_CELLS_MAX = 1 << 28,
+};
 
 typedef enum {
     /* The totals of the block columns, in their order. */
@@ -44,6 +53,7 @@ typedef enum {
     TBP_KERNEL, /* numbers a string in `kernels` */
     TBP_FILE,   /* in `texts`: the launch's trace, relative to `source` */
     TBP_REMARK, /* in `texts`: why it has no block counts, or why it is flagged */
+    TBP_RANGE,  /* in `texts`: the NVTX ranges that it is in, as in "outer / inner" */
     TBP_COLUMN_COUNT,
 } tbp_column;
 
@@ -68,6 +78,10 @@ typedef struct {
     double *block_variation;             /* of thread instructions; NaN without block counts */
     uint64_t *block_chunks;              /* offsets in `store`; unknown without block counts */
     tbp_store store;
+
+    /* Whatever else the source measured, with NaN for unknown. No plan depends on these. */
+    tbp_pool metric_names;
+    TBP_VECTOR(double *) metrics;
 
     tbp_pool kernels, texts;
     tbp_pool notes;  /* what the user should be told whenever it is opened */
@@ -99,11 +113,14 @@ static inline bool tbp_has_flag(const tbp_profile *profile, size_t launch, tbp_f
     return tbp_known_or(tbp_value(profile, launch, TBP_FLAGS), 0) & flag;
 }
 
-/* For TBP_KERNEL, TBP_FILE and TBP_REMARK; NULL when unknown. */
+/* For TBP_KERNEL and the columns after it; NULL when unknown. */
 const char *tbp_text(const tbp_profile *profile, size_t launch, tbp_column column);
 
 uint64_t tbp_threads_per_block(const tbp_profile *profile, size_t launch);
 tbp_occupancy tbp_launch_occupancy(const tbp_profile *profile, size_t launch, const tbp_gpu *gpu);
+
+/* How many have block counts. */
+size_t tbp_counted_launches(const tbp_profile *profile);
 
 /* Unknown unless it is known for every launch. */
 uint64_t tbp_total(const tbp_profile *profile, tbp_column column);
@@ -116,5 +133,10 @@ tbp_profile *tbp_profile_new(tbp_diag *diag);
 bool tbp_profile_extend(tbp_profile *profile, size_t *capacity, size_t launches, tbp_diag *diag);
 bool tbp_profile_need_column(tbp_profile *profile, size_t capacity, tbp_column column,
                              tbp_diag *diag);
+
+/* NULL on failure. */
+double *tbp_profile_need_metric(tbp_profile *profile, size_t capacity, const char *name,
+                                tbp_diag *diag);
+bool tbp_check_metric_size(size_t metrics, size_t launches, tbp_diag *diag);
 
 #endif

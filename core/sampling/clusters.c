@@ -14,8 +14,8 @@ typedef struct {
 static bool joins_group(const labeller *in, const tbp_override *override, tbp_override_kind kind,
                         const tbp_group *group)
 {
-    return override->kind == kind && tbp_range_holds(in->study->launches, override->subject) &&
-           tbp_range_holds(in->study->launches, override->other) &&
+    return override->kind == kind && tbp_is_studied(in->study, override->subject) &&
+           tbp_is_studied(in->study, override->other) &&
            tbp_group_of(in->study, override->subject) == group &&
            tbp_group_of(in->study, override->other) == group;
 }

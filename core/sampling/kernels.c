@@ -11,6 +11,8 @@ static void count_launches(const tbp_sample *sample, tbp_kernel_summary *items)
 {
     const tbp_profile *profile = sample->study->profile;
     for (size_t launch = profile->launch_count; launch--;) {
+        if (!tbp_is_studied(sample->study, launch))
+            continue;
         tbp_kernel_summary *kernel = &items[tbp_value(profile, launch, TBP_KERNEL)];
         kernel->launches++;
         kernel->first_launch = launch;
@@ -57,17 +59,22 @@ static int compare_costs(const void *left, const void *right, void *items)
                                               : TBP_COMPARE(a, b);
 }
 
-static void rank(tbp_kernel_summaries *kernels, double all_work)
+static void rank(tbp_kernel_summaries *kernels)
 {
-    for (size_t i = 0; i < kernels->count; i++)
-        kernels->ranking[i] = i;
+    size_t all = kernels->count;
+    kernels->count = 0;
+    for (size_t i = 0; i < all; i++) {
+        kernels->work += kernels->items[i].work;
+        if (kernels->items[i].launches)
+            kernels->ranking[kernels->count++] = i;
+    }
     qsort_r(kernels->ranking, kernels->count, sizeof(size_t), compare_costs, kernels->items);
     double running = 0;
     for (size_t i = 0; i < kernels->count; i++) {
         tbp_kernel_summary *kernel = &kernels->items[kernels->ranking[i]];
         running += (double)kernel->work;
-        kernel->share = 100 * (double)kernel->work / all_work;
-        kernel->running_share = 100 * running / all_work;
+        kernel->share = 100 * (double)kernel->work / (double)kernels->work;
+        kernel->running_share = 100 * running / (double)kernels->work;
     }
 }
 
@@ -75,7 +82,7 @@ bool tbp_summarize_kernels(const tbp_sample *sample, tbp_kernel_summaries *kerne
 {
     const tbp_profile *profile = sample->study->profile;
     size_t count = profile->kernels.strings.count;
-    *kernels = (tbp_kernel_summaries){count, tbp_alloc(count, sizeof *kernels->items, diag),
+    *kernels = (tbp_kernel_summaries){0, count, tbp_alloc(count, sizeof *kernels->items, diag),
                                       tbp_alloc(count, sizeof *kernels->ranking, diag)};
     tally *tallies = tbp_alloc(count, sizeof *tallies, diag);
     bool ok = kernels->items && kernels->ranking && tallies;
@@ -83,11 +90,12 @@ bool tbp_summarize_kernels(const tbp_sample *sample, tbp_kernel_summaries *kerne
         count_launches(sample, kernels->items);
         for (size_t launch = 0; launch < profile->launch_count; launch++) {
             size_t kernel = tbp_value(profile, launch, TBP_KERNEL);
-            tally_launch(sample->study, launch, &kernels->items[kernel], &tallies[kernel]);
+            if (tbp_is_studied(sample->study, launch))
+                tally_launch(sample->study, launch, &kernels->items[kernel], &tallies[kernel]);
         }
         for (size_t kernel = 0; kernel < count; kernel++)
             conclude(&kernels->items[kernel], &tallies[kernel]);
-        rank(kernels, (double)(sample->work + sample->left_out_work));
+        rank(kernels);
     }
     free(tallies);
     return ok;

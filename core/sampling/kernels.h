@@ -8,7 +8,7 @@ enum { TBP_TREND_POINTS = 12 };
 
 typedef struct {
     size_t launches, first_launch, clusters;
-    uint64_t work, covered_work; /* of all its launches, and of those in clusters */
+    uint64_t work, covered_work; /* of its selected launches, and of those in clusters */
     double simulated_work;
     double share, running_share;    /* percent; the running one includes every costlier kernel */
     bool irregular;                 /* its launches, or the blocks within them, differ in size */
@@ -16,7 +16,8 @@ typedef struct {
 } tbp_kernel_summary;
 
 typedef struct {
-    size_t count;
+    uint64_t work;             /* of all selected launches */
+    size_t count;              /* of the kernels that have any */
     tbp_kernel_summary *items; /* by kernel */
     size_t *ranking;           /* kernels, costliest first */
 } tbp_kernel_summaries;

@@ -102,12 +102,33 @@ static void review_fit(const tbp_sample *sample, tbp_diag *diag)
     }
 }
 
+static void review_mixture(const tbp_sample *sample, tbp_criterion criterion, tbp_diag *diag)
+{
+    const tbp_profile *profile = sample->study->profile;
+    tbp_column column = tbp_criterion_column(criterion);
+    uint64_t seen = TBP_UNKNOWN;
+    for (size_t launch = 0; profile->columns[column] && launch < profile->launch_count; launch++) {
+        uint64_t value =
+            tbp_cluster_of(sample, launch) ? tbp_value(profile, launch, column) : TBP_UNKNOWN;
+        if (tbp_known(seen) && tbp_known_or(value, seen) != seen) {
+            tbp_warn(
+                diag,
+                "launches of several %ss are added up as if one GPU ran them; choose one with --%s",
+                tbp_column_key(column), tbp_column_key(column));
+            return;
+        }
+        seen = tbp_known_or(value, seen);
+    }
+}
+
 void tbp_sample_review(const tbp_sample *sample, tbp_diag *diag)
 {
     size_t left_out = sample->study->profile->launch_count - sample->launch_count;
     double all_work = (double)(sample->work + sample->left_out_work);
     review_bases(sample, diag);
     review_fit(sample, diag);
+    review_mixture(sample, TBP_BY_DEVICE, diag);
+    review_mixture(sample, TBP_BY_RANK, diag);
     if (left_out)
         tbp_warn(diag, "%zu launches, %.1f%% of the work, are left out and will not be projected",
                  left_out, 100 * (double)sample->left_out_work / all_work);

@@ -15,7 +15,7 @@ bool tbp_settings_init(tbp_settings *settings, const tbp_profile *profile, tbp_d
         .method = TBP_DEFAULT_METHOD,
         .thresholds = {[TBP_INTER] = 0.1, [TBP_INTRA] = 0.2, [TBP_VARIATION] = 0.3},
         .seed = 1,
-        .launches = {0, TBP_COUNT_MAX},
+        .selection.launches = {0, TBP_COUNT_MAX},
         .gpu = profile->device,
     };
     return profile->has_device || tbp_gpu_load(TBP_DEFAULT_GPU, &settings->gpu, diag);
@@ -49,7 +49,7 @@ static int compare_overrides(const tbp_override *a, const tbp_override *b)
 bool tbp_settings_equal(const tbp_settings *a, const tbp_settings *b)
 {
     bool equal = strcmp(a->method, b->method) == 0 && a->seed == b->seed &&
-                 a->launches.first == b->launches.first && a->launches.last == b->launches.last &&
+                 tbp_selection_equal(&a->selection, &b->selection) &&
                  a->skip_unsimulable == b->skip_unsimulable && tbp_gpu_equal(&a->gpu, &b->gpu) &&
                  a->overrides.count == b->overrides.count;
     for (int i = 0; equal && i < TBP_THRESHOLD_COUNT; i++)

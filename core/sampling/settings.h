@@ -2,7 +2,7 @@
 #ifndef TBP_SAMPLING_SETTINGS_H
 #define TBP_SAMPLING_SETTINGS_H
 
-#include "core/profile/profile.h"
+#include "core/sampling/selection.h"
 
 typedef enum { TBP_INTER, TBP_INTRA, TBP_VARIATION, TBP_THRESHOLD_COUNT } tbp_threshold;
 
@@ -29,13 +29,13 @@ typedef struct {
     double value;
 } tbp_override;
 
-enum { TBP_SETTING_TEXT_MAX = 96 };
+enum { TBP_SETTING_TEXT_MAX = 160 };
 
 typedef struct {
     char method[TBP_SETTING_TEXT_MAX];
     double thresholds[TBP_THRESHOLD_COUNT];
     uint64_t seed;
-    tbp_range launches;
+    tbp_selection selection;
     bool skip_unsimulable;
     tbp_gpu gpu;
     TBP_VECTOR(tbp_override) overrides; /* sorted, so that equal choices are equal settings */

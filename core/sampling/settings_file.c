@@ -45,6 +45,14 @@ void tbp_override_text(const tbp_override *override, char text[TBP_SETTING_TEXT_
              override->subject, *second ? " " : "", second);
 }
 
+bool tbp_criterion_text(const tbp_selection *selection, tbp_criterion criterion,
+                        char text[TBP_SETTING_TEXT_MAX])
+{
+    snprintf(text, TBP_SETTING_TEXT_MAX, "%s = %s", tbp_column_key(tbp_criterion_column(criterion)),
+             selection->wanted[criterion]);
+    return *selection->wanted[criterion];
+}
+
 typedef struct {
     const tbp_settings *settings;
     const tbp_profile *profile;
@@ -81,9 +89,14 @@ static bool write_settings(FILE *file, const void *content, tbp_diag *diag)
         fprintf(file, "%s = %s\n", tbp_threshold_key(threshold), text);
     }
     fprintf(file, "seed = %" PRIu64 "\nlaunches = %" PRIu64 "-", settings->seed,
-            settings->launches.first);
-    if (settings->launches.last < TBP_COUNT_MAX)
-        fprintf(file, "%" PRIu64, settings->launches.last);
+            settings->selection.launches.first);
+    if (settings->selection.launches.last < TBP_COUNT_MAX)
+        fprintf(file, "%" PRIu64, settings->selection.launches.last);
+    for (tbp_criterion criterion = 0; criterion < TBP_CRITERION_COUNT; criterion++) {
+        char text[TBP_SETTING_TEXT_MAX];
+        if (tbp_criterion_text(&settings->selection, criterion, text))
+            fprintf(file, "\n%s", text);
+    }
     fprintf(file, "\nskip_unsimulable = %s\n\n[gpu]\nname = %s\n",
             settings->skip_unsimulable ? "yes" : "no", settings->gpu.name);
     for (int limit = 0; limit < TBP_GPU_LIMIT_COUNT; limit++)
@@ -184,6 +197,9 @@ static bool take_entry(void *context, const char *section, const char *key, cons
     for (int kind = 0; kind < TBP_OVERRIDE_KIND_COUNT; kind++)
         if (tbp_same_key(key, kinds[kind].key))
             return take_override(in, kind, value, diag);
+    for (tbp_criterion criterion = 0; criterion < TBP_CRITERION_COUNT; criterion++)
+        if (tbp_same_key(key, tbp_column_key(tbp_criterion_column(criterion))))
+            return tbp_select(&settings->selection, criterion, value, diag);
     if (tbp_same_key(key, "version"))
         return take_version(value, diag);
     if (tbp_same_key(key, "method"))
@@ -191,7 +207,8 @@ static bool take_entry(void *context, const char *section, const char *key, cons
     if (tbp_same_key(key, "seed"))
         return tbp_parse_count(value, &settings->seed) || tbp_fail(diag, "expected a whole number");
     if (tbp_same_key(key, "launches"))
-        return tbp_parse_range(value, &settings->launches) || tbp_fail(diag, "expected FIRST-LAST");
+        return tbp_parse_range(value, &settings->selection.launches) ||
+               tbp_fail(diag, "expected FIRST-LAST");
     if (tbp_same_key(key, "skip_unsimulable"))
         return tbp_ini_switch(value, &settings->skip_unsimulable, diag);
     if (!tbp_same_key(key, "profile"))

@@ -14,4 +14,8 @@ bool tbp_settings_load(tbp_settings *settings, const tbp_profile *profile, const
 /* The override's line in that file, such as "pin = 17". */
 void tbp_override_text(const tbp_override *override, char text[TBP_SETTING_TEXT_MAX]);
 
+/* The same for a criterion, such as "stream = 7"; false if it selects every launch. */
+bool tbp_criterion_text(const tbp_selection *selection, tbp_criterion criterion,
+                        char text[TBP_SETTING_TEXT_MAX]);
+
 #endif

@@ -10,9 +10,7 @@ typedef struct {
 
 static tbp_work_unit choose_work_unit(const tbp_profile *profile)
 {
-    bool any_blocks = false;
-    for (size_t launch = 0; launch < profile->launch_count && !any_blocks; launch++)
-        any_blocks = tbp_has_blocks(profile, launch);
+    bool any_blocks = tbp_counted_launches(profile) > 0;
     bool timed = tbp_known_or(tbp_total(profile, TBP_DURATION_NS), 0) > 0;
     if (tbp_known_or(tbp_total(profile, TBP_WARP_INSTS), 0) > 0 && (any_blocks || !timed))
         return TBP_WORK_WARP_INSTS;
@@ -43,13 +41,18 @@ static int compare_keyed(const void *left, const void *right)
 
 static bool form_groups(tbp_study *study, tbp_diag *diag)
 {
-    size_t count = tbp_range_size(study->launches);
-    keyed_launch *sorted = tbp_alloc(count, sizeof *sorted, diag);
-    study->grouped_launches = tbp_alloc(count, sizeof *study->grouped_launches, diag);
+    size_t all = study->profile->launch_count, count = 0;
+    keyed_launch *sorted = tbp_alloc(all, sizeof *sorted, diag);
+    study->grouped_launches = tbp_alloc(all, sizeof *study->grouped_launches, diag);
     bool ok = sorted && study->grouped_launches;
-    for (size_t i = 0, launch = study->launches.first; ok && i < count; i++, launch++)
-        sorted[i] = (keyed_launch){tbp_group_key(study->profile, launch), launch};
-    tbp_sort(sorted, ok ? count : 0, sizeof *sorted, compare_keyed);
+    for (size_t launch = 0; ok && launch < all; launch++) {
+        study->places[launch].group = TBP_NONE;
+        if (tbp_is_selected(&study->selection, study->profile, launch))
+            sorted[count++] = (keyed_launch){tbp_group_key(study->profile, launch), launch};
+    }
+    ok = ok && (count || tbp_fail(diag, "no launch is in that selection; `tbpoint launches` shows "
+                                        "each one's device, rank, stream and range"));
+    tbp_sort(sorted, count, sizeof *sorted, compare_keyed);
     for (size_t i = 0; ok && i < count; i++) {
         tbp_group started = {.launches = study->grouped_launches + i};
         ok = (i && sorted[i].key == sorted[i - 1].key) || TBP_PUSH(&study->groups, started, diag);
@@ -66,10 +69,10 @@ static bool form_groups(tbp_study *study, tbp_diag *diag)
 static bool analyse(tbp_study *study, tbp_diag *diag)
 {
     size_t launch_count = study->profile->launch_count;
-    if (study->launches.first >= launch_count)
+    if (study->selection.launches.first >= launch_count)
         return tbp_fail(diag, "the range starts at launch %" PRIu64 ", but the last launch is %zu",
-                        study->launches.first, launch_count - 1);
-    study->launches.last = TBP_MIN(study->launches.last, launch_count - 1);
+                        study->selection.launches.first, launch_count - 1);
+    study->selection.launches.last = TBP_MIN(study->selection.launches.last, launch_count - 1);
     study->work_unit = choose_work_unit(study->profile);
     study->places = tbp_alloc(launch_count, sizeof *study->places, diag);
     study->epochs = tbp_alloc(launch_count, sizeof *study->epochs, diag);
@@ -79,13 +82,13 @@ static bool analyse(tbp_study *study, tbp_diag *diag)
     return ok;
 }
 
-tbp_study *tbp_study_new(const tbp_profile *profile, const tbp_gpu *gpu, tbp_range launches,
-                         tbp_diag *diag)
+tbp_study *tbp_study_new(const tbp_profile *profile, const tbp_gpu *gpu,
+                         const tbp_selection *selection, tbp_diag *diag)
 {
     tbp_study *study = tbp_alloc(1, sizeof *study, diag);
     if (!study)
         return NULL;
-    *study = (tbp_study){.profile = profile, .gpu = *gpu, .launches = launches};
+    *study = (tbp_study){.profile = profile, .gpu = *gpu, .selection = *selection};
     if (analyse(study, diag))
         return study;
     tbp_study_free(study);

@@ -7,6 +7,7 @@
 
 #include "core/sampling/epochs.h"
 #include "core/sampling/features.h"
+#include "core/sampling/selection.h"
 
 /* What a sample is a share of: the first that is known for every launch. */
 typedef enum {
@@ -23,22 +24,28 @@ typedef struct {
 typedef struct {
     const tbp_profile *profile;
     tbp_gpu gpu;
-    tbp_range launches;
+    tbp_selection selection; /* its range ends within the profile */
     tbp_work_unit work_unit;
     TBP_VECTOR(tbp_group) groups; /* by kernel */
     size_t *grouped_launches;
-    tbp_place *places;             /* by launch; only those in range have one */
+    tbp_place *places;             /* by launch; the group is TBP_NONE if it is not selected */
     _Atomic(tbp_epochs *) *epochs; /* by launch; made on first use */
 } tbp_study;
 
-/* `launches` may reach past the last launch. The profile must outlive the study. */
-tbp_study *tbp_study_new(const tbp_profile *profile, const tbp_gpu *gpu, tbp_range launches,
-                         tbp_diag *diag);
+/* Fails if no launch is selected. The profile must outlive the study. */
+tbp_study *tbp_study_new(const tbp_profile *profile, const tbp_gpu *gpu,
+                         const tbp_selection *selection, tbp_diag *diag);
 void tbp_study_free(tbp_study *study);
 
 /* For a launch with block counts. The study owns the result. */
 const tbp_epochs *tbp_study_epochs(const tbp_study *study, size_t launch, tbp_diag *diag);
 
+static inline bool tbp_is_studied(const tbp_study *study, size_t launch)
+{
+    return study->places[launch].group != TBP_NONE;
+}
+
+/* Both for a launch that is studied. */
 const tbp_group *tbp_group_of(const tbp_study *study, size_t launch);
 const tbp_point *tbp_point_of(const tbp_study *study, size_t launch);
 

@@ -16,6 +16,7 @@ static const tbp_layout_reader *const readers[] = {
 
 tbp_trace *tbp_trace_open_stream(tbp_stream *stream, tbp_diag *diag)
 {
+    tbp_stream_allow_any_expansion(stream);
     tbp_trace *trace = tbp_alloc(1, sizeof *trace, diag);
     if (!trace)
         return NULL;

@@ -107,7 +107,7 @@ TEST(a_plan_can_be_limited_and_a_level_switched_off)
 {
     tbp_profile *profile = import(write_text("t.csv", counters));
     tbp_settings settings = defaults_for(profile);
-    settings.launches = (tbp_range){2, 99};
+    settings.selection.launches = (tbp_range){2, 99};
     assert_string_equal(representatives(profile, &settings), "- - 2 3 4 4");
     settings.thresholds[TBP_INTER] = TBP_OFF;
     add(&settings, (tbp_override){TBP_EXCLUDE, .subject = 1});
@@ -199,7 +199,8 @@ TEST(settings_survive_their_file)
     tbp_settings saved = defaults_for(profile), loaded;
     saved.thresholds[TBP_INTRA] = TBP_OFF;
     saved.thresholds[TBP_INTER] = 0.123456789012345;
-    saved.launches.first = 1;
+    saved.selection.launches.first = 1;
+    assert_ok(tbp_select(&saved.selection, TBP_BY_RANGE, " step #1 ;\n", &diag));
     for (tbp_override_kind kind = 0; kind < TBP_OVERRIDE_KIND_COUNT; kind++)
         add(&saved, (tbp_override){kind,
                                    0,

@@ -1,6 +1,7 @@
 # Tests of the built program. They are skipped where there is no Python.
 program_tests = \
 	tests/program/test_commands.py \
+	tests/program/test_profilers.py \
 	tests/program/test_terminal.py
 
 if HAVE_PYTHON
@@ -12,6 +13,7 @@ PY_LOG_COMPILER = $(PYTHON)
 AM_PY_LOG_FLAGS = -B
 
 EXTRA_DIST += $(program_tests) tests/program/harness.py \
+	tests/fixtures/profilers \
 	tests/fixtures/v1-plan.json \
 	tests/fixtures/v1-profile.tbp \
 	tests/fixtures/v1-results.csv \

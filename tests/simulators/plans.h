@@ -10,7 +10,7 @@ static inline tbp_plan *plan_for(const tbp_profile *profile, const char *gpu)
     tbp_settings settings;
     assert_ok(tbp_settings_init(&settings, profile, &diag) &&
               tbp_gpu_load(gpu, &settings.gpu, &diag));
-    tbp_study *study = tbp_study_new(profile, &settings.gpu, settings.launches, &diag);
+    tbp_study *study = tbp_study_new(profile, &settings.gpu, &settings.selection, &diag);
     tbp_sample *sample = study ? tbp_sample_new(study, &settings, &diag) : NULL;
     tbp_plan *plan = sample ? tbp_plan_new(sample, &settings, &diag) : NULL;
     tbp_sample_free(sample);

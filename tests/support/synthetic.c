@@ -27,7 +27,7 @@ tbp_settings four_slots(const tbp_profile *profile, uint64_t l2_bytes)
 
 planned plan_for(const tbp_profile *profile, const tbp_settings *settings)
 {
-    planned made = {.study = tbp_study_new(profile, &settings->gpu, settings->launches, &diag)};
+    planned made = {.study = tbp_study_new(profile, &settings->gpu, &settings->selection, &diag)};
     assert_ok(made.study);
     made.sample = tbp_sample_new(made.study, settings, &diag);
     assert_ok(made.sample);

@@ -118,14 +118,20 @@ TEST(the_selection_survives_sorting_and_filtering)
     start_small();
     press("2 j");
     click("warp insts", 1);
-    assert_shows("warp insts▼");
+    assert_shows("▼warp insts");
     assert_int_equal(app->work.launch, 1);
     assert_int_equal(current_list(app)->cursor, 3);
     static const struct {
         const char *text;
         size_t rows;
-    } filters[] = {{"BET", 1},     {"blocks>1k", 1},  {"alpha duration >= 2us", 2},
-                   {"blocks>", 6}, {"kernel!=al", 1}, {"4", 2},
+    } filters[] = {{"BET", 1},
+                   {"blocks>1k", 1},
+                   {"alpha duration >= 2us", 2},
+                   {"blocks>", 6},
+                   {"kernel!=alpha", 1},
+                   {"kernel=al", 0},
+                   {"alpha warp insts > 105", 3},
+                   {"4", 2},
                    {"zzz", 0}};
     for (size_t i = 0; i < TBP_COUNT_OF(filters); i++) {
         press("/");

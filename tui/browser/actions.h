@@ -44,6 +44,8 @@
     X(MERGE, NULL, "merge", "m", "merge it with the selected or nearest one")                \
     X(FORCE, NULL, "force", "f", "simulate this launch or block range anyway, or undo that") \
     X(EXCLUDE, NULL, "exclude", "X", "leave this kernel out, or take it back")               \
+    X(ONLY, NULL, "only", "L",                                                               \
+      "look only at some launches, devices, ranks, streams or NVTX ranges")                  \
     X(GPU, NULL, "gpu", "c", "change the target GPU")                                        \
     X(UNDO, NULL, "undo", "u", "undo")                                                       \
     X(REDO, NULL, "redo", "U Ctrl-R", "redo")                                                \

@@ -125,6 +125,9 @@ void toggle_forced_blocks(browser *app, tbp_range blocks);
 /* The selected launch, or else the representative of the nearest cluster; TBP_NONE if neither. */
 size_t other_launch(const workspace *work);
 
+/* selecting.c */
+void ask_for_selection(browser *app);
+
 /* comparison.c */
 void mark_baseline(browser *app);
 void show_comparison(browser *app);

@@ -106,7 +106,7 @@ static void ask_to_sort(browser *app)
     const column *columns = rows->source.kind->columns;
     open_menu(app, "Sort by", (dialog_handlers){.accept = sort_by_key});
     for (int i = 0; i < rows->source.kind->column_count; i++)
-        if (columns[i].key && rows->widths[i])
+        if (columns[i].key && columns[i].title && column_has_values(&rows->source, i))
             add_item(app, 0, columns[i].title,
                      rows->sorted && rows->sort_column == i ? "choose again to reverse" : "",
                      columns[i].key);
@@ -128,7 +128,11 @@ static void show_details(browser *app)
     for (int i = 0; rows->rows.count && i < rows->source.kind->column_count; i++) {
         const column *about = &rows->source.kind->columns[i];
         cell value = rows->source.kind->get(rows->source.data, list_row(rows), i);
-        if (about->key && rows->widths[i] && strcmp(about->key, "kernel") != 0)
+        if (about->key &&
+            column_has_values(
+                &(table){rows->source.kind, rows->source.data, 1, &rows->rows.items[rows->cursor]},
+                i) &&
+            strcmp(about->key, "kernel") != 0)
             add_line(app, ROLE_TEXT, about->key, "%s",
                      cell_text(&value, about->style == AS_AMOUNT ? AS_COUNT : about->style));
     }

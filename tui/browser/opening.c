@@ -50,7 +50,7 @@ static void adopt(browser *app, const loading *task)
     work->state = task->state;
     work->notes = app->tasks.worker.warnings;
     app->tasks.worker.warnings = (tbp_pool){0};
-    work->launch = task->state->kernels.items[task->state->kernels.ranking[0]].first_launch;
+    work->launch = costliest_launch(task->state);
     work->selected = work->tuner.knob.kernel = TBP_NONE;
     work->trail[0] = (place){VIEW_KERNELS, TBP_NONE, TBP_NONE};
     work->list_is_stale = true;

@@ -123,7 +123,8 @@ static void split(browser *app, const tbp_cluster *cluster)
 size_t other_launch(const workspace *work)
 {
     const tbp_cluster *own = current_cluster(work);
-    if (work->selected != TBP_NONE && work->selected != work->launch)
+    if (work->selected != TBP_NONE && work->selected != work->launch &&
+        tbp_is_studied(work->state->study, work->selected))
         return work->selected;
     const tbp_sample *sample = work->state->sample;
     size_t nearest = TBP_NONE;
@@ -257,6 +258,8 @@ bool override_event(browser *app, const event *what)
     else if (what->action == ACT_EXCLUDE)
         toggle(app, TBP_EXCLUDE, current_kernel(work), "The kernel is left out of the plan",
                "The kernel is back in the plan");
+    else if (what->action == ACT_ONLY)
+        ask_for_selection(app);
     else if (what->action == ACT_GPU)
         ask_for_gpu(app);
     else if (what->action == ACT_UNDO || what->action == ACT_REDO)

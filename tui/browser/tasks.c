@@ -51,6 +51,8 @@ static void finish_reanalysis(browser *app, void *data, task_outcome outcome, co
     if (outcome == TASK_DONE) {
         forget_inspection(&work->views.blocks);
         analysis_replace(&work->state, task->result);
+        if (!tbp_is_studied(work->state->study, work->launch))
+            work->launch = costliest_launch(work->state);
         work->list_is_stale = true;
         work->tuner.curves_state = CURVES_STALE;
     } else if (outcome != TASK_SUPERSEDED) {

@@ -10,7 +10,8 @@
 
 document *open_document(const invocation *call, const char *path, tbp_diag *diag)
 {
-    tbp_import_options options = {.partial = option_value(call, OPT_PARTIAL) != NULL};
+    tbp_import_options options = {.partial = option_value(call, OPT_PARTIAL) != NULL,
+                                  .timing = option_value(call, OPT_JOIN)};
     return document_open(path, option_value(call, OPT_TRUTH), &options, diag);
 }
 
@@ -48,7 +49,12 @@ static bool apply_option(given_option option, tbp_settings *settings, tbp_diag *
     case OPT_SEED:
         return tbp_parse_count(option.value, &settings->seed);
     case OPT_LAUNCHES:
-        return tbp_parse_range(option.value, &settings->launches);
+        return tbp_parse_range(option.value, &settings->selection.launches);
+    case OPT_DEVICE:
+    case OPT_RANK:
+    case OPT_STREAM:
+    case OPT_RANGE:
+        return tbp_select(&settings->selection, option.id - OPT_DEVICE, option.value, diag);
     case OPT_SKIP_UNSIMULABLE:
         settings->skip_unsimulable = true;
         return true;
@@ -94,7 +100,7 @@ analysis *analyse_as_asked(const invocation *call, const document *doc, tbp_diag
     }
     tbp_settings_free(&settings);
     if (state && !doc->profile->has_device && !option_value(call, OPT_GPU) &&
-        !option_value(call, OPT_SETTINGS) && doc->profile->columns[TBP_WARP_INSTS])
+        !option_value(call, OPT_SETTINGS) && tbp_counted_launches(doc->profile))
         tbp_warn(diag,
                  "the profile names no device, so the target is %s; choose another with --gpu",
                  TBP_DEFAULT_GPU);

@@ -27,6 +27,7 @@ extern const command import_command;
 extern const command info_command;
 extern const command kernels_command;
 extern const command keys_command;
+extern const command launches_command;
 extern const command plan_command;
 extern const command project_command;
 extern const command record_command;

@@ -43,6 +43,11 @@ static bool is_range(const char *text, tbp_diag *diag)
            tbp_fail(diag, "\"%s\" is no range; write 10-99, 10- or -99", text);
 }
 
+static bool is_list(const char *text, tbp_diag *diag)
+{
+    return tbp_select(&(tbp_selection){0}, TBP_BY_DEVICE, text, diag);
+}
+
 static bool is_method(const char *text, tbp_diag *diag)
 {
     return tbp_find_method(text, diag) != NULL;
@@ -65,6 +70,7 @@ static const struct {
     [OPT_JSON] = {"json", 0, NULL, NULL, "print JSON"},
     [OPT_CSV] = {"csv", 0, NULL, NULL, "print CSV"},
     [OPT_PARTIAL] = {"partial", 0, NULL, NULL, "load the whole launches of an interrupted trace"},
+    [OPT_JOIN] = {"join", 0, "PROFILE", NULL, "take durations from this run of the program"},
     [OPT_PROFILE] = {"profile", 0, "PROFILE", NULL, "the plan's profile, if it has moved"},
     [OPT_TRUTH] = {"truth", 0, "FILE", NULL, "a full run, to show the true error"},
     [OPT_GPU] = {"gpu", 0, "GPU", NULL, "a preset, INI file, gpgpusim.config or log"},
@@ -80,6 +86,10 @@ static const struct {
     [OPT_KERNEL] = {"kernel", 0, "PATTERN", NULL, "only these kernels; may be repeated"},
     [OPT_EXCLUDE] = {"exclude", 0, "PATTERN", NULL, "not these kernels; may be repeated"},
     [OPT_LAUNCHES] = {"launches", 0, "FIRST-LAST", is_range, "only these launches, counted from 0"},
+    [OPT_DEVICE] = {"device", 0, "LIST", is_list, "only launches on these devices, as in 0,2-3"},
+    [OPT_RANK] = {"rank", 0, "LIST", is_list, "only those of these ranks or processes"},
+    [OPT_STREAM] = {"stream", 0, "LIST", is_list, "only those in these streams"},
+    [OPT_RANGE] = {"range", 0, "PATTERN", NULL, "only those inside this NVTX or PyTorch range"},
     [OPT_SKIP_UNSIMULABLE] = {"skip-unsimulable", 0, NULL, NULL,
                               "leave out clusters that would abort"},
     [OPT_SETTINGS] = {"settings", 0, "FILE", NULL,

@@ -11,6 +11,7 @@ typedef enum {
     OPT_JSON,
     OPT_CSV,
     OPT_PARTIAL,
+    OPT_JOIN,
     OPT_PROFILE,
     OPT_TRUTH,
     OPT_GPU,
@@ -23,6 +24,10 @@ typedef enum {
     OPT_KERNEL,
     OPT_EXCLUDE,
     OPT_LAUNCHES,
+    OPT_DEVICE, /* these four in the order of tbp_criterion */
+    OPT_RANK,
+    OPT_STREAM,
+    OPT_RANGE,
     OPT_SKIP_UNSIMULABLE,
     OPT_SETTINGS,
     OPT_MODE,
@@ -50,11 +55,9 @@ typedef uint64_t option_set;
 
 #define OPTION(id) ((option_set)1 << (id))
 #define FORMAT_OPTIONS (OPTION(OPT_JSON) | OPTION(OPT_CSV))
-#define PLANNING_OPTIONS                                                                  \
-    (OPTION(OPT_PARTIAL) | OPTION(OPT_TRUTH) | OPTION(OPT_GPU) | OPTION(OPT_METHOD) |     \
-     OPTION(OPT_INTER) | OPTION(OPT_INTRA) | OPTION(OPT_VARIATION) | OPTION(OPT_BUDGET) | \
-     OPTION(OPT_SEED) | OPTION(OPT_KERNEL) | OPTION(OPT_EXCLUDE) | OPTION(OPT_LAUNCHES) | \
-     OPTION(OPT_SKIP_UNSIMULABLE) | OPTION(OPT_SETTINGS))
+#define SOURCE_OPTIONS (OPTION(OPT_PARTIAL) | OPTION(OPT_JOIN))
+/* With all from OPT_TRUTH to OPT_SETTINGS. */
+#define PLANNING_OPTIONS (SOURCE_OPTIONS | (OPTION(OPT_SETTINGS + 1) - OPTION(OPT_TRUTH)))
 
 typedef struct {
     option_id id;

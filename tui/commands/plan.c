@@ -8,7 +8,7 @@ static bool report(const invocation *call, const analysis *state, tbp_diag *diag
     const char *path = option_value(call, OPT_OUTPUT);
     if (!analysis_save_plan(state, path, diag))
         return false;
-    tbp_review_overlap(state->doc->profile, state->study->launches, diag);
+    tbp_review_overlap(state->sample, diag);
     table slices = slices_table(state);
     if (option_value(call, OPT_JSON) || option_value(call, OPT_CSV))
         return print_table(call, &slices, diag);

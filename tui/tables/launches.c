@@ -2,9 +2,22 @@
 
 #include <inttypes.h>
 
-enum { LAUNCH, NAME, CLUSTER, ROLE, GRID, BLOCK, EPOCHS, VARIATION, CYCLES, REMARK, FIRST_STORED };
+enum {
+    LAUNCH,
+    NAME,
+    CLUSTER,
+    ROLE,
+    GRID,
+    BLOCK,
+    EPOCHS,
+    VARIATION,
+    CYCLES,
+    REMARK,
+    RANGE,
+    FIRST_STORED
+};
 
-/* The profile's own columns follow, in the order of `stored`. */
+/* The profile's own columns follow, in the order of `stored`, and then its metrics. */
 static const column columns[] = {
     [LAUNCH] = {"launch", "launch", AS_ID, 0},
     [NAME] = {"kernel", "kernel", AS_NAME, 0},
@@ -16,6 +29,7 @@ static const column columns[] = {
     [VARIATION] = {"block_cov", "block CoV", AS_REAL, 6},
     [CYCLES] = {"true_cycles", "true cycles", AS_AMOUNT, 7},
     [REMARK] = {"remark", "remark", AS_NAME, 12},
+    [RANGE] = {"range", "range", AS_NAME, 9},
     {"blocks", "blocks", AS_COUNT, 4},
     {"duration_ns", "duration", AS_NANOSECONDS, 2},
     {"warp_insts", "warp insts", AS_AMOUNT, 3},
@@ -92,6 +106,8 @@ static cell get(const void *data, size_t launch, int index)
     const analysis *state = data;
     const document *doc = state->doc;
     const tbp_cluster *cluster = tbp_cluster_of(state->sample, launch);
+    if (index >= (int)TBP_COUNT_OF(columns))
+        return real_cell(doc->profile->metrics.items[index - TBP_COUNT_OF(columns)][launch]);
     switch (index) {
     case LAUNCH:
         return count_cell(launch);
@@ -114,13 +130,28 @@ static cell get(const void *data, size_t launch, int index)
                                            : TBP_UNKNOWN);
     case REMARK:
         return text_cell(tbp_text(doc->profile, launch, TBP_REMARK));
+    case RANGE:
+        return text_cell(tbp_text(doc->profile, launch, TBP_RANGE));
     default:
         return count_cell(tbp_value(doc->profile, launch, stored[index - FIRST_STORED]));
     }
 }
 
+bool describe_launches(const tbp_profile *profile, table_kind *kind, tbp_diag *diag)
+{
+    size_t count = TBP_COUNT_OF(columns) + profile->metrics.count;
+    column *all = tbp_alloc(count, sizeof *all, diag);
+    for (size_t i = 0; all && i < count; i++) {
+        const char *name = i < TBP_COUNT_OF(columns)
+                               ? NULL
+                               : profile->metric_names.strings.items[i - TBP_COUNT_OF(columns)];
+        all[i] = name ? (column){name, name, AS_MEASURE, EXTRA_COLUMN} : columns[i];
+    }
+    *kind = (table_kind){"launches", all, (int)count, get};
+    return all != NULL;
+}
+
 table launches_table(const analysis *state)
 {
-    static const table_kind kind = {"launches", columns, TBP_COUNT_OF(columns), get};
-    return (table){&kind, state, state->doc->profile->launch_count, NULL};
+    return (table){&state->doc->launch_kind, state, state->doc->profile->launch_count, NULL};
 }

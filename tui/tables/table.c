@@ -31,6 +31,9 @@ static short_text format_number(const cell *value, column_style style)
         return format_seconds(tbp_real(value->count) * 1e-9);
     case AS_CYCLES:
         return format_count(whole_cycles(value->real));
+    case AS_MEASURE:
+        return value->real >= 1000 || value->real == floor(value->real) ? format_amount(value->real)
+                                                                        : format_real(value->real);
     case AS_PERCENT:
         return format_percent(value->real);
     case AS_ERROR:
@@ -97,7 +100,7 @@ void print_table_text(FILE *file, const table *source)
 {
     const table_kind *kind = source->kind;
     int widths[COLUMNS_MAX] = {0}, last = 0;
-    for (int i = 0; i < kind->column_count; i++) {
+    for (int i = 0; i < kind->column_count && kind->columns[i].dispensable < EXTRA_COLUMN; i++) {
         widths[i] = printed_width(source, i);
         last = widths[i] ? i : last;
     }
@@ -145,7 +148,7 @@ static void print_csv_cell(FILE *file, cell value, column_style style)
     else if (is_count_style(style) && tbp_known(value.count))
         fprintf(file, "%" PRIu64, value.count);
     else if (isfinite(cell_number(&value, style)))
-        fprintf(file, style == AS_CYCLES ? "%.0f" : "%.10g", value.real);
+        fprintf(file, style == AS_CYCLES ? "%.0f" : "%.15g", value.real);
 }
 
 void print_table_csv(FILE *file, const table *source)
@@ -162,7 +165,7 @@ void print_table_csv(FILE *file, const table *source)
                 print_csv_cell(file, kind->get(source->data, table_row(source, line - 1), i),
                                kind->columns[i].style);
             else
-                fputs(kind->columns[i].key, file);
+                tbp_csv_write_text(file, kind->columns[i].key);
         }
         fputc('\n', file);
     }

@@ -16,11 +16,15 @@ typedef enum {
     /* ...and these its `real`. */
     AS_CYCLES,
     AS_REAL,
+    AS_MEASURE, /* of any size */
     AS_PERCENT,
     AS_ERROR,
     AS_BAR,   /* a percentage; only the widget draws these two */
     AS_TREND, /* `count` numbers at `series` */
 } column_style;
+
+/* The rank of columns that may number thousands, and that text output leaves out. */
+enum { EXTRA_COLUMN = 100 };
 
 typedef struct {
     const char *key;   /* in CSV, JSON and filters; NULL leaves it out */

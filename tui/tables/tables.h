@@ -9,6 +9,8 @@
 table kernels_table(const analysis *state);
 /* A row is a launch. */
 table launches_table(const analysis *state);
+/* The columns are the caller's to free. */
+bool describe_launches(const tbp_profile *profile, table_kind *kind, tbp_diag *diag);
 /* A row is an index into the sample's clusters. */
 table clusters_table(const analysis *state);
 /* A row is an index into the plan's slices. */

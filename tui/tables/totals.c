@@ -24,16 +24,14 @@ static cell get(const void *data, size_t row, int index)
                                         [MEMORY] = TBP_MEM_REQUESTS};
     (void)row;
     const tbp_profile *profile = data;
-    size_t counted = 0;
+
     switch (index) {
     case LAUNCHES:
         return count_cell(profile->launch_count);
     case KERNELS:
         return count_cell(profile->kernels.strings.count);
     case COUNTED:
-        for (size_t launch = 0; launch < profile->launch_count; launch++)
-            counted += tbp_has_blocks(profile, launch);
-        return count_cell(counted);
+        return count_cell(tbp_counted_launches(profile));
     case FORMAT:
         return text_cell(profile->format);
     case DEVICE:

@@ -10,7 +10,8 @@ static bool in_scope(const void *context, size_t launch)
     const workspace *work = context;
     const place *here = current_place(work);
     const size_t *cluster_of = work->state->sample->cluster_of;
-    return (here->kernel == TBP_NONE ||
+    return tbp_is_studied(work->state->study, launch) &&
+           (here->kernel == TBP_NONE ||
             here->kernel == tbp_value(work->doc->profile, launch, TBP_KERNEL)) &&
            (here->cluster_of == TBP_NONE || cluster_of[here->cluster_of] == cluster_of[launch]);
 }

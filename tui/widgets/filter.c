@@ -18,7 +18,7 @@ static int find_column(const table_kind *kind, const char *name)
             return i;
     }
     for (int i = 0; strlen(name) > 2 && i < kind->column_count; i++)
-        if (kind->columns[i].key && strncasecmp(kind->columns[i].key, name, strlen(name)) == 0)
+        if (kind->columns[i].key && tbp_key_starts_with(kind->columns[i].key, name))
             return i;
     return -1;
 }
@@ -65,6 +65,18 @@ static bool parse_term(filter_term *term, const char *word, const table_kind *ki
                       parse_quantity(value, &term->number));
 }
 
+/* Words that together name a column, as in `warp insts>5`, count as one. */
+static const char *next_word(char **rest, const table_kind *kind)
+{
+    char *word = *rest, name[FILTER_MAX];
+    size_t name_size = strcspn(word, operators);
+    snprintf(name, sizeof name, "%.*s", (int)name_size, word);
+    if (word[name_size] && find_column(kind, name) >= 0)
+        *rest += name_size;
+    strsep(rest, " ");
+    return word;
+}
+
 void filter_parse(row_filter *parsed, const char *text, const table_kind *kind)
 {
     char joined[FILTER_MAX], *out = joined;
@@ -77,10 +89,23 @@ void filter_parse(row_filter *parsed, const char *text, const table_kind *kind)
     }
     *out = '\0';
     parsed->count = 0;
+    parsed->has_stranger = false;
     for (char *rest = joined; rest && parsed->count < FILTER_TERMS;) {
-        const char *word = strsep(&rest, " ");
-        parsed->count += *word && parse_term(&parsed->terms[parsed->count], word, kind);
+        filter_term *term = &parsed->terms[parsed->count];
+        const char *word = next_word(&rest, kind);
+        if (*word && parse_term(term, word, kind)) {
+            parsed->count++;
+            parsed->has_stranger |= term->column < 0 && strpbrk(word, operators);
+        }
     }
+}
+
+bool filter_uses(const row_filter *parsed, int index)
+{
+    for (int i = 0; i < parsed->count; i++)
+        if (parsed->terms[i].column == index)
+            return true;
+    return false;
 }
 
 static bool cell_holds(cell value, column_style style, const char *text)
@@ -105,7 +130,7 @@ static bool term_holds(const filter_term *term, const table *source, size_t row)
     column_style style = kind->columns[term->column].style;
     cell value = kind->get(source->data, row, term->column);
     if (is_text_style(style))
-        return cell_holds(value, style, term->text) == term->equal;
+        return (strcasecmp(cell_text(&value, style), term->text) == 0) == term->equal;
     double number = cell_number(&value, style);
     return (term->less && number < term->number) || (term->equal && number == term->number) ||
            (term->greater && number > term->number);

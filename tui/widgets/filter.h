@@ -16,10 +16,12 @@ typedef struct {
 typedef struct {
     int count;
     filter_term terms[FILTER_TERMS];
+    bool has_stranger; /* what looks like a comparison names no column */
 } row_filter;
 
 /* A comparison that is still being typed keeps every row. */
 void filter_parse(row_filter *parsed, const char *text, const table_kind *kind);
+bool filter_uses(const row_filter *parsed, int index);
 bool filter_keeps(const row_filter *parsed, const table *source, size_t row);
 
 #endif

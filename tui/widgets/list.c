@@ -5,7 +5,14 @@
 
 #include <strings.h>
 
-enum { BAR_WIDTH = 6, WIDE_BAR = 24, SHORT_NAME = 16, TINY_NAME = 6, MEASURED_ROWS = 256 };
+enum {
+    BAR_WIDTH = 6,
+    WIDE_BAR = 24,
+    SHORT_NAME = 16,
+    TINY_NAME = 6,
+    WIDEST_TITLE = 24,
+    MEASURED_ROWS = 256
+};
 
 /* Rather than lose a column of this rank or lower, columns move closer together. */
 enum { VALUED_RANK = 5 };
@@ -46,28 +53,30 @@ static int compare_rows(const void *left, const void *right, void *context)
 /* Columns only ever widen between loads, so that they hold still while scrolling. */
 static void measure_row(list *shown, size_t row)
 {
-    for (int i = 0; i < shown->source.kind->column_count; i++) {
-        if (!shown->widths[i])
-            continue;
-        cell value = cell_at(shown, row, i);
+    for (list_column *each = shown->columns; each < shown->columns + shown->column_count; each++) {
+        column_style style = style_of(shown, each->index);
+        cell value = cell_at(shown, row, each->index);
         int width = BAR_WIDTH;
-        if (style_of(shown, i) != AS_BAR)
-            width = style_of(shown, i) == AS_TREND
-                        ? (int)value.count
-                        : text_width(cell_text(&value, style_of(shown, i)));
-        shown->widths[i] = TBP_MAX(shown->widths[i], width);
+        if (style != AS_BAR)
+            width = style == AS_TREND ? (int)value.count : text_width(cell_text(&value, style));
+        each->width = TBP_MAX(each->width, width);
     }
 }
 
-static void measure(list *shown)
+static void choose_columns(list *shown, const row_filter *wanted)
 {
+    enum { ROOM_FOR_ASKED = FILTER_TERMS + 1 };
     const table_kind *kind = shown->source.kind;
+    shown->column_count = 0;
     for (int i = 0; i < kind->column_count; i++) {
-        const char *title = kind->columns[i].title;
+        const column *about = &kind->columns[i];
         bool is_sorted = shown->sorted && shown->sort_column == i;
-        shown->widths[i] = title && column_has_values(&shown->source, i)
-                               ? TBP_MAX(text_width(title) + is_sorted, 1)
-                               : 0;
+        bool asked = is_sorted || filter_uses(wanted, i);
+        if (about->title && (asked || (shown->column_count < LIST_COLUMNS_MAX - ROOM_FOR_ASKED &&
+                                       column_has_values(&shown->source, i))))
+            shown->columns[shown->column_count++] = (list_column){
+                i, TBP_MIN(TBP_MAX(text_width(about->title) + is_sorted, 1), WIDEST_TITLE),
+                asked ? 0 : about->dispensable};
     }
     for (size_t i = 0; i < shown->rows.count && i < MEASURED_ROWS; i++)
         measure_row(shown, shown->rows.items[i]);
@@ -97,7 +106,8 @@ bool list_load(list *shown, table source, row_test *in_scope, const void *contex
         qsort_r(shown->rows.items, shown->rows.count, sizeof(size_t), compare_rows, shown);
     if (shown->cursor >= shown->rows.count)
         shown->cursor = shown->rows.count ? shown->rows.count - 1 : 0;
-    measure(shown);
+    shown->filter_has_stranger = wanted.has_stranger;
+    choose_columns(shown, &wanted);
     return true;
 }
 
@@ -150,16 +160,14 @@ static int spare_room(const fitting *fit, int room)
     return room;
 }
 
-/* -1 when only needed columns are left. The sorted one stays. */
+/* -1 when only needed columns are left. */
 static int most_dispensable(const list *shown, const int *widths)
 {
-    const column *columns = shown->source.kind->columns;
     int found = -1, rank = 1;
-    for (int i = 0; i < shown->source.kind->column_count; i++) {
-        if (widths[i] && columns[i].dispensable >= rank &&
-            !(shown->sorted && shown->sort_column == i)) {
+    for (int i = 0; i < shown->column_count; i++) {
+        if (widths[i] && shown->columns[i].dispensable >= rank) {
             found = i;
-            rank = columns[i].dispensable;
+            rank = shown->columns[i].dispensable;
         }
     }
     return found;
@@ -168,10 +176,10 @@ static int most_dispensable(const list *shown, const int *widths)
 /* Gives `spare` columns, which may be negative, to those of one style; returns what is left. */
 static int share_out(const list *shown, int *widths, column_style style, int spare)
 {
-    for (int i = 0; i < shown->source.kind->column_count; i++) {
-        if (!widths[i] || style_of(shown, i) != style)
+    for (int i = 0; i < shown->column_count; i++) {
+        if (!widths[i] || style_of(shown, shown->columns[i].index) != style)
             continue;
-        int most = style == AS_BAR ? WIDE_BAR : shown->widths[i];
+        int most = style == AS_BAR ? WIDE_BAR : shown->columns[i].width;
         int width = TBP_MAX(TBP_MIN(widths[i] + spare, most), TBP_MIN(widths[i], TINY_NAME));
         spare -= width - widths[i];
         widths[i] = width;
@@ -182,15 +190,15 @@ static int share_out(const list *shown, int *widths, column_style style, int spa
 /* Names are cut short first, then minor columns go, then names take back what is left. */
 static fitting fit_columns(const list *shown, int room)
 {
-    const table_kind *kind = shown->source.kind;
     fitting fit = {.gap = 2};
     int name_room = TBP_MAX(SHORT_NAME, room / 5);
-    for (int i = 0; i < kind->column_count; i++)
-        fit.widths[i] =
-            style_of(shown, i) == AS_NAME ? TBP_MIN(shown->widths[i], name_room) : shown->widths[i];
+    for (int i = 0; i < shown->column_count; i++)
+        fit.widths[i] = style_of(shown, shown->columns[i].index) == AS_NAME
+                            ? TBP_MIN(shown->columns[i].width, name_room)
+                            : shown->columns[i].width;
     for (int next;
          spare_room(&fit, room) < 0 && (next = most_dispensable(shown, fit.widths)) >= 0;) {
-        if (fit.gap > 1 && kind->columns[next].dispensable <= VALUED_RANK)
+        if (fit.gap > 1 && shown->columns[next].dispensable <= VALUED_RANK)
             fit.gap = 1;
         else
             fit.widths[next] = 0;
@@ -204,10 +212,11 @@ static void draw_title(const list *shown, area place, int index)
 {
     const column *about = &shown->source.kind->columns[index];
     bool is_sorted = shown->sorted && shown->sort_column == index;
-    short_text title = format_short("%s%s", about->title,
+    short_text title = format_short("%s%.56s",
                                     !is_sorted          ? ""
                                     : shown->descending ? "▼"
-                                                        : "▲");
+                                                        : "▲",
+                                    about->title);
     if (is_text_style(about->style) || about->style == AS_TREND)
         put_text(place, 0, 0, ROLE_TITLE, title.text);
     else
@@ -237,14 +246,15 @@ static void draw_row(const list *shown, area line, size_t position, const fittin
     /* In the margin, so that the selection shows without colour or attributes. */
     if (selected && line.x)
         put_glyph((area){line.on, line.x - 1, line.y, 1, line.height}, 0, 0, ROLE_ACCENT, L'▸');
-    for (int i = 0; i < shown->source.kind->column_count; i++) {
+    for (int i = 0; i < shown->column_count; i++) {
         if (!fit->widths[i])
             continue;
         area place = cut_left(&line, fit->widths[i]);
-        bool is_picture = style_of(shown, i) >= AS_BAR;
+        bool is_picture = style_of(shown, shown->columns[i].index) >= AS_BAR;
         if (is_picture) /* reversed, a bar would read as its complement */
             fill(place, ROLE_TEXT, L' ');
-        draw_cell(place, cell_at(shown, shown->rows.items[position], i), style_of(shown, i));
+        draw_cell(place, cell_at(shown, shown->rows.items[position], shown->columns[i].index),
+                  style_of(shown, shown->columns[i].index));
         if (selected && !is_picture)
             recolour(place, ROLE_SELECTED);
         cut_left(&line, fit->gap);
@@ -288,31 +298,36 @@ void list_draw(list *shown, area in)
     for (size_t i = 0; i < visible; i++)
         measure_row(shown, shown->rows.items[top + i]);
     fitting fit = fit_columns(shown, in.width);
-    for (int i = 0; i < shown->source.kind->column_count; i++) {
+    for (int i = 0; i < shown->column_count; i++) {
         if (fit.widths[i]) {
-            draw_title(shown, cut_left(&titles, fit.widths[i]), i);
+            draw_title(shown, cut_left(&titles, fit.widths[i]), shown->columns[i].index);
             cut_left(&titles, fit.gap);
         }
     }
     for (size_t i = 0; i < visible; i++)
         draw_row(shown, part_of(in, 0, (int)i, in.width, 1), top + i, &fit);
     if (!shown->rows.count && *shown->filter_text)
-        put_text(in, 0, 0, ROLE_QUIET, "Nothing matches the filter.");
+        put_text(in, 0, 0, ROLE_QUIET,
+                 shown->filter_has_stranger
+                     ? "This table has no such column, and no row holds that text."
+                     : "Nothing matches the filter.");
     list_draw_position(shown, in);
 }
 
 int draw_record(area in, int y, const table *source, size_t row)
 {
     table single = {source->kind, source->data, 1, &row};
-    for (int i = 1; i < source->kind->column_count; i++) {
+    for (int i = 1; i < source->kind->column_count && y < in.height; i++) {
         const column *about = &source->kind->columns[i];
         if (!about->title || about->style == AS_NAME || about->style >= AS_BAR ||
             !column_has_values(&single, i))
             continue;
         cell value = source->kind->get(source->data, row, i);
-        int x = put_text(in, 0, y, ROLE_QUIET, about->title) + 1;
-        put_right(part_of(in, x, y++, in.width - x, 1), 0, ROLE_TEXT,
-                  cell_text(&value, about->style));
+        const char *text = cell_text(&value, about->style);
+        area line = part_of(in, 0, y++, in.width, 1);
+        put_right(cut_right(&line, TBP_MIN(width_on(in, text) + 1, 2 * in.width / 3)), 0, ROLE_TEXT,
+                  text);
+        put_text(line, 0, 0, ROLE_QUIET, about->title);
     }
     return y;
 }

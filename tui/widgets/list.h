@@ -6,7 +6,13 @@
 #include "tui/widgets/canvas.h"
 #include "tui/widgets/filter.h"
 
-enum { LIST_COLUMNS_MAX = 32 };
+enum { LIST_COLUMNS_MAX = 48 };
+
+typedef struct {
+    int index; /* in the table */
+    int width;
+    int dispensable; /* 0 while it is sorted or filtered on */
+} list_column;
 
 /* Zeroed, it is empty, unsorted and unfiltered. */
 typedef struct {
@@ -20,7 +26,11 @@ typedef struct {
     int sort_column;
     char filter_text[FILTER_MAX];
     bool untitled;
-    int widths[LIST_COLUMNS_MAX]; /* 0 for a column with nothing to show */
+    bool filter_has_stranger; /* a comparison that names no column */
+
+    /* The columns that have something to show, as far as there could be room for them. */
+    list_column columns[LIST_COLUMNS_MAX];
+    int column_count;
 } list;
 
 typedef bool row_test(const void *context, size_t row);

@@ -1,0 +1,34 @@
+/* NVTX and PyTorch ranges lie on the host. A kernel is in those that were open when it was called.
+ */
+#ifndef TBP_IMPORT_ANNOTATIONS_H
+#define TBP_IMPORT_ANNOTATIONS_H
+
+#include "core/profile/profile.h"
+
+typedef struct {
+    uint64_t process, thread; /* an unknown thread is every thread of the process */
+    uint64_t start, end;
+    size_t name;
+} tbp_host_range;
+
+typedef struct {
+    uint64_t process, thread, time, correlation;
+    bool is_graph, has_kernels;
+    size_t range; /* once resolved: "outer / inner" in the given pool, or SIZE_MAX */
+} tbp_host_call;
+
+typedef struct {
+    TBP_VECTOR(tbp_host_range) ranges;
+    TBP_VECTOR(tbp_host_call) calls;
+    tbp_pool names;
+} tbp_annotations;
+
+bool tbp_annotations_add_range(tbp_annotations *all, tbp_host_range range, const char *name,
+                               tbp_diag *diag);
+bool tbp_annotations_resolve(tbp_annotations *all, tbp_pool *paths, tbp_diag *diag);
+/* After resolving. NULL when the call was not recorded, which is common. */
+tbp_host_call *tbp_annotations_find(const tbp_annotations *all, uint64_t process,
+                                    uint64_t correlation);
+void tbp_annotations_free(tbp_annotations *all);
+
+#endif

@@ -1,0 +1,42 @@
+/* A profiler's SQLite file, opened read-only, and trusted no further than its own size. */
+#ifndef TBP_IMPORT_DATABASE_H
+#define TBP_IMPORT_DATABASE_H
+
+#include "collectors/import/ledger.h"
+
+#include <sqlite3.h>
+
+typedef struct {
+    sqlite3 *handle;
+    const char *name;
+    tbp_diag *diag;
+    tbp_bytes image;     /* when it is compressed or piped */
+    uint64_t ticks_left; /* bounds what a view may compute */
+    bool cancelled;
+} tbp_database;
+
+bool tbp_database_open(tbp_database *database, tbp_stream *stream, tbp_diag *diag);
+void tbp_database_close(tbp_database *database);
+
+typedef bool tbp_row_handler(void *context, sqlite3_stmt *row, tbp_diag *diag);
+
+/* `query` is an sqlite3_mprintf format that takes `table`. */
+bool tbp_database_each(tbp_database *database, const char *query, const char *table,
+                       tbp_row_handler *handle, void *context);
+
+enum { TBP_TABLE_NAME_MAX = 64 };
+
+/* Sets `found` to the table or view of that name, perhaps with a suffix such as _V2, or to "". */
+bool tbp_database_find(tbp_database *database, const char *name, char found[TBP_TABLE_NAME_MAX]);
+
+/* Adds each row as a launch. The first column is its name; the rest go by the vocabulary. */
+bool tbp_database_read_launches(tbp_database *database, const char *query, const char *table,
+                                tbp_ledger *ledger);
+
+/* Unknown for NULL, and for a column that is not there. */
+uint64_t tbp_row_count(sqlite3_stmt *row, const char *column);
+const char *tbp_row_text(sqlite3_stmt *row, const char *column);
+
+bool tbp_read_nsys_database(tbp_database *database, tbp_builder *builder);
+
+#endif

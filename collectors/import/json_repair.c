@@ -1,0 +1,116 @@
+#include "collectors/import/json_repair.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { PIECE = 64 << 10, LOOK_AHEAD = 256 };
+
+static const char name_key[] = "\"name\"";
+
+static const char *skip_spaces(const char *at, const char *end)
+{
+    while (at < end && isspace((unsigned char)*at))
+        at++;
+    return at;
+}
+
+static bool is_at(const char *at, const char *end, const char *any_of)
+{
+    return at < end && *at && strchr(any_of, *at);
+}
+
+/* Whether what follows a quote is the rest of an object: `, "key":` or the closing brace. */
+static bool object_goes_on(const char *at, const char *end)
+{
+    at = skip_spaces(at, end);
+    if (is_at(at, end, "}"))
+        return skip_spaces(at + 1, end) == end || is_at(skip_spaces(at + 1, end), end, ",]}");
+    if (!is_at(at, end, ","))
+        return at == end;
+    at = skip_spaces(at + 1, end);
+    if (!is_at(at, end, "\""))
+        return at == end;
+    const char *close = memchr(at + 1, '"', (size_t)(end - at - 1));
+    return !close || skip_spaces(close + 1, end) == end ||
+           is_at(skip_spaces(close + 1, end), end, ":");
+}
+
+/* A path that ends in a backslash seems to escape the quote after it. */
+static bool ends_after_backslash(const char *at, const char *end)
+{
+    const char *after = at + is_at(at, end, ",");
+    if (is_at(after, end, "\r\n"))
+        return true;
+    after = skip_spaces(after, end);
+    return after > at && *at == ',' && is_at(after, end, "\"") && after + 1 < end &&
+           isalpha((unsigned char)after[1]);
+}
+
+/* How many bytes the escape at `at` takes; 0 if it is none. */
+static size_t escape_size(const char *at, const char *end)
+{
+    if (is_at(at + 1, end, "\""))
+        return ends_after_backslash(at + 2, end) ? 0 : 2;
+    if (!is_at(at + 1, end, "u"))
+        return is_at(at + 1, end, "\\/bfnrt") ? 2 : 0;
+    for (int digit = 2; digit < 6; digit++)
+        if (at + digit >= end || !isxdigit((unsigned char)at[digit]))
+            return 0;
+    return 6;
+}
+
+static const char *mend_in_string(tbp_json_repair *state, const char *at, const char *end,
+                                  char **out)
+{
+    size_t escape = *at == '\\' ? escape_size(at, end) : 0;
+    if (escape) {
+        *out = mempcpy(*out, at, escape);
+        return at + escape;
+    }
+    bool closes = *at == '"' && (!state->in_name || object_goes_on(at + 1, end));
+    if (*at == '\\' || (*at == '"' && !closes))
+        *(*out)++ = '\\';
+    *(*out)++ = (char)((unsigned char)*at < ' ' ? ' ' : *at);
+    state->in_string = !closes;
+    return at + 1;
+}
+
+static const char *pass_outside(tbp_json_repair *state, const char *at, const char *end, char **out)
+{
+    size_t size = strlen(name_key);
+    if (!state->name_follows && (size_t)(end - at) > size && memcmp(at, name_key, size) == 0 &&
+        is_at(skip_spaces(at + size, end), end, ":")) {
+        state->name_follows = true;
+        *out = mempcpy(*out, at, size);
+        return at + size;
+    }
+    state->in_string = *at == '"';
+    state->in_name = state->name_follows;
+    state->name_follows = state->name_follows && (*at == ':' || isspace((unsigned char)*at));
+    *(*out)++ = *at;
+    return at + 1;
+}
+
+bool tbp_json_repair_next(tbp_json_repair *state, tbp_stream *stream, tbp_bytes *mended,
+                          tbp_diag *diag)
+{
+    tbp_span ahead;
+    if (!tbp_stream_peek(stream, PIECE + LOOK_AHEAD, &ahead, diag) ||
+        !TBP_RESERVE(mended, 2 * PIECE + LOOK_AHEAD, diag))
+        return false;
+    const char *at = ahead.data, *stop = at + TBP_MIN(ahead.size, (size_t)PIECE),
+               *last = at + ahead.size;
+    char *out = (char *)mended->items;
+    while (at < stop) {
+        const char *end = last - at > LOOK_AHEAD ? at + LOOK_AHEAD : last;
+        bool is_plain = *at != '"' && (state->in_string ? *at != '\\' && (unsigned char)*at >= ' '
+                                                        : !state->name_follows);
+        if (is_plain)
+            *out++ = *at++;
+        else
+            at = (state->in_string ? mend_in_string : pass_outside)(state, at, end, &out);
+    }
+    mended->count = (size_t)(out - (char *)mended->items);
+    tbp_stream_skip(stream, (size_t)(at - ahead.data));
+    return true;
+}

@@ -1,0 +1,19 @@
+/*
+ * PyTorch writes names into its JSON unescaped. This mends a bare backslash or control character in
+ * any string, and a bare quote in the value of a "name". Sound JSON passes unchanged.
+ */
+#ifndef TBP_IMPORT_JSON_REPAIR_H
+#define TBP_IMPORT_JSON_REPAIR_H
+
+#include "core/base/stream.h"
+
+/* Zeroed, it is at the start of a document. */
+typedef struct {
+    bool in_string, in_name, name_follows;
+} tbp_json_repair;
+
+/* Replaces `mended` with the next piece of the stream, which is empty only at its end. */
+bool tbp_json_repair_next(tbp_json_repair *state, tbp_stream *stream, tbp_bytes *mended,
+                          tbp_diag *diag);
+
+#endif

@@ -1,0 +1,61 @@
+/*
+ * Collects what a profiler says of each launch, in its own words, units and order, and then feeds
+ * the builder. Errors from the calls that add to it name no place: the caller adds it.
+ */
+#ifndef TBP_IMPORT_LEDGER_H
+#define TBP_IMPORT_LEDGER_H
+
+#include "collectors/import/annotations.h"
+#include "collectors/import/vocabulary.h"
+#include "core/base/number.h"
+#include "core/profile/builder.h"
+
+typedef struct {
+    uint64_t numbers[TBP_NUMBER_FIELD_COUNT];
+    size_t kernel, range; /* in `texts`, or SIZE_MAX */
+    size_t position;
+} tbp_ledger_entry;
+
+typedef TBP_VECTOR(double) tbp_ledger_series;
+
+typedef struct {
+    const char *source;
+    tbp_dialect dialect;
+    tbp_notation notation;
+    bool keeps_order; /* otherwise launches are sorted by start */
+    uint64_t rank;    /* of the whole file; may be unknown */
+    tbp_annotations annotations;
+
+    TBP_VECTOR(tbp_ledger_entry) entries;
+    size_t current;
+    tbp_pool texts, metric_names;
+    TBP_VECTOR(tbp_ledger_series) metrics;
+} tbp_ledger;
+
+tbp_ledger tbp_ledger_for(const char *source, tbp_dialect dialect);
+void tbp_ledger_free(tbp_ledger *ledger);
+
+/* Starts a launch, and makes it the current one. */
+bool tbp_ledger_begin(tbp_ledger *ledger, tbp_diag *diag);
+uint64_t *tbp_ledger_number(tbp_ledger *ledger, tbp_field field);
+
+/* A named value as the profiler wrote it. Any of the strings may be empty. */
+typedef struct {
+    tbp_field field;
+    const char *name, *unit, *text;
+    const char *qualifier; /* tells it from another metric of that name; may be NULL */
+} tbp_reading;
+
+/* A field keeps the first value that it is given. */
+bool tbp_ledger_put(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag);
+bool tbp_ledger_add_range(tbp_ledger *ledger, const char *name, size_t length, tbp_diag *diag);
+
+bool tbp_ledger_finish(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag);
+
+bool tbp_note_hidden_graphs(uint64_t count, tbp_dialect dialect, tbp_builder *builder,
+                            tbp_diag *diag);
+
+/* Notes a `==ERROR==` line and the like; other lines are passed over. */
+bool tbp_note_profiler_message(const char *line, tbp_builder *builder, tbp_diag *diag);
+
+#endif

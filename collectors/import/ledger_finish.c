@@ -1,0 +1,174 @@
+/* Puts a ledger's entries in order, and derives the profile's columns from their fields. */
+#include "collectors/import/ledger.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static int compare_starts(const void *left, const void *right)
+{
+    const tbp_ledger_entry *a = left, *b = right;
+    uint64_t first = a->numbers[TBP_FIELD_START], second = b->numbers[TBP_FIELD_START];
+    return first != second ? TBP_COMPARE(first, second) : TBP_COMPARE(a->position, b->position);
+}
+
+static uint64_t earliest_start(const tbp_ledger *ledger, bool *all_known)
+{
+    uint64_t earliest = TBP_UNKNOWN;
+    *all_known = true;
+    for (size_t i = 0; i < ledger->entries.count; i++) {
+        earliest = TBP_MIN(earliest, ledger->entries.items[i].numbers[TBP_FIELD_START]);
+        *all_known &= tbp_known(ledger->entries.items[i].numbers[TBP_FIELD_START]);
+    }
+    return earliest;
+}
+
+/* A size of 0 is how some profilers say that they do not know. */
+static void copy_shape(const uint64_t *sides, uint64_t product, uint64_t *values)
+{
+    bool has_sides = tbp_known(sides[0]);
+    for (int side = 0; side < 3; side++)
+        values[side] = has_sides ? sides[side] : side ? 1 : product;
+    if (!values[0] || !values[1] || !values[2] || !tbp_known(values[0]))
+        values[0] = values[1] = values[2] = TBP_UNKNOWN;
+}
+
+static void derive_shape(const uint64_t *fields, tbp_dialect dialect, uint64_t *values)
+{
+    copy_shape(fields + TBP_FIELD_GRID_X, fields[TBP_FIELD_GRID], values + TBP_GRID_X);
+    copy_shape(fields + TBP_FIELD_BLOCK_X, fields[TBP_FIELD_BLOCK], values + TBP_BLOCK_X);
+    /* rocprof's grid counts work-items. */
+    for (int side = 0; dialect == TBP_ROCPROF && side < 3; side++) {
+        uint64_t *grid = &values[TBP_GRID_X + side], block = values[TBP_BLOCK_X + side];
+        *grid = tbp_known(*grid) && tbp_known(block) ? tbp_divide_up(*grid, block) : TBP_UNKNOWN;
+    }
+}
+
+static void derive_values(const uint64_t *fields, tbp_dialect dialect, uint64_t origin,
+                          uint64_t *values)
+{
+    uint64_t start = fields[TBP_FIELD_START], end = fields[TBP_FIELD_END];
+    /* CUPTI gives 0 for both when it has no times. */
+    uint64_t elapsed = tbp_known(end) && end && start <= end ? end - start : TBP_UNKNOWN;
+    derive_shape(fields, dialect, values);
+    values[TBP_START_NS] = tbp_known(start) ? start - origin : TBP_UNKNOWN;
+    values[TBP_DURATION_NS] = tbp_known_or(fields[TBP_FIELD_DURATION], elapsed);
+    values[TBP_REGS] = fields[TBP_FIELD_REGS];
+    values[TBP_SMEM] =
+        tbp_add(fields[TBP_FIELD_STATIC_SMEM], tbp_known_or(fields[TBP_FIELD_DYNAMIC_SMEM], 0));
+    values[TBP_WARP_INSTS] = fields[TBP_FIELD_WARP_INSTS];
+    values[TBP_THREAD_INSTS] = fields[TBP_FIELD_THREAD_INSTS];
+    values[TBP_MEM_REQUESTS] =
+        tbp_add(tbp_add(fields[TBP_FIELD_GLOBAL_LOADS], fields[TBP_FIELD_GLOBAL_STORES]),
+                tbp_add(tbp_known_or(fields[TBP_FIELD_LOCAL_LOADS], 0),
+                        tbp_known_or(fields[TBP_FIELD_LOCAL_STORES], 0)));
+    values[TBP_ARCH] = fields[TBP_FIELD_ARCH];
+    values[TBP_DEVICE] = fields[TBP_FIELD_DEVICE];
+    values[TBP_STREAM] = fields[TBP_FIELD_STREAM];
+    values[TBP_SOURCE_ID] = tbp_known_or(fields[TBP_FIELD_ID], fields[TBP_FIELD_CORRELATION]);
+    if (tbp_known_or(fields[TBP_FIELD_GRAPH_NODE], 0))
+        values[TBP_FLAGS] = TBP_FLAG_FROM_GRAPH;
+}
+
+static bool has_several_processes(const tbp_ledger *ledger)
+{
+    const tbp_ledger_entry *entries = ledger->entries.items;
+    for (size_t i = 1; i < ledger->entries.count; i++)
+        if (entries[i].numbers[TBP_FIELD_PROCESS] != entries[0].numbers[TBP_FIELD_PROCESS])
+            return true;
+    return false;
+}
+
+/* Processes become ranks, in the order of their first launches. */
+static bool rank_of(tbp_pool *processes, uint64_t process, uint64_t *rank, tbp_diag *diag)
+{
+    char key[24];
+    size_t number = 0;
+    snprintf(key, sizeof key, "%" PRIu64, process);
+    bool ok = tbp_pool_add(processes, key, &number, diag);
+    *rank = number;
+    return ok;
+}
+
+static bool add_metrics(const tbp_ledger *ledger, size_t position, tbp_builder *builder,
+                        tbp_diag *diag)
+{
+    for (size_t i = 0; i < ledger->metrics.count; i++) {
+        const tbp_ledger_series *series = &ledger->metrics.items[i];
+        if (position < series->count &&
+            !tbp_builder_set_metric(builder, ledger->metric_names.strings.items[i],
+                                    series->items[position], diag))
+            return false;
+    }
+    return true;
+}
+
+static bool add_launches(const tbp_ledger *ledger, uint64_t origin, tbp_builder *builder,
+                         tbp_diag *diag)
+{
+    char *const *texts = ledger->texts.strings.items;
+    tbp_pool processes = {0};
+    bool ranked = has_several_processes(ledger), ok = true;
+    for (size_t i = 0; ok && i < ledger->entries.count; i++) {
+        const tbp_ledger_entry *entry = &ledger->entries.items[i];
+        tbp_launch launch = tbp_launch_of(entry->kernel == SIZE_MAX ? NULL : texts[entry->kernel]);
+        launch.range = entry->range == SIZE_MAX ? NULL : texts[entry->range];
+        derive_values(entry->numbers, ledger->dialect, origin, launch.values);
+        launch.values[TBP_RANK] = ledger->rank;
+        ok = (!ranked || rank_of(&processes, entry->numbers[TBP_FIELD_PROCESS],
+                                 &launch.values[TBP_RANK], diag)) &&
+             tbp_builder_add(builder, &launch, NULL, diag) &&
+             add_metrics(ledger, entry->position, builder, diag);
+        if (!ok)
+            tbp_set_error(diag, "%s: launch %zu of the file: %s", ledger->source, entry->position,
+                          diag->error);
+    }
+    tbp_pool_free(&processes);
+    return ok;
+}
+
+static bool attach_ranges(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag)
+{
+    tbp_annotations *annotations = &ledger->annotations;
+    if (!tbp_annotations_resolve(annotations, &ledger->texts, diag))
+        return false;
+    for (tbp_ledger_entry *entry = ledger->entries.items;
+         entry < ledger->entries.items + ledger->entries.count; entry++) {
+        tbp_host_call *call = tbp_annotations_find(annotations, entry->numbers[TBP_FIELD_PROCESS],
+                                                   entry->numbers[TBP_FIELD_CORRELATION]);
+        if (call) {
+            entry->range = call->range;
+            call->has_kernels = true;
+        }
+    }
+    size_t hidden = 0;
+    for (size_t i = 0; i < annotations->calls.count; i++)
+        hidden += annotations->calls.items[i].is_graph && !annotations->calls.items[i].has_kernels;
+    return tbp_note_hidden_graphs(hidden, ledger->dialect, builder, diag);
+}
+
+bool tbp_note_hidden_graphs(uint64_t count, tbp_dialect dialect, tbp_builder *builder,
+                            tbp_diag *diag)
+{
+    if (!count)
+        return true;
+    tbp_builder_mark_incomplete(builder);
+    return tbp_builder_note(
+        builder, diag, "%" PRIu64 " CUDA graph launches hide their kernels; %s", count,
+        dialect == TBP_NSYS ? "profile again with --cuda-graph-trace=node"
+                            : "profile again with graphs off, or with Nsight Systems");
+}
+
+bool tbp_ledger_finish(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag)
+{
+    if (!ledger->entries.count)
+        return tbp_fail(
+            diag, "%s: it holds no kernel launches; if the program runs any, profile it with: %s",
+            ledger->source, tbp_export_advice(ledger->dialect));
+    bool all_timed;
+    uint64_t origin = earliest_start(ledger, &all_timed);
+    if (all_timed && !ledger->keeps_order)
+        tbp_sort(ledger->entries.items, ledger->entries.count, sizeof(tbp_ledger_entry),
+                 compare_starts);
+    return tbp_builder_set_format(builder, tbp_dialect_name(ledger->dialect), diag) &&
+           attach_ranges(ledger, builder, diag) && add_launches(ledger, origin, builder, diag);
+}

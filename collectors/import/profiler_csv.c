@@ -1,0 +1,225 @@
+/*
+ * The CSV exports of Nsight Compute, Nsight Systems, nvprof and rocprof. They differ in their
+ * words, which vocabulary.c knows, and in the row of `formats` below.
+ */
+#include "collectors/import/import.h"
+#include "collectors/import/ledger.h"
+#include "core/base/csv.h"
+#include "core/base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    tbp_dialect dialect;
+    const char *marker; /* a quick first test */
+    const char *keys[5];
+    bool lists_copies; /* then only the rows with a grid are launches */
+    bool is_summary;
+} format;
+
+/* The first whose header is there is taken. */
+static const format formats[] = {
+    {TBP_NCU, "Invocations", {"Process ID", "Kernel Name", "Invocations"}, .is_summary = true},
+    {TBP_NCU, "Process", {"Process ID", "Kernel Name", "ID"}, .lists_copies = false},
+    {TBP_NSYS, "GrdX", {"GrdX", "Name"}, .lists_copies = true},
+    {TBP_NVPROF, "Registers", {"Registers Per Thread", "Grid X", "Name"}, .lists_copies = true},
+    {TBP_NVPROF, "Context", {"Context", "Device", "Stream", "Kernel"}, .lists_copies = false},
+    {TBP_ROCPROF, "grd", {"grd", "KernelName"}, .lists_copies = false},
+    {TBP_ROCPROF, "Workgroup", {"Workgroup_Size", "Kernel_Name"}, .lists_copies = false},
+    {TBP_ROCPROF, "Workgroup", {"Workgroup_Size_X", "Kernel_Name"}, .lists_copies = false},
+    {TBP_NSYS, "Instances", {"Instances", "Name"}, .is_summary = true},
+    {TBP_NVPROF, "Invocations", {"Invocations", "Kernel", "Avg"}, .is_summary = true},
+    {TBP_ROCPROF, "Calls", {"Calls", "Name", "TotalDurationNs"}, .is_summary = true},
+    {TBP_NVPROF, "Calls", {"Calls", "Name", "Avg"}, .is_summary = true},
+};
+
+typedef struct {
+    tbp_field field;
+    char name[TBP_METRIC_NAME_MAX], unit[TBP_UNIT_MAX];
+} heading;
+
+typedef struct {
+    const format *kind;
+    tbp_stream *stream;
+    tbp_csv *csv;
+    tbp_builder *builder;
+    tbp_ledger ledger;
+    TBP_VECTOR(heading) headings;
+    int column_of[TBP_FIELD_COUNT]; /* the first of each field, or -1 */
+    size_t needed_width;
+    uint64_t header_count;
+    bool awaits_units;
+    tbp_pool launch_keys; /* where launches span rows; numbered like the ledger's entries */
+} reader;
+
+/* "Duration (ns)" holds its unit. */
+static heading heading_of(const char *title, tbp_dialect dialect)
+{
+    heading made = {0};
+    const char *open = tbp_ends_with(title, ")") ? strrchr(title, '(') : NULL;
+    int length = (int)(open ? (size_t)(open - title) : strlen(title));
+    if (open)
+        snprintf(made.unit, sizeof made.unit, "%.*s", (int)strlen(open) - 2, open + 1);
+    snprintf(made.name, sizeof made.name, "%.*s", length, title);
+    tbp_trim(made.name);
+    made.field = tbp_field_named(made.name, dialect);
+    return made;
+}
+
+static bool take_header(reader *in, tbp_diag *diag)
+{
+    in->header_count = tbp_csv_header_count(in->csv);
+    in->awaits_units = true;
+    in->headings.count = 0;
+    for (int field = 0; field < TBP_FIELD_COUNT; field++)
+        in->column_of[field] = -1;
+    for (int column = 0; column < tbp_csv_width(in->csv); column++) {
+        heading found = heading_of(tbp_csv_title(in->csv, column), in->kind->dialect);
+        if (in->column_of[found.field] < 0)
+            in->column_of[found.field] = column;
+        if (!TBP_PUSH(&in->headings, found, diag))
+            return false;
+    }
+    int value = in->column_of[TBP_FIELD_METRIC_VALUE];
+    /* Nsight Compute leaves out the cells after a metric's value. */
+    in->needed_width =
+        in->kind->dialect == TBP_NCU && value >= 0 ? (size_t)value + 1 : in->headings.count;
+    return true;
+}
+
+static const char *cell(const reader *in, tbp_field field)
+{
+    return tbp_csv_text(in->csv, in->column_of[field]);
+}
+
+static void take_units(reader *in)
+{
+    for (size_t column = 0; column < in->headings.count; column++)
+        snprintf(in->headings.items[column].unit, TBP_UNIT_MAX, "%s",
+                 tbp_csv_text(in->csv, (int)column));
+}
+
+static bool take_launch(reader *in, tbp_diag *diag)
+{
+    bool ok = tbp_ledger_begin(&in->ledger, diag);
+    for (size_t column = 0; ok && column < in->headings.count; column++) {
+        const heading *about = &in->headings.items[column];
+        ok = tbp_ledger_put(&in->ledger,
+                            (tbp_reading){about->field, about->name, about->unit,
+                                          tbp_csv_text(in->csv, (int)column), NULL},
+                            diag);
+    }
+    return ok;
+}
+
+static bool take_metric(reader *in, tbp_diag *diag)
+{
+    char key[TBP_METRIC_NAME_MAX];
+    size_t entry;
+    snprintf(key, sizeof key, "%" PRIu64 " %.60s %.60s", in->header_count,
+             cell(in, TBP_FIELD_PROCESS), cell(in, TBP_FIELD_ID));
+    if (!tbp_pool_add(&in->launch_keys, key, &entry, diag) ||
+        (entry >= in->ledger.entries.count && !take_launch(in, diag)))
+        return false;
+    in->ledger.current = entry;
+    const char *name = cell(in, TBP_FIELD_METRIC_NAME), *item = cell(in, TBP_FIELD_ITEM);
+    tbp_reading metric = {tbp_field_named(name, in->kind->dialect), name,
+                          cell(in, TBP_FIELD_METRIC_UNIT), cell(in, TBP_FIELD_METRIC_VALUE),
+                          *item ? item : cell(in, TBP_FIELD_SECTION)};
+    return tbp_ledger_put(&in->ledger, metric, diag);
+}
+
+static bool is_launch(const reader *in)
+{
+    uint64_t grid;
+    return !in->kind->lists_copies ||
+           tbp_parse_cell(cell(in, TBP_FIELD_GRID_X), &in->ledger.notation, &grid) !=
+               TBP_NUMBER_MISSING;
+}
+
+static bool take_odd_row(reader *in, size_t width, tbp_diag *diag)
+{
+    /* The program's own output may come between the rows. */
+    if (2 * width <= in->needed_width && tbp_stream_line_was_ended(in->stream))
+        return true;
+    if (tbp_stream_line_was_ended(in->stream) || width > in->headings.count)
+        return tbp_fail(diag,
+                        "the row has %zu cells but the header has %zu, so their meaning is unsure; "
+                        "correct the header, or export again",
+                        width, in->headings.count);
+    tbp_builder_mark_incomplete(in->builder);
+    return tbp_builder_note(in->builder, diag,
+                            "the file is cut off in its last row, so launches may be missing");
+}
+
+static bool take_row(reader *in, tbp_diag *diag)
+{
+    if (in->header_count != tbp_csv_header_count(in->csv) && !take_header(in, diag))
+        return false;
+    bool awaited_units = in->awaits_units;
+    in->awaits_units = false;
+    if (awaited_units && !*cell(in, TBP_FIELD_KERNEL) && in->column_of[TBP_FIELD_METRIC_NAME] < 0) {
+        take_units(in);
+        return true;
+    }
+    size_t width = tbp_csv_row_width(in->csv);
+    if (width < in->needed_width || width > in->headings.count)
+        return take_odd_row(in, width, diag);
+    if (in->column_of[TBP_FIELD_METRIC_NAME] >= 0)
+        return take_metric(in, diag);
+    return !is_launch(in) || take_launch(in, diag);
+}
+
+static bool on_message(void *builder, const char *line, tbp_diag *diag)
+{
+    return tbp_note_profiler_message(line, builder, diag);
+}
+
+static bool read_rows(reader *in, tbp_diag *diag)
+{
+    if (in->kind->dialect != TBP_NCU)
+        in->ledger.notation = *tbp_csv_notation(in->csv);
+    /* Joined runs of nvprof each start their clock anew. */
+    in->ledger.keeps_order = in->kind->dialect == TBP_NVPROF;
+    tbp_read read;
+    while ((read = tbp_csv_next(in->csv, diag)) == TBP_READ_OK)
+        if (!take_row(in, diag))
+            return tbp_stream_fail(in->stream, diag, "%s", diag->error);
+    return read == TBP_READ_END;
+}
+
+static const format *find_format(const tbp_source *source)
+{
+    for (const format *kind = formats; kind < formats + TBP_COUNT_OF(formats); kind++)
+        if (strcasestr(source->head, kind->marker) &&
+            tbp_csv_detect(source->head, source->head_size, kind->keys))
+            return kind;
+    return NULL;
+}
+
+static bool detect(const tbp_source *source)
+{
+    return find_format(source) != NULL;
+}
+
+static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag *diag)
+{
+    const format *kind = find_format(source);
+    if (!kind || kind->is_summary)
+        return tbp_refuse_summary(source->path, kind ? kind->dialect : TBP_NCU, diag);
+    reader in = {.kind = kind,
+                 .stream = source->stream,
+                 .builder = builder,
+                 .ledger = tbp_ledger_for(tbp_stream_name(source->stream), kind->dialect)};
+    in.csv = tbp_csv_open_amid_output(source->stream, kind->keys, on_message, builder, diag);
+    bool ok = in.csv && read_rows(&in, diag) && tbp_ledger_finish(&in.ledger, builder, diag);
+    tbp_csv_close(in.csv);
+    tbp_ledger_free(&in.ledger);
+    tbp_pool_free(&in.launch_keys);
+    free(in.headings.items);
+    return ok;
+}
+
+const tbp_importer tbp_profiler_csv_importer = {"profiler-csv", detect, read_source,
+                                                .may_follow_output = true};
