@@ -32,3 +32,4 @@ include tests/core/local.mk
 include tests/local.mk
 include tests/standin/local.mk
 include tests/simulators/local.mk
+include tests/fuzz/local.mk

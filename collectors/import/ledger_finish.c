@@ -131,8 +131,8 @@ static bool attach_ranges(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *di
     tbp_annotations *annotations = &ledger->annotations;
     if (!tbp_annotations_resolve(annotations, &ledger->texts, diag))
         return false;
-    for (tbp_ledger_entry *entry = ledger->entries.items;
-         entry < ledger->entries.items + ledger->entries.count; entry++) {
+    for (tbp_ledger_entry *entry = ledger->entries.items; entry < TBP_END(&ledger->entries);
+         entry++) {
         tbp_host_call *call = tbp_annotations_find(annotations, entry->numbers[TBP_FIELD_PROCESS],
                                                    entry->numbers[TBP_FIELD_CORRELATION]);
         if (call) {

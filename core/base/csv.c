@@ -170,10 +170,7 @@ static bool find_header(tbp_csv *csv, tbp_diag *diag)
     }
     if (read != TBP_READ_END) {
         csv->header_count = 1;
-        return read == TBP_READ_OK &&
-               (csv->header.starts.count <= COLUMNS_MAX ||
-                tbp_stream_fail(csv->stream, diag, "there are more columns than the limit of %d",
-                                COLUMNS_MAX));
+        return read == TBP_READ_OK;
     }
     tbp_set_error(diag, "%s: no header row was found; it needs the columns %s",
                   tbp_stream_name(csv->stream), csv->keys[0]);
@@ -184,6 +181,9 @@ static bool find_header(tbp_csv *csv, tbp_diag *diag)
 
 static bool check_header(const tbp_csv *csv, tbp_diag *diag)
 {
+    if (csv->header.starts.count > COLUMNS_MAX)
+        return tbp_stream_fail(csv->stream, diag, "there are more columns than the limit of %d",
+                               COLUMNS_MAX);
     size_t width = csv->on_message ? 0 : filled_width(&csv->header);
     for (size_t column = 0; column < width; column++) {
         const char *name = cell_of(&csv->header, column);

@@ -22,6 +22,9 @@ char *tbp_format(tbp_diag *diag, const char *format, ...) TBP_PRINTF(2, 3);
         size_t count, capacity; \
     }
 
+/* Past the last item. C allows no arithmetic on the NULL of an empty vector. */
+#define TBP_END(vector) ((vector)->count ? (vector)->items + (vector)->count : (vector)->items)
+
 #define TBP_RESERVE(vector, wanted, diag) \
     tbp_grow(&(vector)->items, &(vector)->capacity, wanted, sizeof *(vector)->items, diag)
 

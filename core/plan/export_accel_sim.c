@@ -142,7 +142,7 @@ static bool survey(exporting *out, const tbp_jobs *jobs, tbp_diag *diag)
 {
     const tbp_export_request *request = out->request;
     double bytes = 0;
-    for (const tbp_job *job = jobs->items; job < jobs->items + jobs->count; job++) {
+    for (const tbp_job *job = jobs->items; job < TBP_END(jobs); job++) {
         if (!job->is_needed || tbp_job_is_exported(request->folder, job))
             continue;
         for (size_t i = 0; i < job->slice_count; i++)

@@ -152,7 +152,7 @@ static bool check_simulable(const tbp_sample *sample, tbp_diag *diag)
                tbp_fail(diag, "no launch is left to simulate; exclude fewer kernels or launches");
     const char *remark = tbp_text(sample->study->profile, example->members[0], TBP_REMARK);
     return tbp_fail(diag,
-                    "the simulator would abort on every launch of %zu clusters, %.2g%% of the work "
+                    "the simulator would abort on every launch of %zu clusters, %.1f%% of the work "
                     "(launch %zu: %s); leave them out with --skip-unsimulable or --exclude KERNEL",
                     count, 100 * (double)work / (double)TBP_MAX(sample->work, 1),
                     example->members[0], remark ? remark : "its trace is unsound");

@@ -64,7 +64,7 @@ static bool check_presence(const tbp_jobs *jobs, const tbp_timings *results, tbp
     const tbp_plan *plan = jobs->plan;
     size_t missing = 0;
     tbp_set_error(diag, "slice");
-    for (const tbp_job *job = jobs->items; job < jobs->items + jobs->count; job++)
+    for (const tbp_job *job = jobs->items; job < TBP_END(jobs); job++)
         for (size_t i = 0; job->is_needed && i < job->slice_count; i++)
             if (!tbp_known(results->items[job->slices[i]].end) && ++missing <= NAMED_MAX)
                 tbp_set_error(diag, "%s%s %zu", diag->error, missing > 1 ? "," : "",

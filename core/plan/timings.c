@@ -76,7 +76,7 @@ static int compare_numbers(const void *left, const void *right)
 
 void tbp_timings_sort(tbp_timings *timings)
 {
-    for (tbp_timing *timing = timings->items; timing < timings->items + timings->count; timing++)
+    for (tbp_timing *timing = timings->items; timing < TBP_END(timings); timing++)
         tbp_sort(timing->blocks.items, timing->blocks.count, sizeof(tbp_block_time),
                  compare_numbers);
 }

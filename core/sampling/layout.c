@@ -77,7 +77,7 @@ static void keep_forced_blocks(tbp_layout *layout, const tbp_settings *settings,
     const tbp_override *forced = tbp_override_find(settings, TBP_FORCE_BLOCKS, launch);
     if (!forced)
         return;
-    const tbp_override *end = settings->overrides.items + settings->overrides.count;
+    const tbp_override *end = TBP_END(&settings->overrides);
     uint64_t size = layout->epochs->epoch_blocks;
     for (; forced < end && forced->kind == TBP_FORCE_BLOCKS && forced->subject == launch; forced++)
         for (size_t epoch = forced->blocks.first / size;

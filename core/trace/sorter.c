@@ -80,7 +80,7 @@ static int compare_pieces(const void *left, const void *right)
 /* Writes the pieces from `first` on that share its key as one. Gives the piece after them. */
 static const piece *write_joined(tbp_sorter *sorter, const piece *first)
 {
-    const piece *after = first, *end = sorter->pieces.items + sorter->pieces.count;
+    const piece *after = first, *end = TBP_END(&sorter->pieces);
     piece joined = {.key = first->key};
     for (; after < end && after->key == first->key; after++) {
         joined.lines += after->lines;
@@ -99,8 +99,7 @@ static bool write_batch(tbp_sorter *sorter, tbp_diag *diag)
     if (!sorter->pieces.count)
         return true;
     tbp_sort(sorter->pieces.items, sorter->pieces.count, sizeof(piece), compare_pieces);
-    for (const piece *next = sorter->pieces.items;
-         next < sorter->pieces.items + sorter->pieces.count;)
+    for (const piece *next = sorter->pieces.items; next < TBP_END(&sorter->pieces);)
         next = write_joined(sorter, next);
     sorter->text.count = sorter->pieces.count = 0;
     if (fflush(sorter->file) != 0 || ferror(sorter->file))

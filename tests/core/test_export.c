@@ -69,8 +69,7 @@ TEST(exported_slices_have_exactly_the_planned_counts)
         tbp_plan *plan = plan_apart(profile, gpu);
         assert_int_equal(tbp_plan_has_partial_slices(plan), !strstr(samples[i], "bfs"));
         assert_ok(export_to("accel-sim", plan, profile, NULL, samples[i]));
-        for (const tbp_slice *slice = plan->slices.items;
-             slice < plan->slices.items + plan->slices.count; slice++)
+        for (const tbp_slice *slice = plan->slices.items; slice < TBP_END(&plan->slices); slice++)
             check_slice(profile, slice, import(text_of("%s/job-%d", samples[i], (int)slice->job)));
         tbp_plan_free(plan);
     }

@@ -146,8 +146,7 @@ static score replay_workload(const char *workload, const char *target)
     assert_ok(
         tbp_export(&tbp_csv_exporter, &(tbp_export_request){.plan = plan, .folder = "."}, &diag));
     double cycles = 0, simulated = 0;
-    for (const tbp_slice *slice = plan->slices.items;
-         slice < plan->slices.items + plan->slices.count; slice++)
+    for (const tbp_slice *slice = plan->slices.items; slice < TBP_END(&plan->slices); slice++)
         if (!slice->warmup)
             cycles += slice->weight *
                       replay_launch(profile, slice, &truth.items[slice->launch], &simulated);
