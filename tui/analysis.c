@@ -27,7 +27,7 @@ static bool judge(analysis *state, tbp_diag *diag)
     }
     /* Launches that were clustered and weighted by duration would always score 0. */
     if (!tbp_known(tbp_total(doc->profile, TBP_DURATION_NS)) ||
-        !tbp_known(tbp_total(doc->profile, TBP_WARP_INSTS)))
+        !(doc->profile->columns[TBP_WARP_INSTS] || doc->profile->columns[TBP_THREAD_INSTS]))
         return true;
     state->judged = JUDGED_ON_DURATIONS;
     return tbp_judge_on_durations(state->sample, &state->verdict, diag);
@@ -110,7 +110,9 @@ size_t costliest_launch(const analysis *state)
 void describe_saving(const analysis *state, char text[SENTENCE_MAX])
 {
     double percent = tbp_sample_percent(state->sample);
-    if (percent > 0)
+    if (!state->plan)
+        snprintf(text, SENTENCE_MAX, "no plan is possible");
+    else if (percent > 0)
         snprintf(text, SENTENCE_MAX, "simulate %s (%sx less)", format_percent(percent).text,
                  format_ratio(100 / percent).text);
     else
@@ -130,7 +132,7 @@ void describe_error(const analysis *state, char text[SENTENCE_MAX])
         double spread = 0;
         for (size_t i = 0; i < sample->clusters.count; i++)
             spread += sample->clusters.items[i].spread * (double)sample->clusters.items[i].work;
-        snprintf(text, SENTENCE_MAX, "spread %.3f within clusters",
+        snprintf(text, SENTENCE_MAX, "error unknown; cluster spread %.3f",
                  spread / (double)TBP_MAX(sample->work, 1));
     }
 }

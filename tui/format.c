@@ -14,8 +14,14 @@ short_text format_short(const char *format, ...)
     short_text result;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(result.text, sizeof result.text, format, arguments);
+    int length = vsnprintf(result.text, sizeof result.text, format, arguments);
     va_end(arguments);
+    if (length >= (int)sizeof result.text) { /* cut between characters, not inside one */
+        size_t end = sizeof result.text - 2;
+        while (end && (result.text[end] & 0xc0) == 0x80)
+            end--;
+        result.text[end] = '\0';
+    }
     return result;
 }
 

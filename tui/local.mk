@@ -82,8 +82,10 @@ libtui_a_SOURCES += \
 	tui/browser/opening.c \
 	tui/browser/overrides.c \
 	tui/browser/preferences.c \
+	tui/browser/recovery.c \
 	tui/browser/saving.c \
 	tui/browser/selecting.c \
+	tui/browser/simulating.c \
 	tui/browser/tasks.c tui/browser/tasks.h \
 	tui/browser/terminal.c tui/browser/terminal.h \
 	tui/browser/theme.c tui/browser/theme.h \

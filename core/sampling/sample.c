@@ -71,6 +71,12 @@ double tbp_sample_percent(const tbp_sample *sample)
     return 100 * sample->simulated_work / (double)sample->work;
 }
 
+double tbp_left_out_percent(const tbp_sample *sample)
+{
+    return 100 * (double)sample->left_out_work /
+           fmax((double)(sample->work + sample->left_out_work), 1);
+}
+
 static void review_bases(const tbp_sample *sample, tbp_diag *diag)
 {
     size_t launches[TBP_BASIS_COUNT] = {0};
@@ -124,12 +130,12 @@ static void review_mixture(const tbp_sample *sample, tbp_criterion criterion, tb
 void tbp_sample_review(const tbp_sample *sample, tbp_diag *diag)
 {
     size_t left_out = sample->study->profile->launch_count - sample->launch_count;
-    double all_work = (double)(sample->work + sample->left_out_work);
+
     review_bases(sample, diag);
     review_fit(sample, diag);
     review_mixture(sample, TBP_BY_DEVICE, diag);
     review_mixture(sample, TBP_BY_RANK, diag);
     if (left_out)
         tbp_warn(diag, "%zu launches, %.1f%% of the work, are left out and will not be projected",
-                 left_out, 100 * (double)sample->left_out_work / all_work);
+                 left_out, tbp_left_out_percent(sample));
 }

@@ -38,6 +38,9 @@ const tbp_cluster *tbp_cluster_of(const tbp_sample *sample, size_t launch);
 
 double tbp_sample_percent(const tbp_sample *sample);
 
+/* Of the whole program's work. */
+double tbp_left_out_percent(const tbp_sample *sample);
+
 /* Warns of all that the user should know before relying on the sample. */
 void tbp_sample_review(const tbp_sample *sample, tbp_diag *diag);
 

@@ -143,25 +143,42 @@ const tbp_override *tbp_override_find(const tbp_settings *settings, tbp_override
     return found->kind == kind && found->subject == subject ? found : NULL;
 }
 
-static bool name_matches(const char *name, const char *pattern)
+typedef enum { NO_MATCH, PART_MATCHES, WHOLE_MATCHES } match;
+
+static match match_name(const char *name, const char *pattern)
 {
-    return strstr(name, pattern) || fnmatch(pattern, name, 0) == 0;
+    if (strcmp(name, pattern) == 0)
+        return WHOLE_MATCHES;
+    return strstr(name, pattern) || fnmatch(pattern, name, 0) == 0 ? PART_MATCHES : NO_MATCH;
+}
+
+static bool match_kernel(const char *name, const char *pattern, match *best, tbp_diag *diag)
+{
+    char *plain = tbp_demangle(name, diag), *shortened = tbp_short_name(name, diag);
+    bool ok = plain && shortened;
+    const char *const spellings[] = {name, plain, shortened};
+    for (size_t i = 0; ok && i < TBP_COUNT_OF(spellings); i++) {
+        match found = match_name(spellings[i], pattern);
+        *best = TBP_MAX(*best, found);
+    }
+    free(plain);
+    free(shortened);
+    return ok;
 }
 
 bool tbp_mark_kernels(const tbp_profile *profile, const char *pattern, bool *marks, tbp_diag *diag)
 {
-    bool any = false;
-    for (size_t kernel = 0; kernel < profile->kernels.strings.count; kernel++) {
-        const char *name = profile->kernels.strings.items[kernel];
-        char *plain = tbp_demangle(name, diag), *shortened = tbp_short_name(name, diag);
-        bool ok = plain && shortened;
-        if (ok && (name_matches(name, pattern) || name_matches(plain, pattern) ||
-                   name_matches(shortened, pattern)))
-            marks[kernel] = any = true;
-        free(plain);
-        free(shortened);
-        if (!ok)
-            return false;
+    size_t count = profile->kernels.strings.count;
+    match *matches = tbp_alloc(count, sizeof *matches, diag), best = NO_MATCH;
+    bool ok = matches != NULL;
+    for (size_t kernel = 0; ok && kernel < count; kernel++) {
+        ok = match_kernel(profile->kernels.strings.items[kernel], pattern, &matches[kernel], diag);
+        best = TBP_MAX(best, matches[kernel]);
     }
-    return any || tbp_fail(diag, "no kernel matches \"%s\"; `tbpoint kernels` lists them", pattern);
+    ok = ok && (best != NO_MATCH ||
+                tbp_fail(diag, "no kernel matches \"%s\"; `tbpoint kernels` lists them", pattern));
+    for (size_t kernel = 0; ok && kernel < count; kernel++)
+        marks[kernel] |= matches[kernel] == best;
+    free(matches);
+    return ok;
 }

@@ -63,7 +63,8 @@ void tbp_override_remove(tbp_settings *settings, const tbp_override *removed);
 const tbp_override *tbp_override_find(const tbp_settings *settings, tbp_override_kind kind,
                                       uint64_t subject);
 
-/* `pattern` is part of a mangled or demangled name, or a shell pattern for the whole. */
+/* `pattern` is a kernel's name in any spelling; if it is none, part of a name or a shell pattern.
+ */
 bool tbp_mark_kernels(const tbp_profile *profile, const char *pattern, bool *marks, tbp_diag *diag);
 
 #endif

@@ -120,6 +120,7 @@ def test_kernel_options_limit_the_plan_and_say_so():
     plan = json.loads(Path("plan.json").read_text())
     assert len(plan["kernels"]) == 2 and min(s["launch"] for s in plan["slices"]) >= 10
     assert "are left out" in done.stderr
+    assert "10 launches" in tbpoint("plan", "demo", "--exclude", "dfindelemin", "-o", "plan.json").stderr
 
 
 def test_names_stay_text_in_every_output():

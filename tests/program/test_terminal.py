@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from unittest import SkipTest
 
-from harness import TBPOINT, run_tests, tbpoint
+from harness import SOURCE, TBPOINT, run_tests, tbpoint
 
 PATIENCE_SECONDS = 20
 
@@ -154,7 +154,7 @@ def test_a_hang_up_keeps_the_tuning():
         terminal.shows("unsaved")
     with Terminal(expect="Recover unsaved tuning") as terminal:
         terminal.keys("Enter")
-        terminal.shows("of 59 launches")
+        terminal.shows("45.9% left out")
 
 
 def test_a_lost_terminal_ends_it_even_without_a_signal():
@@ -224,6 +224,49 @@ def test_colour_and_glyphs_fit_the_terminal():
     with Terminal("NO_COLOR=1 TB demo") as terminal:
         plain = terminal.tmux("capture-pane", "-p", "-e")
         assert "█" in plain and not any(f"\x1b[3{digit}" in plain for digit in range(9))
+
+
+def test_options_go_on_top_of_restored_tuning():
+    Path("demo.tuning").write_text("inter = 0.5\nintra = 0.4\n")
+    with Terminal("TB demo --inter 0.05", "Restore saved tuning") as terminal:
+        terminal.keys("Enter")
+        terminal.shows("options on top")
+        terminal.keys("j")
+        terminal.shows("inter 0.05  intra 0.40")
+
+
+def start_mock_jobs(terminal):
+    terminal.keys("r", "Enter", "C-u", "./mock -config gpu.config", "Enter", "h", "C-u", "3", "Enter")
+
+
+def mock_workload():
+    script = '. "$1/workload.sh"; write_workload traces; write_config gpu.config; mkdir notes; ln -s "$1/mock_simulator.sh" mock'
+    subprocess.run(["bash", "-c", script, "-", SOURCE / "tests/simulators"], check=True)
+    return Terminal('MOCK="$PWD/notes" TB traces --gpu gpu.config', "3 of 4 launches")
+
+
+def test_the_plan_view_runs_the_jobs_and_shows_the_projection():
+    with mock_workload() as terminal:
+        Path("notes/job-0").write_text("fail\n")
+        start_mock_jobs(terminal)
+        terminal.shows("2 done  1 failed")
+        Path("notes/job-0").unlink(missing_ok=True)
+        start_mock_jobs(terminal)
+        terminal.shows("14,300 cycles")
+    assert len(Path("notes/starts").read_text().split()) == 4
+    assert '"cycles": 14300' in tbpoint("project", "run/tbpoint-plan.json", "run", "--json").stdout
+
+
+def test_no_simulator_outlives_the_browser():
+    with mock_workload() as terminal:
+        Path("notes/job-1").write_text("hang\n")
+        start_mock_jobs(terminal)
+        terminal.shows("1 running  2 done")
+        browser = terminal.children()[0]
+        (simulator,) = map(int, Path(f"/proc/{browser}/task/{browser}/children").read_text().split())
+        terminal.keys("q")
+        terminal.shows("Simulators are running here")
+    assert is_gone(simulator)
 
 
 run_tests(globals())

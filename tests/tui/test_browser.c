@@ -73,7 +73,9 @@ TEST(every_override_changes_the_plan_and_can_be_undone)
         {"3 x", "4 of 6 launches"},
         {"3 m", "2 of 6 launches"},
         {"3 Space G m x", "3 of 6 launches"},
-        {"X", "1 of 1 launches"},
+        {"X", "87.7% left out"},
+        {"3 m t End Enter x", "3 of 6 launches"},
+        {"L Enter Ctrl-U 3 - Enter", "2 of 3 launches"},
         {"c k Enter", "on fermi"},
     };
     for (size_t i = 0; i < TBP_COUNT_OF(cases); i++) {
@@ -81,7 +83,7 @@ TEST(every_override_changes_the_plan_and_can_be_undone)
         press(cases[i][0]);
         assert_shows(cases[i][1]);
         assert_true(app->work.history.position > 0);
-        press("u u");
+        press("u u u");
         assert_shows("3 of 6 launches");
         assert_hides("unsaved");
     }
@@ -268,7 +270,75 @@ TEST(a_full_run_of_another_gpu_is_not_passed_off_as_the_truth)
     assert_hides("against full run");
 }
 
-RUN_TESTS(BROWSER_CASE(the_header_follows_each_key_and_escape_takes_it_back),
+TEST(a_second_lost_terminal_keeps_the_first_ones_copy)
+{
+    start_small();
+    press("t End");
+    char *copy = save_recovery_copy(app);
+    require(copy && rename(copy, text_of("%s.earlier.recovered", copy)) == 0);
+    free(copy);
+    press("Home");
+    free(save_recovery_copy(app));
+    start("t.csv", 100, 30);
+    assert_int_equal(app->dialog.entries.count, 4);
+    press("G Enter");
+    start("t.csv", 100, 30);
+    assert_hides("tuned before");
+}
+
+TEST(metrics_sort_and_filter_and_ranges_select)
+{
+    start(source_path("tests/fixtures/profilers/ncu-long.csv"), 100, 30);
+    press("2 /");
+    type("L2: Hit Rate>15");
+    assert_int_equal(current_list(app)->rows.count, 1);
+    assert_shows("L2: Hit Rate (%)");
+    press("Esc s / b y t e Enter");
+    assert_int_equal(current_list(app)->rows.items[0], 1);
+    press("L G Enter G Enter");
+    assert_shows("left out");
+    assert_int_equal(current_list(app)->rows.count, 1);
+    assert_string_equal(app->work.state->settings.selection.wanted[TBP_BY_RANGE], "forward");
+}
+
+TEST(every_public_export_opens_in_every_view)
+{
+    size_t opened = 0;
+    char *rows = (char *)read_text(shared_path("data/profiles/expected.csv"), NULL);
+    for (strsep(&rows, "\n"); rows && *rows;) {
+        char *row = strsep(&rows, "\n");
+        if (strstr(row, "refuse:"))
+            continue;
+        start(shared_path(text_of("data/profiles/%s", strsep(&row, ","))), 80, 24);
+        require(app->work.state && app->work.state->plan);
+        for (view_id id = 0; id < VIEW_COUNT; id++) {
+            press(text_of("%d", id + 1));
+            assert_shows(text_of("[%d %s]", id + 1, views[id]->name));
+            assert_true(id == VIEW_BLOCKS || current_list(app)->rows.count);
+        }
+        opened++;
+    }
+    assert_true(opened > 0);
+}
+
+TEST(other_formats_are_exported_from_the_dialog)
+{
+    start_small();
+    press("e / s i m p o i n t Enter Enter");
+    assert_shows("Wrote simpoint");
+    tbp_plan *plan = tbp_plan_load("simpoint/tbpoint-plan.json", &diag);
+    assert_ok(plan);
+    assert_string_equal(plan->profile_hint, "../t.csv");
+    tbp_plan_free(plan);
+    press("e j Enter Enter");
+    assert_shows("program's traces");
+}
+
+RUN_TESTS(BROWSER_CASE(a_second_lost_terminal_keeps_the_first_ones_copy),
+          BROWSER_CASE(metrics_sort_and_filter_and_ranges_select),
+          BROWSER_CASE(every_public_export_opens_in_every_view),
+          BROWSER_CASE(other_formats_are_exported_from_the_dialog),
+          BROWSER_CASE(the_header_follows_each_key_and_escape_takes_it_back),
           BROWSER_CASE(thresholds_move_by_typing_by_mouse_and_to_the_next_change),
           BROWSER_CASE(one_kernel_can_have_its_own_threshold),
           BROWSER_CASE(every_override_changes_the_plan_and_can_be_undone),

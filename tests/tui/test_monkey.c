@@ -44,6 +44,7 @@ static void random_event(uint64_t *seed)
 static void run_monkey(const char *path, uint64_t seed)
 {
     unsigned views_seen = 0;
+    setenv("PATH", "/nonexistent", true); /* a word typed as the simulator must name no program */
     for (int i = 0; i <= EVENTS / PROFILES; i++) {
         if (i % REOPEN_EVERY == 0)
             start(path, 80, 24);

@@ -137,6 +137,9 @@ static void general_event(browser *app, const event *what)
     case ACT_WRITE_TABLE:
         ask_to_write_table(app);
         break;
+    case ACT_RUN:
+        ask_to_simulate(app);
+        break;
     case ACT_MARK:
         mark_baseline(app);
         break;
@@ -194,6 +197,15 @@ void browser_click(browser *app, int x, int y)
     if (app->dialog.kind == PROMPT && (click.action == ACT_OPEN || click.action == ACT_BACK))
         click.key = click.action == ACT_OPEN ? ENTER_KEY : ESCAPE_KEY;
     handle(app, &click);
+}
+
+void browser_release(browser *app, int x, int y)
+{
+    const hotspot *spot = find_hotspot(&app->screen, x, y);
+    const tuner *panel = &app->work.tuner;
+    if (spot && spot->action == ACT_CLICK_SLIDER && panel->active &&
+        panel->knob.threshold == spot->argument)
+        browser_click(app, x, y);
 }
 
 void browser_wheel(browser *app, int x, int y, int direction)

@@ -5,6 +5,8 @@
 #ifndef TUI_BROWSER_BROWSER_H
 #define TUI_BROWSER_BROWSER_H
 
+#include "core/plan/export.h"
+#include "core/plan/runner.h"
 #include "core/sampling/tuning.h"
 #include "tui/browser/config.h"
 #include "tui/browser/dialog.h"
@@ -12,6 +14,7 @@
 #include "tui/browser/tasks.h"
 #include "tui/browser/theme.h"
 #include "tui/commands/options.h"
+#include "tui/tables/projection.h"
 #include "tui/views/view.h"
 #include "tui/widgets/slider.h"
 
@@ -41,6 +44,26 @@ typedef struct {
     char error[SENTENCE_MAX];
 } baseline;
 
+/* What the dialogs for exporting and simulating have been told; the next ones start from it. */
+typedef struct {
+    const tbp_exporter *exporter;
+    void (*then)(browser *app);
+    char folder[EDITOR_MAX], traces[EDITOR_MAX], command[EDITOR_MAX], sbatch[EDITOR_MAX];
+    bool on_slurm;
+    size_t most_at_once;
+} run_request;
+
+/* The jobs of one plan, which later tuning leaves alone. */
+typedef struct {
+    tbp_runner *runner; /* NULL until jobs have been started */
+    tbp_plan *plan;
+    tbp_settings settings;
+    char folder[EDITOR_MAX];
+    bool on_slurm, concluded, shows_jobs;
+    size_t job_row;
+    projected answer; /* its plan is NULL until there is one */
+} simulation;
+
 /* All that belongs to the open profile. */
 struct workspace {
     document *doc;
@@ -49,6 +72,8 @@ struct workspace {
     tbp_pool notes; /* the warnings from opening it */
     tuner tuner;
     baseline baseline;
+    simulation run;
+    const invocation *call; /* the options that it was opened with */
     char *saved_path, *recovered_from;
     struct timespec saved_time;
     void (*leave)(browser *app); /* what follows the question about unsaved tuning */
@@ -71,6 +96,7 @@ struct browser {
     workspace work;
     task_runner tasks;
     dialog dialog;
+    run_request request;
     char remembered[EDITOR_MAX]; /* what one dialog hands to the next */
     char message[TBP_MESSAGE_MAX];
     role message_look;
@@ -85,6 +111,8 @@ void browser_free(browser *app);
 
 void browser_key(browser *app, int key);
 void browser_click(browser *app, int x, int y);
+/* A slider that was dragged takes the value where it is let go. */
+void browser_release(browser *app, int x, int y);
 void browser_wheel(browser *app, int x, int y, int direction);
 /* Ctrl-C: cancels what is going on, or else quits. */
 void browser_interrupt(browser *app);
@@ -144,16 +172,41 @@ void open_picker(browser *app);
 void close_workspace(workspace *work);
 
 /* saving.c */
+#define TUNING_SUFFIX "tuning"
+#define SAVED_LINK_SUFFIX "saved"
+/* Paths for the open profile's files: in the XDG state folder, and beside the profile. */
+char *state_file(browser *app, const char *suffix);
+char *own_file(browser *app, const char *suffix);
+bool make_folder_for(const char *path, tbp_diag *diag);
+/* Saving there again then asks nothing, unless the file has changed. */
+void note_saved_file(browser *app, const char *path);
 void ask_to_save(browser *app);
-void offer_saved_tuning(browser *app);
-/* Runs `leave` at once, or after asking what to do with unsaved tuning. */
+/* Runs `leave` at once, or after asking about running jobs and unsaved tuning. */
 void leave_workspace(browser *app, void (*leave)(browser *app));
+
+/* recovery.c */
+void offer_saved_tuning(browser *app);
 /* For a lost terminal. Returns the copy's path, or NULL if none was needed or possible. */
 char *save_recovery_copy(browser *app);
+
+/* simulating.c */
+void ask_to_simulate(browser *app);
+/* Call it a few times a second while is_simulating. */
+void follow_simulation(browser *app);
+bool is_simulating(const workspace *work);
+/* Stops the simulators that run here. */
+void end_simulation(simulation *run);
 
 /* exporting.c */
 void ask_to_export(browser *app);
 void ask_to_write_table(browser *app);
+/* Fills in the request's exporter, folder and traces, and calls `then`. */
+void ask_for_folders(browser *app, const tbp_exporter *exporter, const char *folder,
+                     void (*then)(browser *app));
+/* These two are for the worker. The plan is saved in the folder too, for `tbpoint project`. */
+tbp_plan *plan_with(const analysis *shown, const tbp_settings *settings, tbp_diag *diag);
+bool export_with_plan(const tbp_exporter *exporter, tbp_plan *plan, const document *doc,
+                      const run_request *asked, tbp_diag *diag);
 /* Replaces a leading "~/". For the caller to free. */
 char *expand_home(const char *path, tbp_diag *diag);
 

@@ -33,9 +33,13 @@ static bool take_entry(void *context, const char *section, const char *key, cons
         into->theme = format_short("%s", value);
         return true;
     }
+    if (tbp_same_key(key, "simulator")) {
+        snprintf(into->simulator, sizeof into->simulator, "%s", value);
+        return true;
+    }
     if (!tbp_same_key(key, "speed"))
-        return tbp_fail(diag, "\"%s\" is no setting; use theme, mouse, ascii, speed or [keys]",
-                        key);
+        return tbp_fail(
+            diag, "\"%s\" is no setting; use theme, mouse, ascii, speed, simulator or [keys]", key);
     if (!tbp_parse_real(value, &speed) || speed < 1)
         return tbp_fail(diag, "the speed must be a number from 1");
     into->speed = speed;
@@ -44,7 +48,9 @@ static bool take_entry(void *context, const char *section, const char *key, cons
 
 bool config_load(config *loaded, tbp_diag *diag)
 {
-    *loaded = (config){.mouse = true, .speed = DEFAULT_SPEED};
+    *loaded = (config){.mouse = true,
+                       .speed = DEFAULT_SPEED,
+                       .simulator = "accel-sim.out -config gpgpusim.config -config trace.config"};
     if (!keymap_init(&loaded->keys, diag))
         return false;
     char *path = user_path(CONFIG_HOME, "config.ini", diag);

@@ -14,7 +14,8 @@ enum { DEFAULT_SPEED = 10000 };
 
 typedef struct {
     keymap keys;
-    short_text theme; /* empty if none was chosen */
+    short_text theme;    /* empty if none was chosen */
+    char simulator[512]; /* the command that a run starts from */
     bool mouse, ascii;
     double speed; /* of the simulator, in warp instructions a second */
 } config;

@@ -76,6 +76,11 @@ void add_line(browser *app, role look, const char *label, const char *format, ..
     add_entry(app, (dialog_entry){.label = copy_of(app, label), .text = text, .look = look});
 }
 
+static void say_not_written(browser *app)
+{
+    complain(app, "Nothing was written");
+}
+
 void confirm_write(browser *app, const char *path, dialog_handler *write)
 {
     if (!*path)
@@ -85,8 +90,8 @@ void confirm_write(browser *app, const char *path, dialog_handler *write)
         return;
     }
     open_menu(app, format_short("%.48s exists", tbp_path_name(path)).text,
-              (dialog_handlers){.accept = write});
-    add_item(app, 'n', "Keep it", "", NULL);
+              (dialog_handlers){.accept = write, .cancel = say_not_written});
+    add_item(app, 'n', "Do not write", "", NULL);
     add_item(app, 'y', "Replace it", "", path);
 }
 
@@ -205,8 +210,8 @@ static int widest_label(const dialog *open, area in)
 static int natural_width(const dialog *open, area in)
 {
     int label = widest_label(open, in), widest = width_on(in, open->title);
-    for (const dialog_entry *entry = open->entries.items;
-         entry < open->entries.items + open->entries.count; entry++) {
+    for (const dialog_entry *entry = open->entries.items; entry < TBP_END(&open->entries);
+         entry++) {
         int width = (entry->hotkey ? 1 + LABEL_GAP : 0) + (entry->label ? label : 0) +
                     width_on(in, entry->text);
         widest = TBP_MAX(widest, width);

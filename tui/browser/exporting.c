@@ -2,6 +2,7 @@
 #include "tui/browser/browser.h"
 
 #include "core/base/output.h"
+#include "core/base/path.h"
 #include "core/base/text.h"
 
 #include <string.h>
@@ -26,6 +27,7 @@ typedef struct {
     const analysis *shown;
     tbp_settings settings; /* which the shown analysis may still lag behind */
     table rows;
+    run_request request;
     char path[EDITOR_MAX];
 } export;
 
@@ -51,6 +53,7 @@ static void start_export(browser *app, const task_kind *kind, const char *path)
         return;
     }
     task->shown = app->work.state;
+    task->request = app->request;
     task->rows = current_list(app)->source;
     snprintf(task->path, sizeof task->path, "%s", path);
     start_task(app, kind, task);
@@ -76,17 +79,113 @@ static void accept_plan_path(browser *app, const char *typed)
     confirm_typed(app, typed, write_plan);
 }
 
+tbp_plan *plan_with(const analysis *shown, const tbp_settings *settings, tbp_diag *diag)
+{
+    analysis *state = analysis_new(shown->doc, settings, shown, diag);
+    if (!state)
+        return NULL;
+    tbp_plan *plan = state->plan;
+    if (!plan)
+        tbp_set_error(diag, "%s", state->obstacle);
+    state->plan = NULL;
+    analysis_free(state);
+    return plan;
+}
+
+static void report_size(void *diag, uint64_t bytes)
+{
+    tbp_progress(diag,
+                 format_short("about %s bytes of traces", format_amount((double)bytes).text).text,
+                 0, 0);
+}
+
+bool export_with_plan(const tbp_exporter *exporter, tbp_plan *plan, const document *doc,
+                      const run_request *asked, tbp_diag *diag)
+{
+    tbp_export_request request = {plan,          doc->profile,
+                                  asked->folder, *asked->traces ? asked->traces : NULL,
+                                  report_size,   diag};
+    char *path = tbp_path_join(asked->folder, "tbpoint-plan.json", diag);
+    bool ok = path && tbp_export(exporter, &request, diag) &&
+              tbp_plan_point_to_profile(plan, asked->folder, doc->path, diag) &&
+              tbp_plan_save(plan, path, diag);
+    free(path);
+    return ok;
+}
+
+static bool export_folder(void *data, tbp_diag *diag)
+{
+    const export *task = data;
+    tbp_plan *plan = plan_with(task->shown, &task->settings, diag);
+    bool ok = plan && export_with_plan(task->request.exporter, plan, task->shown->doc,
+                                       &task->request, diag);
+    tbp_plan_free(plan);
+    return ok;
+}
+
+static void write_folder(browser *app)
+{
+    static const task_kind kind = {"Exporting", true, export_folder, finish_export};
+    start_export(app, &kind, app->request.folder);
+}
+
+/* False for an empty answer. */
+static bool take_path(browser *app, const char *typed, char path[EDITOR_MAX])
+{
+    char *expanded = expand_home(typed, &app->diag);
+    snprintf(path, EDITOR_MAX, "%s", expanded ? expanded : "");
+    free(expanded);
+    return *path;
+}
+
+static void take_traces(browser *app, const char *typed)
+{
+    if (take_path(app, typed, app->request.traces))
+        app->request.then(app);
+}
+
+static void take_folder(browser *app, const char *typed)
+{
+    run_request *request = &app->request;
+    if (!take_path(app, typed, request->folder))
+        return;
+    if (request->exporter == &tbp_macsim_exporter ||
+        (request->exporter == &tbp_accel_sim_exporter &&
+         !tbp_profile_is_traced(app->work.doc->profile))) {
+        open_prompt(app, "Folder of the program's traces", request->traces,
+                    (dialog_handlers){.accept = take_traces});
+        return;
+    }
+    *request->traces = '\0';
+    request->then(app);
+}
+
+void ask_for_folders(browser *app, const tbp_exporter *exporter, const char *folder,
+                     void (*then)(browser *app))
+{
+    bool as_before = app->request.exporter == exporter && *app->request.folder;
+    app->request.exporter = exporter;
+    app->request.then = then;
+    open_prompt(app, "Into the folder", as_before ? app->request.folder : folder,
+                (dialog_handlers){.accept = take_folder});
+}
+
 static void choose_format(browser *app, const char *format)
 {
-    (void)format;
-    open_prompt(app, "Write the plan to", "plan.json",
-                (dialog_handlers){.accept = accept_plan_path});
+    const tbp_exporter *exporter = tbp_find_exporter(format, &app->diag);
+    if (exporter)
+        ask_for_folders(app, exporter, format, write_folder);
+    else
+        open_prompt(app, "Write the plan to", "plan.json",
+                    (dialog_handlers){.accept = accept_plan_path});
 }
 
 void ask_to_export(browser *app)
 {
     open_menu(app, "Export", (dialog_handlers){.accept = choose_format});
     add_item(app, 0, "plan", "JSON, for tbpoint export, simulate and project", "");
+    for (const tbp_exporter *const *exporter = tbp_exporters; *exporter; exporter++)
+        add_item(app, 0, (*exporter)->name, (*exporter)->summary, (*exporter)->name);
 }
 
 static bool print_rows(FILE *file, const void *rows, tbp_diag *diag)

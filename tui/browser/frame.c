@@ -43,6 +43,10 @@ static void draw_headline(const workspace *work, area line)
         format_short("%s of %s launches", format_count(sample->clusters.count).text,
                      format_count(sample->launch_count).text);
     int x = put_text(line, 1, 0, ROLE_ACCENT, saving) + 2;
+    if (sample->left_out_work)
+        x = put_format(line, x, 0, ROLE_WARNING, "%s left out",
+                       format_percent(tbp_left_out_percent(sample)).text) +
+            2;
     if (x + width_on(line, launches.text) + 2 + width_on(line, error) <= line.width)
         x = put_text(line, x, 0, ROLE_TEXT, launches.text) + 2;
     put_text(line, x, 0, ROLE_TEXT, error);

@@ -1,6 +1,8 @@
 /* Moving between views and within their tables. */
 #include "tui/browser/browser.h"
 
+#include "tui/text_width.h"
+
 #include <string.h>
 
 const place *current_place(const workspace *work)
@@ -53,6 +55,14 @@ list *current_list(browser *app)
     return rows;
 }
 
+static short_text shorten_to(const char *text, int characters)
+{
+    const char *end = text;
+    while (*end && --characters)
+        next_character(&end);
+    return format_short("%.*s%s", (int)(end - text), text, *end ? "…" : "");
+}
+
 area put_view_box(const workspace *work, area in)
 {
     const place *here = current_place(work);
@@ -61,8 +71,11 @@ area put_view_box(const workspace *work, area in)
     size_t member = in_launch ? work->launch : here->cluster_of;
     const tbp_cluster *cluster =
         member == TBP_NONE ? NULL : tbp_cluster_of(work->state->sample, member);
-    short_text name = format_short(
-        "%.40s", kernel == TBP_NONE ? "all kernels" : work->doc->names[kernel].shortened);
+    short_text name =
+        format_short("%s", kernel == TBP_NONE ? "all kernels" : work->doc->names[kernel].shortened);
+    enum { ROOM_FOR_THE_REST = 34 };
+    if (member != TBP_NONE)
+        name = shorten_to(name.text, TBP_MAX(in.width - ROOM_FOR_THE_REST, 12));
     short_text middle =
         cluster ? format_short(" › cluster %zu", cluster->members[0]) : (short_text){""};
     short_text last = in_launch ? format_short("launch %zu", work->launch)
@@ -121,10 +134,12 @@ static void show_details(browser *app)
     const char *stored = doc->profile->kernels.strings.items[current_kernel(&app->work)];
     const char *demangled = doc->names[current_kernel(&app->work)].demangled;
     open_page(app, "Details", NULL);
-    add_line(app, ROLE_TITLE, NULL, "%s", demangled);
-    if (strcmp(stored, demangled) != 0)
-        add_line(app, ROLE_QUIET, NULL, "%s", stored);
-    add_line(app, ROLE_TEXT, NULL, "%s", "");
+    if (!app->work.run.shows_jobs || current_place(&app->work)->view != VIEW_PLAN) {
+        add_line(app, ROLE_TITLE, NULL, "%s", demangled);
+        if (strcmp(stored, demangled) != 0)
+            add_line(app, ROLE_QUIET, NULL, "%s", stored);
+        add_line(app, ROLE_TEXT, NULL, "%s", "");
+    }
     for (int i = 0; rows->rows.count && i < rows->source.kind->column_count; i++) {
         const column *about = &rows->source.kind->columns[i];
         cell value = rows->source.kind->get(rows->source.data, list_row(rows), i);

@@ -12,6 +12,7 @@
 
 void close_workspace(workspace *work)
 {
+    end_simulation(&work->run);
     forget_inspection(&work->views.blocks);
     for (view_id id = 0; id < VIEW_COUNT; id++)
         list_free(&work->lists[id]);
@@ -46,6 +47,7 @@ static void adopt(browser *app, const loading *task)
     static const invocation no_options;
     workspace *work = &app->work;
     close_workspace(work);
+    work->call = task->call;
     work->doc = task->doc;
     work->state = task->state;
     work->notes = app->tasks.worker.warnings;

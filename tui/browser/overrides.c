@@ -67,32 +67,49 @@ static void toggle_pin(browser *app, const tbp_cluster *cluster)
     }
 }
 
-static void toggle(browser *app, tbp_override_kind kind, size_t subject, const char *on,
-                   const char *off)
+/* Returns whether it is now there. */
+static bool toggle(browser *app, tbp_override_kind kind, size_t subject)
 {
     bool removed = remove_if_there(app, kind, subject);
-    say(app, "%s", removed ? off : on);
     keep_change(app, removed || add(app, (tbp_override){kind, .subject = subject}));
+    return !removed;
+}
+
+static void toggle_exclusion(browser *app)
+{
+    size_t kernel = current_kernel(&app->work);
+    bool excluded = toggle(app, TBP_EXCLUDE, kernel);
+    say(app, "%s is %s; %s undoes that", app->work.doc->names[kernel].shortened,
+        excluded ? "left out" : "back in the plan", key_for(app, ACT_UNDO).text);
+}
+
+static const tbp_override *find_forced(browser *app, tbp_range blocks)
+{
+    const tbp_settings *draft = draft_of(app);
+    for (const tbp_override *forced = draft->overrides.items; forced < TBP_END(&draft->overrides);
+         forced++)
+        if (forced->kind == TBP_FORCE_BLOCKS && forced->subject == app->work.launch &&
+            forced->blocks.first <= blocks.first && blocks.last <= forced->blocks.last)
+            return forced;
+    return NULL;
 }
 
 void toggle_forced_blocks(browser *app, tbp_range blocks)
 {
-    tbp_settings *draft = draft_of(app);
-    size_t launch = app->work.launch, before = draft->overrides.count;
-    for (size_t i = before; i--;) {
-        const tbp_override *forced = &draft->overrides.items[i];
-        if (forced->kind == TBP_FORCE_BLOCKS && forced->subject == launch &&
-            forced->blocks.first <= blocks.first && blocks.last <= forced->blocks.last)
-            tbp_override_remove(draft, forced);
+    const tbp_cluster *cluster = current_cluster(&app->work);
+    const tbp_override *forced = find_forced(app, blocks);
+    size_t launch = app->work.launch;
+    if (forced) {
+        say(app, "Blocks %s are no longer forced", format_range(forced->blocks).text);
+        tbp_override_remove(draft_of(app), forced);
+        keep_change(app, true);
+    } else if (!cluster) {
+        complain(app, "Launch %zu is left out of the plan", launch);
+    } else if (!refuse_unsimulable(app)) {
+        say(app, "Blocks %s will be simulated%s", format_range(blocks).text,
+            cluster->representative == launch ? "" : ", so this launch becomes a representative");
+        keep_change(app, add(app, (tbp_override){TBP_FORCE_BLOCKS, launch, .blocks = blocks}));
     }
-    bool removed = draft->overrides.count < before;
-    if (!removed && refuse_unsimulable(app))
-        return;
-    say(app,
-        removed ? "Blocks %s are no longer forced" : "The epochs of blocks %s will be simulated",
-        format_range(blocks).text);
-    keep_change(app,
-                removed || add(app, (tbp_override){TBP_FORCE_BLOCKS, launch, .blocks = blocks}));
 }
 
 /* Along the highest merge inside the cluster; one that was merged by hand falls apart instead. */
@@ -117,7 +134,9 @@ static void split(browser *app, const tbp_cluster *cluster)
         return;
     }
     say(app, "Cluster %zu is split", first);
-    keep_change(app, unmerged || add(app, (tbp_override){TBP_SPLIT, first, .other = farthest}));
+    double threshold = tbp_kernel_threshold(draft_of(app), cluster->kernel, TBP_INTER);
+    bool falls_apart = unmerged && (farthest == first || tree->nodes[highest].height > threshold);
+    keep_change(app, falls_apart || add(app, (tbp_override){TBP_SPLIT, first, .other = farthest}));
 }
 
 size_t other_launch(const workspace *work)
@@ -157,10 +176,11 @@ static void merge(browser *app, const tbp_cluster *cluster)
         return;
     }
     /* Each of these would keep the two apart. */
-    remove_within(app, TBP_FORCE, cluster, partner);
-    remove_within(app, TBP_PIN, partner, partner);
-    remove_within(app, TBP_FORCE_BLOCKS, partner, partner);
-    say(app, "Clusters %zu and %zu are merged", cluster->members[0], partner->members[0]);
+    size_t dropped = remove_within(app, TBP_FORCE, cluster, partner);
+    dropped += remove_within(app, TBP_PIN, partner, partner);
+    dropped += remove_within(app, TBP_FORCE_BLOCKS, partner, partner);
+    say(app, "Clusters %zu and %zu are merged%s", cluster->members[0], partner->members[0],
+        dropped ? "; the pins and forces between them are dropped" : "");
     work->selected = TBP_NONE;
     keep_change(app, add(app, (tbp_override){TBP_MERGE, TBP_MIN(work->launch, other),
                                              .other = TBP_MAX(work->launch, other)}));
@@ -220,6 +240,14 @@ static void ask_for_gpu(browser *app)
     select_item(app, draft_of(app)->gpu.name);
 }
 
+static void toggle_skipping(browser *app)
+{
+    bool skips = draft_of(app)->skip_unsimulable ^= true;
+    say(app, "Clusters on which the simulator would abort %s",
+        skips ? "are left out" : "stop the plan");
+    keep_change(app, true);
+}
+
 static void travel(browser *app, int direction)
 {
     history *past = &app->work.history;
@@ -243,8 +271,10 @@ static void cluster_event(browser *app, action_id id)
     else if (id == ACT_MERGE)
         merge(app, cluster);
     else if (!refuse_unsimulable(app))
-        toggle(app, TBP_FORCE, work->launch, "This launch will be simulated whole",
-               "This launch is no longer forced");
+        say(app,
+            toggle(app, TBP_FORCE, work->launch) ? "Launch %zu will be simulated whole"
+                                                 : "Launch %zu is no longer forced",
+            work->launch);
 }
 
 bool override_event(browser *app, const event *what)
@@ -256,8 +286,9 @@ bool override_event(browser *app, const event *what)
     else if (what->action >= ACT_PIN && what->action <= ACT_FORCE)
         cluster_event(app, what->action);
     else if (what->action == ACT_EXCLUDE)
-        toggle(app, TBP_EXCLUDE, current_kernel(work), "The kernel is left out of the plan",
-               "The kernel is back in the plan");
+        toggle_exclusion(app);
+    else if (what->action == ACT_SKIP_UNSIMULABLE)
+        toggle_skipping(app);
     else if (what->action == ACT_ONLY)
         ask_for_selection(app);
     else if (what->action == ACT_GPU)

@@ -1,8 +1,8 @@
-/* Keeping tuning: on request, when leaving, and when the terminal is lost. */
+/* Saving the tuning, and leaving without losing anything. */
 #include "tui/browser/browser.h"
 
 #include "core/base/path.h"
-#include "core/base/text.h"
+
 #include "core/sampling/settings_file.h"
 
 #include <inttypes.h>
@@ -10,10 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Kept by checksum, so that they are found again wherever the profile moves. */
-static const char recovery_suffix[] = "recovered", link_suffix[] = "saved";
-
-static char *state_file(browser *app, const char *suffix)
+/* Named by checksum, so that it is found again wherever the profile moves. */
+char *state_file(browser *app, const char *suffix)
 {
     return user_path(
         STATE_HOME,
@@ -21,7 +19,7 @@ static char *state_file(browser *app, const char *suffix)
         &app->diag);
 }
 
-static bool make_folder_for(const char *path, tbp_diag *diag)
+bool make_folder_for(const char *path, tbp_diag *diag)
 {
     char *folder = path ? tbp_path_folder(path, diag) : NULL;
     bool made = folder && tbp_make_folders(folder, diag);
@@ -30,7 +28,7 @@ static bool make_folder_for(const char *path, tbp_diag *diag)
 }
 
 /* Beside the profile if that is possible, and otherwise in the current folder. */
-static char *own_file(browser *app, const char *suffix)
+char *own_file(browser *app, const char *suffix)
 {
     const char *path = app->work.doc->path;
     char *folder = path ? tbp_path_folder(path, &app->diag) : NULL;
@@ -48,15 +46,20 @@ static void remove_recovery_copy(const workspace *work)
         unlink(work->recovered_from);
 }
 
-/* A read-only home only means that the file will not be offered again. */
-static void remember_place(browser *app, const char *path)
+void note_saved_file(browser *app, const char *path)
 {
     workspace *work = &app->work;
     struct stat status;
     free(work->saved_path);
     work->saved_path = tbp_format(&app->diag, "%s", path);
     work->saved_time = stat(path, &status) == 0 ? status.st_mtim : (struct timespec){0};
-    char *link = state_file(app, link_suffix), *target = realpath(path, NULL);
+}
+
+/* A read-only home only means that a file in an unusual place will not be offered again. */
+static void remember_place(browser *app, const char *path)
+{
+    note_saved_file(app, path);
+    char *link = state_file(app, SAVED_LINK_SUFFIX), *target = realpath(path, NULL);
     if (target && make_folder_for(link, &app->diag)) {
         unlink(link);
         if (symlink(target, link) != 0)
@@ -102,7 +105,7 @@ static void save_as(browser *app, const char *typed)
 
 static void prompt_for_file(browser *app)
 {
-    char *usual = own_file(app, "tuning");
+    char *usual = own_file(app, TUNING_SUFFIX);
     const char *offered = app->work.saved_path ? app->work.saved_path : usual;
     open_prompt(app, "Save tuning as", offered ? offered : "",
                 (dialog_handlers){.accept = save_as});
@@ -125,75 +128,29 @@ static void decide_on_unsaved(browser *app, const char *choice)
     app->work.leave(app);
 }
 
+static void leave_anyway(browser *app, const char *choice)
+{
+    (void)choice;
+    end_simulation(&app->work.run);
+    app->work.list_is_stale = true;
+    leave_workspace(app, app->work.leave);
+}
+
 void leave_workspace(browser *app, void (*leave)(browser *app))
 {
+    app->work.leave = leave;
+    if (is_simulating(&app->work) && !app->work.run.on_slurm) {
+        open_menu(app, "Simulators are running here", (dialog_handlers){.accept = leave_anyway});
+        add_item(app, 'c', "Stay here", "", NULL);
+        add_item(app, 's', "Stop them", "jobs that are done are kept", "stop");
+        return;
+    }
     if (!app->work.state || history_is_saved(&app->work.history)) {
         leave(app);
         return;
     }
-    app->work.leave = leave;
     open_menu(app, "The tuning is not saved", (dialog_handlers){.accept = decide_on_unsaved});
     add_item(app, 's', "Save it first", "", "save");
     add_item(app, 'd', "Discard it", "", "discard");
     add_item(app, 'c', "Stay here", "", NULL);
-}
-
-char *save_recovery_copy(browser *app)
-{
-    const workspace *work = &app->work;
-    if (!work->state || history_is_saved(&work->history))
-        return NULL;
-    for (int attempt = 0; attempt < 2; attempt++) {
-        char *path = attempt ? own_file(app, recovery_suffix) : state_file(app, recovery_suffix);
-        if (make_folder_for(path, &app->diag) &&
-            tbp_settings_save(&work->history.draft, work->doc->profile, path, &app->diag))
-            return path;
-        free(path);
-    }
-    return NULL;
-}
-
-static void restore(browser *app, const char *path)
-{
-    workspace *work = &app->work;
-    work->history.draft.overrides.count = 0;
-    if (!tbp_settings_load(&work->history.draft, work->doc->profile, path, &app->diag)) {
-        show_error(app, app->diag.error);
-        keep_change(app, false);
-        return;
-    }
-    keep_change(app, true);
-    say(app, "Restored %s", path);
-    bool recovered = tbp_ends_with(path, recovery_suffix);
-    char **kept = recovered ? &work->recovered_from : &work->saved_path;
-    *kept = tbp_format(&app->diag, "%s", path);
-    if (!recovered)
-        history_mark_saved(&work->history, &app->diag);
-}
-
-static void offer(browser *app, const char *label, const char *path)
-{
-    if (!path || !tbp_path_exists(path))
-        return;
-    for (size_t i = 0; i < app->dialog.entries.count; i++)
-        if (tbp_path_is_same(path, app->dialog.entries.items[i].value))
-            return;
-    add_item(app, 0, label, tbp_path_name(path), path);
-}
-
-void offer_saved_tuning(browser *app)
-{
-    char *link = state_file(app, link_suffix);
-    char *paths[] = {state_file(app, recovery_suffix), own_file(app, recovery_suffix),
-                     link ? realpath(link, NULL) : NULL, own_file(app, "tuning")};
-    open_menu(app, "This profile was tuned before", (dialog_handlers){.accept = restore});
-    for (size_t i = 0; i < TBP_COUNT_OF(paths); i++) {
-        offer(app, i < 2 ? "Recover unsaved tuning" : "Restore saved tuning", paths[i]);
-        free(paths[i]);
-    }
-    free(link);
-    if (app->dialog.entries.count)
-        add_item(app, 0, "Start afresh", "", NULL);
-    else
-        close_dialog(app);
 }

@@ -104,6 +104,7 @@ static void start_needed_task(browser *app)
 void run_tasks(browser *app, int milliseconds)
 {
     double deadline = seconds_now() + milliseconds / 1e3;
+    follow_simulation(app);
     for (start_needed_task(app); app->tasks.kind; start_needed_task(app)) {
         int left = (int)fmax(0, 1e3 * (deadline - seconds_now()));
         if (!worker_wait(&app->tasks.worker, milliseconds < 0 ? -1 : left))

@@ -116,7 +116,9 @@ static void paint(terminal *term)
     browser *app = term->app;
     if (app->repaint) {
         apply_theme(term);
-        mousemask(app->config.mouse ? BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED : 0,
+        mousemask(app->config.mouse
+                      ? BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED
+                      : 0,
                   NULL);
         clearok(curscr, TRUE);
         app->repaint = false;
@@ -158,6 +160,8 @@ static void take_mouse(browser *app)
         return;
     if (mouse.bstate & BUTTON1_PRESSED)
         browser_click(app, mouse.x, mouse.y);
+    else if (mouse.bstate & BUTTON1_RELEASED)
+        browser_release(app, mouse.x, mouse.y);
     else if (mouse.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
         browser_wheel(app, mouse.x, mouse.y, mouse.bstate & BUTTON5_PRESSED ? 1 : -1);
 }
@@ -198,7 +202,8 @@ static void wait_for_news(terminal *term)
         [KEYBOARD] = {.fd = fileno(term->keyboard), .events = POLLIN},
         [SIGNALS] = {.fd = signal_pipe[0], .events = POLLIN},
         [WORKER] = {.fd = term->app->tasks.worker.done_fd, .events = POLLIN}};
-    poll(sources, SOURCES, term->app->tasks.kind ? PROGRESS_MS : -1);
+    poll(sources, SOURCES,
+         term->app->tasks.kind || is_simulating(&term->app->work) ? PROGRESS_MS : -1);
     /* Without a SIGHUP, a lost terminal shows as a hang-up, or as input that never yields a key. */
     term->empty_reads += sources[KEYBOARD].revents != 0;
     if (sources[KEYBOARD].revents & (POLLHUP | POLLERR | POLLNVAL) ||
@@ -261,6 +266,8 @@ bool terminal_run(browser *app, int *fatal_signal, tbp_diag *diag)
     if (copy)
         console_say("the unsaved tuning is in %s, and will be offered again", copy);
     free(copy);
+    if (term.fatal_signal && is_simulating(&app->work))
+        tbp_runner_close(app->work.run.runner); /* so that no simulator is left behind */
     set_handlers(handled_signals, TBP_COUNT_OF(handled_signals), NULL);
     close(signal_pipe[0]);
     close(signal_pipe[1]);

@@ -63,16 +63,23 @@ static bool apply_option(given_option option, tbp_settings *settings, tbp_diag *
     }
 }
 
+bool apply_options(const invocation *call, const tbp_profile *profile, tbp_settings *settings,
+                   tbp_diag *diag)
+{
+    for (size_t i = 0; i < call->options.count; i++)
+        if (!apply_option(call->options.items[i], settings, diag))
+            return false;
+    return exclude_kernels(call, OPT_KERNEL, false, profile, settings, diag) &&
+           exclude_kernels(call, OPT_EXCLUDE, true, profile, settings, diag);
+}
+
 static bool read_settings(const invocation *call, const tbp_profile *profile,
                           tbp_settings *settings, tbp_diag *diag)
 {
     const char *file = option_value(call, OPT_SETTINGS);
-    bool ok = tbp_settings_init(settings, profile, diag) &&
-              (!file || tbp_settings_load(settings, profile, file, diag));
-    for (size_t i = 0; ok && i < call->options.count; i++)
-        ok = apply_option(call->options.items[i], settings, diag);
-    return ok && exclude_kernels(call, OPT_KERNEL, false, profile, settings, diag) &&
-           exclude_kernels(call, OPT_EXCLUDE, true, profile, settings, diag);
+    return tbp_settings_init(settings, profile, diag) &&
+           (!file || tbp_settings_load(settings, profile, file, diag)) &&
+           apply_options(call, profile, settings, diag);
 }
 
 static bool fit_budget(analysis **state, tbp_settings *settings, const char *budget, tbp_diag *diag)

@@ -42,6 +42,10 @@ static inline int exit_status(bool ok)
 /* Obeys --partial and --truth. A NULL path is the demo. */
 document *open_document(const invocation *call, const char *path, tbp_diag *diag);
 
+/* The planning options, but for --settings and --budget. */
+bool apply_options(const invocation *call, const tbp_profile *profile, tbp_settings *settings,
+                   tbp_diag *diag);
+
 /* Defaults, then --settings, then the other planning options. */
 analysis *analyse_as_asked(const invocation *call, const document *doc, tbp_diag *diag);
 

@@ -53,7 +53,7 @@ static cell get(const void *data, size_t row, int index)
     case MARKS:
         return text_cell(launch_marks(state, cluster->representative));
     case SHARE:
-        return real_cell(100 * (double)cluster->work / (double)state->sample->work);
+        return real_cell(100 * (double)cluster->work / (double)state->kernels.work);
     case WEIGHT:
         return real_cell(cluster->weight);
     case SPREAD:

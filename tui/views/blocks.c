@@ -254,7 +254,7 @@ static bool on_event(browser *app, const event *what)
     case ACT_FORCE:
         force_range(app, blocks);
         return true;
-    case ACT_HEAT_MAP:
+    case ACT_PICTURE:
         blocks->heat_map = !blocks->heat_map;
         return true;
     default:
@@ -262,7 +262,7 @@ static bool on_event(browser *app, const event *what)
     }
 }
 
-static const key_hint hints[] = {{ACT_ZOOM_IN, "zoom"}, {ACT_HEAT_MAP, "heat map"},
+static const key_hint hints[] = {{ACT_ZOOM_IN, "zoom"}, {ACT_PICTURE, "heat map"},
                                  {ACT_FORCE, "force"},  {ACT_NEXT, "next rep"},
                                  {ACT_SELECT, "range"}, {ACT_OPEN, "blocks"},
                                  {ACT_PIN, "pin"},      {ACT_UNDO, "undo"},

@@ -1,7 +1,6 @@
 /* The top of the cursor's dendrogram, with the threshold across it. */
 #include "tui/browser/browser.h"
 
-#include <float.h>
 #include <string.h>
 
 enum { TIPS_MAX = 128, LABEL_WIDTH = 6, WIDEST_SPACING = 6 };
@@ -10,8 +9,9 @@ typedef struct {
     const tbp_sample *sample;
     const tbp_group *group;
     area plot;
-    double threshold, top;
-    size_t tips[TIPS_MAX]; /* the nodes that are drawn as leaves, from left to right */
+    double threshold;
+    double heights[TIPS_MAX]; /* of the merges that are drawn */
+    size_t tips[TIPS_MAX];    /* the nodes that are drawn as leaves, from left to right */
     int tip_count, spacing;
 } drawing;
 
@@ -19,7 +19,7 @@ typedef struct {
 static void choose_tips(drawing *tree)
 {
     const tbp_dendrogram *all = &tree->group->tree;
-    int room = TBP_MIN(tree->plot.width / 2, TIPS_MAX);
+    int room = TBP_MIN(TBP_MIN(tree->plot.width / 2, 3 * tree->plot.height), TIPS_MAX);
     tree->tips[tree->tip_count++] = all->node_count - 1;
     while (tree->tip_count < room && (size_t)tree->tip_count < all->leaf_count) {
         int highest = -1;
@@ -29,24 +29,32 @@ static void choose_tips(drawing *tree)
                  all->nodes[tree->tips[i]].height > all->nodes[tree->tips[highest]].height))
                 highest = i;
         size_t *tip = &tree->tips[highest];
+        tree->heights[tree->tip_count - 1] = all->nodes[*tip].height;
         memmove(tip + 1, tip, (size_t)(tree->tip_count++ - highest) * sizeof *tip);
         memcpy(tip, all->nodes[*tip].children, 2 * sizeof *tip);
     }
     tree->spacing = TBP_MIN(tree->plot.width / tree->tip_count, WIDEST_SPACING);
 }
 
-/* By square root, since the heights that matter are the low ones. The threshold has its own row. */
+/*
+ * Merges go by their rank in height, and the threshold, asked for as NaN, has a row of its own. On
+ * a true scale, the few rows of a terminal would show most of a tree as one flat comb.
+ */
 static int row_of(const drawing *tree, double height)
 {
-    int last = tree->plot.height - 1;
-    int cut = (int)lround(last * (1 - sqrt(fmax(tree->threshold, 0) / tree->top)));
-    int row = (int)lround(last * (1 - sqrt(height / tree->top)));
-    cut = TBP_MAX(TBP_MIN(cut, last - 2), 1);
-    if (height == tree->threshold)
+    int merges = tree->tip_count - 1, above = 0, higher = 0;
+    for (int i = 0; i < merges; i++) {
+        above += tree->heights[i] > tree->threshold;
+        higher += tree->heights[i] > height;
+    }
+    int rows = tree->plot.height - 2; /* without the threshold's and the tips' */
+    int cut =
+        TBP_MIN(TBP_MAX((rows * above + merges / 2) / merges, above > 0), rows - (above < merges));
+    if (isnan(height))
         return cut;
     if (height > tree->threshold)
-        return TBP_MIN(row, cut - 1);
-    return TBP_MAX(TBP_MIN(row, last - 1), cut + 1);
+        return higher * cut / TBP_MAX(above, 1);
+    return cut + 1 + (higher - above) * (rows - cut) / TBP_MAX(merges - above, 1);
 }
 
 static role role_of(const drawing *tree, size_t node)
@@ -78,7 +86,7 @@ static int draw_node(const drawing *tree, size_t node, int up_to)
     if (tip >= 0) {
         x = tip_column(tree, tip);
     } else {
-        y = row_of(tree, at->height > tree->threshold ? at->height : nextafter(at->height, 0));
+        y = row_of(tree, at->height);
         int left = draw_node(tree, at->children[0], y), right = draw_node(tree, at->children[1], y);
         plot_line(tree->plot, role_of(tree, node), left, y, right, y);
         x = (left + right) / 2;
@@ -118,8 +126,8 @@ void draw_dendrogram(const workspace *work, area in)
     area marks = cut_bottom(&plot, 1), labels = cut_left(&plot, LABEL_WIDTH);
     cut_left(&marks, LABEL_WIDTH);
     tree.plot = plot;
-    tree.top = fmax(fmax(root, tree.threshold), DBL_MIN);
-    if (plot.width < 2 || plot.height < 3)
+
+    if (plot.width < 4 || plot.height < 4)
         return;
     choose_tips(&tree);
     put_box_note(marks, false,
@@ -127,7 +135,7 @@ void draw_dendrogram(const workspace *work, area in)
                      ? "▲ this cluster; top branches only"
                      : "▲ this cluster");
     put_text(labels, 0, row_of(&tree, root), ROLE_QUIET, format_real(root).text);
-    int cut = row_of(&tree, tree.threshold);
+    int cut = row_of(&tree, NAN);
     fill(part_of(plot, 0, cut, plot.width, 1), ROLE_WARNING, L'╌');
     fill(part_of(labels, 0, cut, labels.width, 1), ROLE_TEXT, L' ');
     put_text(labels, 0, cut, ROLE_WARNING, format_threshold(tree.threshold).text);

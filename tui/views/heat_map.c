@@ -45,7 +45,8 @@ static int side_for(uint64_t blocks, int room, int most_each)
 
 void draw_heat_map(const workspace *work, area in)
 {
-    static const wchar_t shades[] = L"░▒▓█";
+    /* In ASCII the shades would look like the marks of the plan above. */
+    const wchar_t *shades = in.on->unicode ? L"░▒▓█" : L"1234";
     const blocks_state *state = &work->views.blocks;
     map grid = {.blocks = &state->inspected->counts.blocks,
                 .across = tbp_value(work->doc->profile, work->launch, TBP_GRID_X)};
@@ -77,9 +78,9 @@ void draw_heat_map(const workspace *work, area in)
             put_glyph(grid.plot, x, y, ROLE_BAR,
                       shades[lround(fraction * (double)(wcslen(shades) - 1))]);
     }
-    put_box_note(
-        inside, false,
-        most > least
-            ? format_short("%s ░▒▓█ %s", format_amount(least).text, format_amount(most).text).text
-            : format_short("all %s", format_amount(most).text).text);
+    put_box_note(inside, false,
+                 most > least ? format_short("%s %ls %s", format_amount(least).text, shades,
+                                             format_amount(most).text)
+                                    .text
+                              : format_short("all %s", format_amount(most).text).text);
 }

@@ -1,15 +1,19 @@
 #include "tui/browser/browser.h"
 
+#include "tui/tables/jobs.h"
+
 /* For a profile that has times but no instruction counts. */
 static const double SIMULATOR_SLOWDOWN = 1e5;
 
 static table table_of(workspace *work)
 {
-    return slices_table(work->state);
+    return work->run.shows_jobs ? jobs_table(work->run.runner) : slices_table(work->state);
 }
 
 static size_t selected_row(const workspace *work)
 {
+    if (work->run.shows_jobs)
+        return work->run.job_row;
     const tbp_cluster *cluster = current_cluster(work);
     const tbp_plan *plan = work->state->plan;
     for (size_t i = 0; cluster && plan && i < plan->slices.count; i++)
@@ -19,9 +23,12 @@ static size_t selected_row(const workspace *work)
     return TBP_NONE;
 }
 
-static void select_slice(workspace *work, size_t slice)
+static void select_row(workspace *work, size_t row)
 {
-    work->launch = work->state->plan->slices.items[slice].launch;
+    if (work->run.shows_jobs)
+        work->run.job_row = row;
+    else
+        work->launch = work->state->plan->slices.items[row].launch;
 }
 
 /* NaN when the work is neither instructions nor time. */
@@ -56,7 +63,8 @@ static void draw_saving(const browser *app, area in)
 {
     const tbp_sample *sample = app->work.state->sample;
     double all = (double)sample->work, chosen = (double)sample->representative_work;
-    draw_stage(app, cut_top(&in, 1), "whole program", all, 0);
+    draw_stage(app, cut_top(&in, 1), sample->left_out_work ? "part covered" : "whole program", all,
+               0);
     draw_stage(app, cut_top(&in, 1), "inter-launch", chosen, all);
     draw_stage(app, cut_top(&in, 1), "intra-launch", sample->simulated_work, chosen);
     if (isnan(seconds_for(app, 1))) {
@@ -73,50 +81,129 @@ static void draw_saving(const browser *app, area in)
                format_seconds(seconds_for(app, sample->longest_slice_work)).text);
 }
 
-static int draw_texts(area in, int y, const tbp_pool *texts)
+/* NULL past the last. */
+static const char *warning_at(const workspace *work, size_t index)
 {
-    for (size_t i = 0; i < texts->strings.count; i++)
-        y = put_wrapped(in, y, ROLE_WARNING, texts->strings.items[i]);
-    return y;
+    const analysis *state = work->state;
+    size_t of_plan = state->plan ? state->plan->warnings.strings.count : 1;
+    if (index < of_plan)
+        return state->plan ? state->plan->warnings.strings.items[index] : state->obstacle;
+    index -= of_plan;
+    if (index < work->notes.strings.count)
+        return work->notes.strings.items[index];
+    return index == work->notes.strings.count && *state->unjudged_because ? state->unjudged_because
+                                                                          : NULL;
 }
 
 /* Returns the rows that they take. */
 static int draw_warnings(const workspace *work, area in)
 {
-    const analysis *state = work->state;
-    int y = state->plan ? draw_texts(in, 0, &state->plan->warnings)
-                        : put_wrapped(in, 0, ROLE_WARNING, state->obstacle);
-    if (*state->unjudged_because)
-        y = put_wrapped(in, y, ROLE_WARNING, state->unjudged_because);
-    return draw_texts(in, y, &work->notes);
+    int y = 0;
+    for (size_t i = 0; warning_at(work, i); i++)
+        y = put_wrapped(in, y, ROLE_WARNING, warning_at(work, i));
+    return y;
+}
+
+static void draw_projection(const simulation *run, area in)
+{
+    const tbp_projection *whole = &run->answer.projection;
+    put_format(in, 0, 0, ROLE_ACCENT, "%s cycles; thread IPC %s, warp IPC %s",
+               format_count((uint64_t)fmin(round(whole->cycles), 0x1p62)).text,
+               format_real(tbp_real(whole->thread_insts) / whole->cycles).text,
+               format_real(tbp_real(whole->warp_insts) / whole->cycles).text);
+    if (whole->unsettled.count)
+        put_format(in, 0, 1, ROLE_WARNING,
+                   "%zu %s not settled; `tbpoint project --refine` plans a second round",
+                   whole->unsettled.count,
+                   plural(whole->unsettled.count, "region had", "regions had"));
+    else
+        put_format(in, 0, 1, ROLE_QUIET, "In full: tbpoint project %s/tbpoint-plan.json %s",
+                   run->folder, run->folder);
+}
+
+static void draw_simulation(const browser *app, area in)
+{
+    const simulation *run = &app->work.run;
+    area inside = put_box(in, run->answer.plan ? "Projection" : "Simulation");
+    if (!tbp_settings_equal(&run->settings, &app->work.history.draft))
+        put_box_note(inside, true, "of the plan before your last changes");
+    if (run->answer.plan) {
+        draw_projection(run, inside);
+        return;
+    }
+    area bar = cut_top(&inside, 1);
+    put_right(cut_right(&bar, 7), 0, ROLE_TEXT,
+              format_percent(100 * tbp_runner_progress(run->runner)).text);
+    fill(bar, ROLE_BORDER, L'·');
+    plot_bar(bar, 0, ROLE_BAR, tbp_runner_progress(run->runner));
+    int x = 0;
+    for (tbp_job_state state = 0; state < TBP_JOB_STATE_COUNT; state++)
+        if (tbp_runner_count(run->runner, state))
+            x = put_format(inside, x, 0, state == TBP_JOB_FAILED ? ROLE_WARNING : ROLE_TEXT,
+                           "%zu %s", tbp_runner_count(run->runner, state),
+                           tbp_job_state_name(state)) +
+                2;
+    put_format(inside, x, 0, ROLE_QUIET,
+               is_simulating(&app->work) ? "%s stops them" : "%s runs the rest",
+               key_for(app, ACT_RUN).text);
 }
 
 static void draw(browser *app, list *rows, area in)
 {
-    enum { SAVING_HEIGHT = 6, FRAME = 2 };
+    enum { SAVING_HEIGHT = 6, SIMULATION_HEIGHT = 4, FRAME = 2 };
     const workspace *work = &app->work;
     draw_saving(app, put_box(cut_top(&in, SAVING_HEIGHT), "Saving"));
+    if (work->run.runner)
+        draw_simulation(app, cut_top(&in, SIMULATION_HEIGHT));
     int warning_rows = draw_warnings(work, part_of(in, 0, 0, in.width - 2 * FRAME, 0));
-    if (warning_rows)
-        draw_warnings(work, put_box(cut_bottom(&in, TBP_MIN(warning_rows + FRAME, in.height / 2)),
-                                    "Warnings"));
-    list_draw(rows, put_view_box(work, in));
+    if (warning_rows) {
+        area inside =
+            put_box(cut_bottom(&in, TBP_MIN(warning_rows + FRAME, in.height / 2)), "Warnings");
+        if (draw_warnings(work, inside) > inside.height)
+            put_box_note(inside, false,
+                         format_short("%s shows the rest", key_for(app, ACT_WHY).text).text);
+    }
+    list_draw(rows, work->run.shows_jobs
+                        ? put_box(in, format_short("Jobs in %s", work->run.folder).text)
+                        : put_view_box(work, in));
+}
+
+static void show_warnings(browser *app)
+{
+    const char *text;
+    open_page(app, "Warnings", NULL);
+    for (size_t i = 0; (text = warning_at(&app->work, i)); i++)
+        add_line(app, ROLE_TEXT, "•", "%s", text);
+    if (!warning_at(&app->work, 0))
+        add_line(app, ROLE_TEXT, NULL, "There are none.");
 }
 
 static bool on_event(browser *app, const event *what)
 {
-    const tbp_cluster *cluster = current_cluster(&app->work);
-    if (what->action != ACT_OPEN || !cluster)
-        return false;
-    app->work.launch = cluster->representative;
-    go_to(&app->work, (place){VIEW_BLOCKS, TBP_NONE, TBP_NONE});
+    workspace *work = &app->work;
+    const tbp_cluster *cluster = current_cluster(work);
+    if (what->action == ACT_WHY) {
+        show_warnings(app);
+    } else if (what->action == ACT_PICTURE && work->run.runner) {
+        work->run.shows_jobs = !work->run.shows_jobs;
+        work->list_is_stale = true;
+    } else if (what->action == ACT_OPEN && work->run.shows_jobs) {
+        navigation_event(app, &(event){.action = ACT_DETAILS});
+    } else if (what->action == ACT_OPEN && cluster) {
+        work->launch = cluster->representative;
+        go_to(work, (place){VIEW_BLOCKS, TBP_NONE, TBP_NONE});
+    } else {
+        /* A job is no launch, so what acts on one has nothing to act on. */
+        return work->run.shows_jobs && what->action >= ACT_PIN && what->action <= ACT_EXCLUDE;
+    }
     return true;
 }
 
-static const key_hint hints[] = {
-    {ACT_OPEN, "blocks"},     {ACT_SAVE, "save"}, {ACT_MARK, "baseline"},
-    {ACT_COMPARE, "compare"}, {ACT_GPU, "GPU"},   {ACT_SPEED, "speed"},
-    {ACT_WRITE_TABLE, "CSV"}, {ACT_SORT, "sort"}, {0}};
+static const key_hint hints[] = {{ACT_RUN, "run"},         {ACT_OPEN, "open"},
+                                 {ACT_SAVE, "save"},       {ACT_MARK, "baseline"},
+                                 {ACT_COMPARE, "compare"}, {ACT_GPU, "GPU"},
+                                 {ACT_SPEED, "speed"},     {ACT_WRITE_TABLE, "CSV"},
+                                 {ACT_SORT, "sort"},       {0}};
 
 const view plan_view = {
     .name = "Plan",
@@ -124,7 +211,7 @@ const view plan_view = {
     .hints = hints,
     .table = table_of,
     .selected_row = selected_row,
-    .select = select_slice,
+    .select = select_row,
     .draw = draw,
     .event = on_event,
 };

@@ -151,7 +151,8 @@ void draw_strips(workspace *work, area in)
     picture strips = {blocks->inspected, shows_single_blocks(blocks),
                       window_follow(&blocks->zoom, blocks->cursor, epochs->block_count), 0};
     put_box_note(in, true,
-                 format_short("%s blocks, %s %s", format_count(epochs->block_count).text,
+                 format_short("%s %s, %s %s", format_count(epochs->block_count).text,
+                              plural(epochs->block_count, "block", "blocks"),
                               format_count(epochs->count).text,
                               plural(epochs->count, "epoch", "epochs"))
                      .text);

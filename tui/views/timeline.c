@@ -25,9 +25,8 @@ void draw_timeline(workspace *work, area in)
     const tbp_sample *sample = work->state->sample;
     size_t total = work->doc->profile->launch_count;
     tbp_range shown = window_follow(&work->views.timeline, work->launch, total);
-    put_box_note(
-        in, true,
-        format_short("launches %s of %s", format_range(shown).text, format_count(total).text).text);
+    put_box_note(in, true,
+                 format_short("launches %s of %zu", format_range(shown).text, total).text);
     put_box_note(in, false, "▲ cursor  * representative  • same cluster");
 
     /* Every launch gets the same number of columns, where there is room for that. */

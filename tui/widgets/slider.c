@@ -50,10 +50,10 @@ static void draw_label(const slider *shown, area in)
 {
     role look = shown->focused ? ROLE_SELECTED : ROLE_TEXT;
     fill(in, look, L' ');
-    put_format(in, 0, 0, look, "%s%s", shown->focused ? "▸" : " ",
-               tbp_threshold_key(shown->threshold));
+    int x = put_format(in, 0, 0, look, "%s%s ", shown->focused ? "▸" : " ",
+                       tbp_threshold_key(shown->threshold));
     put_right(
-        in, 0, look,
+        part_of(in, x, 0, in.width, 1), 0, look,
         format_short("%s%s", format_threshold(shown->value).text, shown->own ? "*" : " ").text);
     add_hotspot(in, ACT_CLICK_LABEL, shown->threshold);
 }
@@ -92,7 +92,7 @@ static void draw_curve(const slider *shown, area in, area legend)
 
 void slider_draw(const slider *shown, area in)
 {
-    enum { LABEL_WIDTH = 16, LEGEND_WIDTH = 12 };
+    enum { LABEL_WIDTH = 18, LEGEND_WIDTH = 12 };
     if (in.height >= SLIDER_HEIGHT) {
         draw_label(shown, cut_top(&in, 1));
         area legend = cut_bottom(&in, 1);
