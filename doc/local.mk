@@ -9,6 +9,7 @@ dist_doc_DATA = README.md \
 	doc/method.md \
 	doc/recording.md \
 	doc/online.md \
+	doc/profilers.md \
 	doc/screenshot.svg \
 	doc/simulators.md \
 	doc/tour.md \
