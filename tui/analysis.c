@@ -132,7 +132,7 @@ void describe_error(const analysis *state, char text[SENTENCE_MAX])
         double spread = 0;
         for (size_t i = 0; i < sample->clusters.count; i++)
             spread += sample->clusters.items[i].spread * (double)sample->clusters.items[i].work;
-        snprintf(text, SENTENCE_MAX, "error unknown; cluster spread %.3f",
+        snprintf(text, SENTENCE_MAX, "error unknown; spread %.3f",
                  spread / (double)TBP_MAX(sample->work, 1));
     }
 }

@@ -45,7 +45,7 @@ void settle(void)
 {
     run_tasks(app, -1);
     browser_draw(app);
-    run_tasks(app, 0);
+    start_needed_task(app);
     if (app->tasks.kind)
         settle();
 }

@@ -73,7 +73,7 @@ TEST(every_override_changes_the_plan_and_can_be_undone)
         {"3 x", "4 of 6 launches"},
         {"3 m", "2 of 6 launches"},
         {"3 Space G m x", "3 of 6 launches"},
-        {"X", "87.7% left out"},
+        {"X", "99.3% left out"},
         {"3 m t End Enter x", "3 of 6 launches"},
         {"L Enter Ctrl-U 3 - Enter", "2 of 3 launches"},
         {"c k Enter", "on fermi"},

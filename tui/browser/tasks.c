@@ -75,7 +75,7 @@ static bool is_being_analysed(const browser *app, const tbp_settings *settings)
            tbp_settings_equal(settings, &((const reanalysis *)app->tasks.data)->settings);
 }
 
-static void start_needed_task(browser *app)
+void start_needed_task(browser *app)
 {
     workspace *work = &app->work;
     const tbp_settings *draft = &work->history.draft;

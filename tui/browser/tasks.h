@@ -26,6 +26,9 @@ typedef struct {
 void start_task(browser *app, const task_kind *kind, void *data);
 void stop_task(browser *app, task_outcome why);
 
+/* Starts what the screen still lacks, but takes nothing in, so the frame just drawn stays true. */
+void start_needed_task(browser *app);
+
 /*
  * Takes in finished work and starts what the screen still lacks, for up to `milliseconds`, or with
  * -1 until nothing is left.

@@ -220,7 +220,7 @@ static void run_loop(terminal *term)
         if (app->quit)
             break;
         paint(term);
-        run_tasks(app, 0); /* drawing may have shown what else is needed */
+        start_needed_task(app); /* drawing may have shown what else is needed */
         had_key = take_key(term);
         if (!had_key)
             wait_for_news(term);

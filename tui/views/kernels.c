@@ -22,7 +22,7 @@ static void draw_selected(const workspace *work, area in)
     tbp_occupancy occupancy =
         tbp_launch_occupancy(work->doc->profile, work->launch, &state->study->gpu);
     put_format(facts, 0, 0, ROLE_QUIET,
-               "Launch %zu: %s blocks an SM, limited by %s; %s blocks an epoch.", work->launch,
+               "Launch %zu: blocks per SM %s, limited by %s; per epoch %s.", work->launch,
                format_count(occupancy.blocks_per_sm).text, occupancy.limited_by,
                format_count(occupancy.epoch_blocks).text);
     if (!current_cluster(work)) {
