@@ -65,6 +65,17 @@ static bool only_affects_output(const char *name)
     return false;
 }
 
+/* A value that spans lines of a config file is logged with a blank at each break. */
+static const char *without_blanks(char *text)
+{
+    char *end = text;
+    for (const char *at = text; *at; at++)
+        if (*at != ' ' && *at != '\t')
+            *end++ = *at;
+    *end = '\0';
+    return text;
+}
+
 /* "-name      value # help" */
 static bool take_option(parser *in, char *line, tbp_diag *diag)
 {
@@ -74,7 +85,7 @@ static bool take_option(parser *in, char *line, tbp_diag *diag)
     line[name_size] = '\0';
     char *rest = line + name_size + 1;
     rest[strcspn(rest, "#")] = '\0';
-    const char *value = tbp_trim(rest), *digits = value;
+    const char *value = without_blanks(rest), *digits = value;
     uint64_t count;
     if (tbp_scan_decimal(&digits, &count) && count <= UINT32_MAX) {
         if (strcmp(line, "-gpgpu_concurrent_kernel_sm") == 0 && count)

@@ -120,14 +120,15 @@ static bool take_launches(const tbp_plan *plan, tbp_timings *timings, tbp_log *l
 }
 
 /* Logs list their options in one order. Sets the error to the first that differs. */
-static bool same_options(const tbp_result_set *set, const tbp_log *log, tbp_diag *diag)
+static bool same_options(const tbp_result_set *set, const tbp_pool *options, const char *name,
+                         tbp_diag *diag)
 {
-    const tbp_pool *a = &set->options, *b = &log->options;
+    const tbp_pool *a = &set->timings.options, *b = options;
     for (size_t i = 0; set->first_log && i < TBP_MAX(a->strings.count, b->strings.count); i++) {
         const char *first = i < a->strings.count ? a->strings.items[i] : "nothing";
         const char *second = i < b->strings.count ? b->strings.items[i] : "nothing";
         if (strcmp(first, second) != 0)
-            return tbp_fail(diag, "%s has \"%.200s\" where %s has \"%.200s\"", log->name, second,
+            return tbp_fail(diag, "%s has \"%.200s\" where %s has \"%.200s\"", name, second,
                             set->first_log, first);
     }
     return true;
@@ -144,19 +145,20 @@ static bool adopt_options(tbp_result_set *set, tbp_log *log, tbp_diag *diag)
     for (size_t i = 0; i < timings->count; i++)
         timings->counters[i] = tbp_unknown_counters();
     timings->latency = log->latency;
-    set->options = log->options;
+    timings->options = log->options;
     log->options = (tbp_pool){0};
     return true;
 }
 
 static bool add_log(tbp_results *results, tbp_log *log, tbp_configuration which, tbp_diag *diag)
 {
-    if (which == TBP_BASELINE && !same_options(&results->sets[which], log, diag)) {
+    if (which == TBP_BASELINE &&
+        !same_options(&results->sets[which], &log->options, log->name, diag)) {
         memcpy(results->difference, diag->error, sizeof results->difference);
         which = TBP_VARIANT;
     }
     tbp_result_set *set = &results->sets[which];
-    if (!same_options(set, log, diag))
+    if (!same_options(set, &log->options, log->name, diag))
         return tbp_fail(diag, "%s; at most two configurations can be compared", diag->error);
     results->has_variant |= which == TBP_VARIANT;
     /* Whole launches mean the same on any GPU, and a variant is there to differ. */
@@ -235,9 +237,21 @@ void tbp_results_free(tbp_results *results)
 {
     for (int which = 0; which < TBP_CONFIGURATION_COUNT; which++) {
         tbp_timings_free(&results->sets[which].timings);
-        tbp_pool_free(&results->sets[which].options);
         free(results->sets[which].first_log);
     }
+}
+
+void tbp_results_review_truth(const tbp_results *results, const tbp_timings *truth,
+                              const char *name, tbp_diag *diag)
+{
+    const tbp_result_set *baseline = &results->sets[TBP_BASELINE];
+    tbp_diag difference = {0};
+    if (truth->options.strings.count && baseline->timings.options.strings.count &&
+        !same_options(baseline, &truth->options, name, &difference))
+        tbp_warn(
+            diag,
+            "the full run is of another configuration, so the error is not the sample's alone: %s",
+            difference.error);
 }
 
 bool tbp_results_project(tbp_results *results, tbp_configuration which, tbp_projection *projection,

@@ -9,8 +9,7 @@ typedef enum { TBP_BASELINE, TBP_VARIANT, TBP_CONFIGURATION_COUNT } tbp_configur
 
 typedef struct {
     tbp_timings timings;
-    char *first_log;  /* NULL until a log has come */
-    tbp_pool options; /* that log's */
+    char *first_log; /* NULL until a log has come */
 } tbp_result_set;
 
 typedef struct {
@@ -28,6 +27,10 @@ void tbp_results_free(tbp_results *results);
 /* A log that is meant for the baseline but has other options goes to the variant. */
 bool tbp_results_add(tbp_results *results, const char *path, tbp_configuration meant_for,
                      tbp_diag *diag);
+
+/* Warns if a full run's log, called `name`, lists other options than the baseline's logs. */
+void tbp_results_review_truth(const tbp_results *results, const tbp_timings *truth,
+                              const char *name, tbp_diag *diag);
 
 bool tbp_results_project(tbp_results *results, tbp_configuration which, tbp_projection *projection,
                          tbp_diag *diag);

@@ -19,6 +19,7 @@ void tbp_timings_free(tbp_timings *timings)
         free(timings->items[i].blocks.items);
     free(timings->items);
     free(timings->counters);
+    tbp_pool_free(&timings->options);
     *timings = (tbp_timings){0};
 }
 

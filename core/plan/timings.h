@@ -3,6 +3,7 @@
 #define TBP_PLAN_TIMINGS_H
 
 #include "core/base/count.h"
+#include "core/base/pool.h"
 #include "core/base/stream.h"
 #include "core/plan/counters.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     /* Only logs give these. */
     tbp_latency latency;
     tbp_counters *counters; /* by item, or NULL */
+    tbp_pool options;       /* the simulator's */
 } tbp_timings;
 
 bool tbp_timings_init(tbp_timings *timings, size_t count, tbp_diag *diag);

@@ -121,6 +121,8 @@ static bool take_log(tbp_timings *truth, tbp_log *log, const tbp_profile *profil
         !(truth->counters = tbp_alloc(count, sizeof *truth->counters, diag)))
         return false;
     truth->latency = log->latency;
+    truth->options = log->options;
+    log->options = (tbp_pool){0};
     for (size_t launch = 0; launch < count; launch++) {
         tbp_logged_launch *logged = &log->launches.items[launch];
         const char *differs = difference(logged, profile, launch);

@@ -90,6 +90,16 @@ two_configurations_give_a_speed_up() {
     refused 'two configurations' tbpoint project plan.json run/job-[01]/sim.log fast/job-2/sim.log
 }
 
+a_full_run_of_another_configuration_is_named() {
+    mock+=(-mock_timing 'a=1: b=2')
+    simulate
+    "${mock[@]/: /:}" -trace traces/kernelslist.g >full.log
+    equal "$(tbpoint project plan.json run --truth full.log 2>&1 >/dev/null)" ''
+    "${mock[@]}" -mock_cycles_per_line 4 -trace traces/kernelslist.g >full.log
+    tbpoint project plan.json run --truth full.log 2>&1 |
+        grep 'another configuration.*full.log has "-mock_cycles_per_line 4"'
+}
+
 refining_settles_a_slow_start() {
     mock+=(-mock_cold_waves 5)
     simulate
@@ -234,7 +244,7 @@ cases=(the_projection_equals_a_full_run a_second_run_does_only_what_failed
     a_slice_widened_to_block_clusters_projects_alike a_profilers_plan_runs_on_joined_traces
     a_failed_write_loses_nothing a_killed_export_loses_nothing
     slurm_gets_only_what_is_neither_done_nor_queued odd_names_execute_nothing
-    a_missing_simulator_is_named)
+    a_missing_simulator_is_named a_full_run_of_another_configuration_is_named)
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

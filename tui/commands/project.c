@@ -6,7 +6,8 @@
 #include "tui/tables/projection.h"
 
 /* A projection needs no profile, unless it is to be checked or a full run is to be read. */
-static bool consult_profile(const invocation *call, projected *answer, tbp_diag *diag)
+static bool consult_profile(const invocation *call, projected *answer, tbp_timings *truth,
+                            tbp_diag *diag)
 {
     if (!option_value(call, OPT_PROFILE) && !option_value(call, OPT_TRUTH))
         return true;
@@ -14,11 +15,16 @@ static bool consult_profile(const invocation *call, projected *answer, tbp_diag 
     answer->has_actual = option_value(call, OPT_TRUTH);
     bool ok = doc && (!answer->has_actual || tbp_truth_total(&doc->truth, doc->profile,
                                                              answer->plan, &answer->actual, diag));
+    if (ok) {
+        *truth = doc->truth;
+        doc->truth = (tbp_timings){0};
+    }
     document_free(doc);
     return ok;
 }
 
-static bool project(const invocation *call, projected *answer, tbp_diag *diag)
+static bool project(const invocation *call, projected *answer, const tbp_timings *truth,
+                    tbp_diag *diag)
 {
     tbp_results results;
     const char *variant = option_value(call, OPT_VERSUS);
@@ -39,6 +45,8 @@ static bool project(const invocation *call, projected *answer, tbp_diag *diag)
                    diag->error));
     if (ok && *results.difference)
         console_say("comparing two configurations: %s", results.difference);
+    if (ok)
+        tbp_results_review_truth(&results, truth, option_value(call, OPT_TRUTH), diag);
     tbp_results_free(&results);
     return ok;
 }
@@ -124,11 +132,13 @@ static int run(const invocation *call, tbp_diag *diag)
 {
     tbp_plan *plan = tbp_plan_load(call->arguments.items[0], diag);
     projected answer = {.plan = plan};
-    bool ok = plan && consult_profile(call, &answer, diag) && project(call, &answer, diag) &&
-              print(call, &answer, diag) &&
+    tbp_timings truth = {0};
+    bool ok = plan && consult_profile(call, &answer, &truth, diag) &&
+              project(call, &answer, &truth, diag) && print(call, &answer, diag) &&
               (!option_value(call, OPT_REFINE) || refine(call, plan, &answer.projection, diag));
     tbp_projection_free(&answer.projection);
     tbp_projection_free(&answer.variant);
+    tbp_timings_free(&truth);
     tbp_plan_free(plan);
     return exit_status(ok);
 }
