@@ -47,13 +47,15 @@ static char *trace_path(const exporting *out, size_t index, tbp_diag *diag)
     return NULL;
 }
 
-/* The warp instructions that the profile has for the slice. */
-static uint64_t planned_insts(const exporting *out, const tbp_slice *slice)
+/* What the profile has for the slice, in a launch's column and the blocks' one that goes with it.
+ */
+static uint64_t planned_insts(const exporting *out, const tbp_slice *slice, tbp_column total,
+                              tbp_block_column per_block)
 {
     const tbp_profile *profile = out->request->profile;
     tbp_blocks blocks;
     if (!slice->blocks.count)
-        return tbp_value(profile, slice->launch, TBP_WARP_INSTS);
+        return tbp_value(profile, slice->launch, total);
     if (!tbp_has_blocks(profile, slice->launch) ||
         !tbp_load_blocks(profile, slice->launch, &blocks, &(tbp_diag){0}))
         return TBP_UNKNOWN;
@@ -61,7 +63,7 @@ static uint64_t planned_insts(const exporting *out, const tbp_slice *slice)
     for (size_t i = 0; i < slice->blocks.count; i++) {
         tbp_range range = slice->blocks.items[i];
         for (uint64_t block = range.first; block <= range.last && block < blocks.count; block++)
-            insts += blocks.columns[TBP_BLOCK_WARP_INSTS][block];
+            insts += blocks.columns[per_block][block];
     }
     tbp_blocks_free(&blocks);
     return insts;
@@ -79,7 +81,7 @@ static double estimate_slice(const exporting *out, size_t index, tbp_trace *trac
         bytes += (double)line->text.size + 1;
         blocks_seen = (double)line->block.number + 1;
     }
-    uint64_t insts = planned_insts(out, slice);
+    uint64_t insts = planned_insts(out, slice, TBP_WARP_INSTS, TBP_BLOCK_WARP_INSTS);
     if (lines && tbp_known(insts))
         return bytes / lines * (double)insts;
     /* Without counts, the slice is a whole launch. */
@@ -162,12 +164,15 @@ static bool check_totals(const exporting *out, size_t index, const char *path,
 {
     if (!out->has_own_counts || totals.is_widened)
         return true;
-    uint64_t planned = planned_insts(out, slice_at(out, index));
-    return totals.warp_insts == planned ||
+    const tbp_slice *slice = slice_at(out, index);
+    uint64_t warps = planned_insts(out, slice, TBP_WARP_INSTS, TBP_BLOCK_WARP_INSTS);
+    uint64_t threads = planned_insts(out, slice, TBP_THREAD_INSTS, TBP_BLOCK_THREAD_INSTS);
+    return (totals.warp_insts == warps && totals.thread_insts == threads) ||
            tbp_fail(diag,
-                    "%s: slice %zu has %" PRIu64 " warp instructions there, but %" PRIu64
+                    "%s: slice %zu has %" PRIu64 " warp and %" PRIu64
+                    " thread instructions there, but %" PRIu64 " and %" PRIu64
                     " in the profile; the traces have changed, so import and plan again",
-                    path, index, totals.warp_insts, planned);
+                    path, index, totals.warp_insts, totals.thread_insts, warps, threads);
 }
 
 /* Reads a whole trace, to know its totals and that the simulator will get through it. */

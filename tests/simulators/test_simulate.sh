@@ -143,6 +143,16 @@ a_profilers_plan_runs_on_joined_traces() {
     equal "$(projected warp_insts plan.json run)" 4120
 }
 
+traces_with_other_masks_are_not_exported() {
+    tbpoint import traces -o profile.tbp
+    local export=(tbpoint export plan.json --profile profile.tbp --to accel-sim -o run)
+    sed -i 's/^0000 ffffffff/0000 0000ffff/' traces/kernel-2.traceg
+    refused 'slice 1 has 200 warp and 3520 thread instructions there, but 200 and 6400' "${export[@]}"
+    write_workload traces
+    sed -i 's/^0000 ffffffff/0000 0000ffff/' traces/kernel-4.traceg
+    refused 'slice 2 has 80 warp and 1408 thread' "${export[@]}"
+}
+
 a_failed_write_loses_nothing() {
     (ulimit -f 4 && refused 'File too large' tbpoint export plan.json --to accel-sim -o run)
     equal "$(cd run && echo * .[a-z]*)" 'job-0 .lock'
@@ -244,7 +254,8 @@ cases=(the_projection_equals_a_full_run a_second_run_does_only_what_failed
     a_slice_widened_to_block_clusters_projects_alike a_profilers_plan_runs_on_joined_traces
     a_failed_write_loses_nothing a_killed_export_loses_nothing
     slurm_gets_only_what_is_neither_done_nor_queued odd_names_execute_nothing
-    a_missing_simulator_is_named a_full_run_of_another_configuration_is_named)
+    a_missing_simulator_is_named a_full_run_of_another_configuration_is_named
+    traces_with_other_masks_are_not_exported)
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
