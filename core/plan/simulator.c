@@ -76,6 +76,29 @@ static bool take_option(tbp_simulator *simulator, const char *name, const char *
     return ok;
 }
 
+/* As in the simulator, the last setting holds. */
+static bool check_one_launch_at_a_time(const tbp_bytes *options, tbp_diag *diag)
+{
+    char *text = tbp_format(diag, "%.*s", (int)options->count,
+                            options->count ? (const char *)options->items : "");
+    if (!text)
+        return false;
+    const char *previous = "", *setting = "0";
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        line[strcspn(line, "#")] = '\0';
+        for (const char *word; (word = strsep(&line, " \t\r\""));) {
+            if (*word && strcmp(previous, "-gpgpu_concurrent_kernel_sm") == 0)
+                setting = word;
+            previous = *word ? word : previous;
+        }
+    }
+    bool is_off = strcmp(setting, "0") == 0;
+    free(text);
+    return is_off ||
+           tbp_fail(diag, "the simulator's options run launches concurrently, which merges their "
+                          "statistics; add -gpgpu_concurrent_kernel_sm 0 to its command");
+}
+
 bool tbp_simulator_init(tbp_simulator *simulator, char *const *words, tbp_diag *diag)
 {
     static const char *const ours[] = {TBP_BLOCK_TIME_OPTIONS, "-trace", "./kernelslist.g"};
@@ -92,7 +115,7 @@ bool tbp_simulator_init(tbp_simulator *simulator, char *const *words, tbp_diag *
                   : tbp_words_add(&simulator->command, diag, "%s", words[i]));
     for (size_t i = 0; ok && i < TBP_COUNT_OF(ours); i++)
         ok = tbp_words_add(&simulator->command, diag, "%s", ours[i]);
-    return ok;
+    return ok && check_one_launch_at_a_time(&simulator->options, diag);
 }
 
 void tbp_simulator_free(tbp_simulator *simulator)

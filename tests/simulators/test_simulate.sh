@@ -80,6 +80,17 @@ another_gpu_is_refused_before_anything_runs() {
     equal "$(projected cycles plan.json run --any-gpu)" 24600
 }
 
+concurrent_launches_are_refused_before_anything_runs() {
+    echo '-gpgpu_concurrent_kernel_sm  1' >streams.config
+    mock+=(-config streams.config)
+    refused 'add -gpgpu_concurrent_kernel_sm 0' simulate --any-gpu
+    [[ ! -e run ]]
+    local idle=(tbpoint simulate plan.json -o run -- true -config streams.config)
+    refused '3 of 3 jobs are not done' "${idle[@]}" -gpgpu_concurrent_kernel_sm 0
+    echo '# -gpgpu_concurrent_kernel_sm 1' >streams.config
+    refused '3 of 3 jobs are not done' "${idle[@]}"
+}
+
 two_configurations_give_a_speed_up() {
     simulate
     mock+=(-mock_cycles_per_line 4 -gpgpu_kernel_launch_latency 400)
@@ -255,7 +266,7 @@ cases=(the_projection_equals_a_full_run a_second_run_does_only_what_failed
     a_failed_write_loses_nothing a_killed_export_loses_nothing
     slurm_gets_only_what_is_neither_done_nor_queued odd_names_execute_nothing
     a_missing_simulator_is_named a_full_run_of_another_configuration_is_named
-    traces_with_other_masks_are_not_exported)
+    traces_with_other_masks_are_not_exported concurrent_launches_are_refused_before_anything_runs)
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
