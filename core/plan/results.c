@@ -56,7 +56,10 @@ static bool store(const tbp_plan *plan, tbp_timings *timings, size_t index,
     tbp_timing *stored = &timings->items[index];
     if (tbp_known(stored->end))
         return tbp_timing_cycles(stored) == logged->timing.end ||
-               tbp_fail(diag, "slice %zu has a different result elsewhere; keep one", index);
+               tbp_fail(diag,
+                        "slice %zu has a different result elsewhere; keep one, or compare two "
+                        "simulators with --versus",
+                        index);
     renumber_blocks(slice, &logged->timing);
     free(stored->blocks.items);
     *stored = logged->timing;

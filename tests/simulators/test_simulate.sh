@@ -29,7 +29,7 @@ refused() {
 is_gone() { [[ ! -e /proc/$1 || $(cut -d' ' -f3 "/proc/$1/stat") == Z ]]; }
 
 the_projection_equals_a_full_run() {
-    simulate
+    simulate 2>&1 | grep 'need about 1 MB of disk'
     equal "$(starts)" 'job-1 job-2 job-0'
     "${mock[@]}" -trace traces/kernelslist.g >full.log
     equal "$(projected true_cycles plan.json run --truth full.log)" 14300
@@ -51,7 +51,7 @@ a_second_run_does_only_what_failed() {
     mv traces/kernelslist.g elsewhere
     simulate
     equal "$(starts)" 'job-1 job-0'
-    simulate
+    simulate 2>&1 | grep 'nothing was run'
     equal "$(starts)" ''
 }
 
@@ -61,6 +61,7 @@ ctrl_c_leaves_no_simulator() {
     local runner=$! process
     eventually awk 'END { exit NR < 2 }' "$MOCK/hanging"
     refused 'is at work there' simulate
+    refused "only Slurm's jobs" tbpoint simulate plan.json -o run --cancel
     equal "$(tbpoint simulate plan.json -o run --status --csv | grep -c running)" 2
     kill -INT $runner
     eventually is_gone $runner

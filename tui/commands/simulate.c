@@ -104,6 +104,8 @@ static bool simulate(const invocation *call, const tbp_plan *plan, tbp_runner *r
                     tbp_runner_job_count(runner) - tbp_runner_count(runner, TBP_JOB_DONE),
                     tbp_runner_job_count(runner),
                     on_slurm ? "are with Slurm; --status shows how they stand" : "to run");
+    else
+        console_say("nothing was run; a changed simulator needs a folder of its own");
     if (on_slurm && !option_value(call, OPT_WAIT) && tbp_runner_is_busy(runner))
         return true;
     if (wait_for_jobs(runner, diag))
@@ -120,7 +122,12 @@ static bool show_status(const invocation *call, tbp_runner *runner, tbp_diag *di
     if (!tbp_path_is_folder(folder))
         return tbp_fail(diag, "%s: there is no such folder", folder);
     if (option_value(call, OPT_CANCEL))
-        return tbp_runner_cancel(runner, diag);
+        return tbp_runner_cancel(runner, diag) &&
+               (!tbp_folder_is_locked(folder) ||
+                tbp_fail(diag,
+                         "%s: --cancel stops only Slurm's jobs; interrupt the tbpoint that is at "
+                         "work there",
+                         folder));
     bool waits = option_value(call, OPT_WAIT);
     return (!waits || wait_for_jobs(runner, diag)) && print_table(call, &jobs, diag) &&
            (!waits || conclude(runner, diag));
