@@ -256,6 +256,26 @@ TEST(each_context_is_read_once)
     assert_contains(warnings, "3 CUDA contexts");
 }
 
+TEST(a_gap_in_the_launch_ids_is_warned_of)
+{
+    for (int id = 1; id <= 4; id++)
+        write_text(text_of("kernel-%d.traceg", id),
+                   text_of("-kernel name = k\n-kernel id = %d\n%s%s", id,
+                           strstr(header(1, 32, "5"), "-grid dim"), block(0, EXIT)));
+    import(write_text("whole.g", "kernel-1.traceg\nkernel-2.traceg\n"));
+    assert_string_equal(warnings, "");
+    import(write_text("gap.g", "kernel-1.traceg\nkernel-2.traceg\nkernel-4.traceg\n"));
+    assert_contains(warnings, "covers only what was traced (1 in all; first kernel-4.traceg)");
+}
+
+TEST(an_empty_trace_after_a_sound_one_is_no_free_launch)
+{
+    one_warp("kernel-1.traceg", MOV EXIT);
+    write_text("kernel-2.traceg", "");
+    write_text("kernelslist.g", "kernel-1.traceg\nkernel-2.traceg\n");
+    assert_fails(try_import("."), "kernel-2.traceg: the trace is empty");
+}
+
 TEST(broken_traces_are_named_with_the_place)
 {
     const char *one = header(1, 32, "5"), *good = block(0, MOV EXIT);
@@ -324,6 +344,8 @@ RUN_TESTS(CASE(sectors_follow_the_opcode_and_the_address_mode),
           CASE(tracez_equals_text_and_damage_is_refused),
           CASE(lists_as_people_save_them_equal_the_clean_one),
           CASE(a_trace_saved_on_windows_equals_the_clean_one), CASE(each_context_is_read_once),
+          CASE(a_gap_in_the_launch_ids_is_warned_of),
+          CASE(an_empty_trace_after_a_sound_one_is_no_free_launch),
           CASE(broken_traces_are_named_with_the_place),
           CASE(an_absent_block_keeps_the_others_in_place),
           CASE(a_raw_trace_that_stops_between_lines_is_incomplete),
