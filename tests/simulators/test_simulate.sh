@@ -128,6 +128,15 @@ refining_settles_a_slow_start() {
     refused 'exported from another plan' tbpoint project plan.json run/job-3/sim.log
 }
 
+refining_replaces_only_a_plan() {
+    simulate
+    "${mock[@]}" -trace traces/kernelslist.g >full.log
+    refused 'would be lost' tbpoint project plan.json run --truth full.log --refine full.log
+    refused 'would be lost' tbpoint project plan.json run --refine run/job-1/sim.log
+    tbpoint project plan.json run --refine plan.json
+    equal "$(projected error_pct plan.json run --truth full.log)" 0
+}
+
 a_left_out_share_is_stated() {
     sed -i 's/^0000 ffffffff 1 R1 MOV/0000 ffffffff 0 EXIT/' traces/kernel-4.traceg
     refused '--skip-unsimulable' tbpoint plan traces --gpu gpu.config -o plan.json
@@ -267,7 +276,8 @@ cases=(the_projection_equals_a_full_run a_second_run_does_only_what_failed
     a_failed_write_loses_nothing a_killed_export_loses_nothing
     slurm_gets_only_what_is_neither_done_nor_queued odd_names_execute_nothing
     a_missing_simulator_is_named a_full_run_of_another_configuration_is_named
-    traces_with_other_masks_are_not_exported concurrent_launches_are_refused_before_anything_runs)
+    traces_with_other_masks_are_not_exported concurrent_launches_are_refused_before_anything_runs
+    refining_replaces_only_a_plan)
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

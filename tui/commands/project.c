@@ -5,6 +5,8 @@
 #include "tui/commands/planned.h"
 #include "tui/tables/projection.h"
 
+#include <sys/stat.h>
+
 /* A projection needs no profile, unless it is to be checked or a full run is to be read. */
 static bool consult_profile(const invocation *call, projected *answer, tbp_timings *truth,
                             tbp_diag *diag)
@@ -107,17 +109,29 @@ static bool move_hint(const invocation *call, tbp_plan *plan, const char *next, 
     return ok;
 }
 
+/* A slip of the hand must not cost a log that took days. */
+static bool check_replaceable(const char *next, tbp_diag *diag)
+{
+    struct stat status;
+    if (stat(next, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
+        return true;
+    tbp_plan *earlier = tbp_plan_load(next, &(tbp_diag){0});
+    bool is_plan = earlier != NULL;
+    tbp_plan_free(earlier);
+    return is_plan ||
+           tbp_fail(
+               diag,
+               "%s: that is not a plan, and would be lost; name another file for the next plan",
+               next);
+}
+
 static bool refine(const invocation *call, tbp_plan *plan, const tbp_projection *projection,
                    tbp_diag *diag)
 {
     const char *next = option_value(call, OPT_REFINE);
     size_t before = plan->slices.count;
-    for (size_t i = 1; i < call->arguments.count; i++)
-        if (tbp_path_is_same(call->arguments.items[i], next))
-            return tbp_fail(diag, "%s: that holds results; name another file for the next plan",
-                            next);
-    if (!move_hint(call, plan, next, diag) || !tbp_plan_refine(plan, projection, diag) ||
-        !tbp_plan_save(plan, next, diag))
+    if (!move_hint(call, plan, next, diag) || !check_replaceable(next, diag) ||
+        !tbp_plan_refine(plan, projection, diag) || !tbp_plan_save(plan, next, diag))
         return false;
     size_t added = plan->slices.count - before;
     if (added)
