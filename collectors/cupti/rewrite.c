@@ -369,6 +369,14 @@ static bool write_module(rewriter *r, unsigned max_registers)
     return ok;
 }
 
+static bool has_directive(const tbp_ptx_function *function, const char *directive)
+{
+    for (tbp_ptx_text rest = function->tuning; rest.size;)
+        if (tbp_ptx_is(tbp_ptx_next(&rest), directive))
+            return true;
+    return false;
+}
+
 bool tbp_rewrite_kernel(const tbp_ptx_module *module, const char *kernel, unsigned max_registers,
                         tbp_rewrite *rewrite, tbp_diag *diag)
 {
@@ -379,6 +387,9 @@ bool tbp_rewrite_kernel(const tbp_ptx_module *module, const char *kernel, unsign
     if (module->arch < LEAST_ARCH || module->address_bits != 64)
         return tbp_fail(diag, "its PTX is for %.*s; compile for sm_%d or later, with 64 bits",
                         TBP_PTX_SHOW(module->target), LEAST_ARCH);
+    /* More blocks may run than the launch names, and they would write past the last row. */
+    if (has_directive(function, ".blocksareclusters"))
+        return tbp_fail(diag, "its grid is given in clusters (__block_size__)");
     rewriter r = {.module = module, .result = rewrite, .diag = diag};
     r.declared = tbp_alloc(module->variables.count, sizeof *r.declared, diag);
     bool ok =

@@ -146,6 +146,8 @@ TEST(what_cannot_be_counted_is_refused_with_the_reason)
         {HEAD ".global .texref t;" KERNEL("mov.u64 %rd1, t;"), "texture or surface reference"},
         {HEAD KERNEL(".global .u32 kept;"), "inside a function"},
         {HEAD KERNEL("setmaxnreg.inc.sync.aligned.u32 232;"), "moves registers"},
+        {HEAD ".entry k() .blocksareclusters .reqntid 32 .reqnctapercluster 2 { }",
+         "grid is given in clusters"},
         {HEAD ".entry other() { }", "does not define it"},
         {".version 6.0 .target sm_60 .address_size 64 " KERNEL(""), "sm_70 or later"},
     };
