@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <search.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -24,6 +25,7 @@ typedef struct {
 
 struct tbp_spool {
     pthread_mutex_t lock;
+    sigset_t holders_mask; /* of the thread that has the lock, as it was before */
     int fd;
     bool broken;
     void *texts; /* a tsearch() tree of numbered_text */
@@ -146,6 +148,16 @@ static void put_rows(tbp_spool *spool, const tbp_counter_row *rows, size_t count
     }
 }
 
+/* Signals wait: a handler that calls exit() would ask for the lock that its own thread holds. */
+static void begin_batch(tbp_spool *spool)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_mutex_lock(&spool->lock);
+    spool->holders_mask = before;
+}
+
 static void end_batch(tbp_spool *spool)
 {
     char digits[32];
@@ -155,7 +167,9 @@ static void end_batch(tbp_spool *spool)
     if (!spool->broken &&
         pwrite(spool->fd, digits, TBP_SPOOL_PROGRESS_DIGITS, strlen(TBP_SPOOL_HEAD)) < 0)
         give_up(spool);
+    sigset_t before = spool->holders_mask;
     pthread_mutex_unlock(&spool->lock);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void tbp_spool_line(tbp_spool *spool, const char *format, ...)
@@ -165,7 +179,7 @@ void tbp_spool_line(tbp_spool *spool, const char *format, ...)
     va_start(arguments, format);
     int length = vasprintf(&line, format, arguments);
     va_end(arguments);
-    pthread_mutex_lock(&spool->lock);
+    begin_batch(spool);
     if (length < 0) {
         give_up(spool);
     } else {
@@ -179,7 +193,7 @@ void tbp_spool_line(tbp_spool *spool, const char *format, ...)
 void tbp_spool_call(tbp_spool *spool, const tbp_launch_facts *facts, const tbp_counter_row *rows,
                     bool memory_incomplete, const char *remark)
 {
-    pthread_mutex_lock(&spool->lock);
+    begin_batch(spool);
     int64_t remark_number = rows ? -1 : number_text(spool, remark);
     put_facts(spool, "call", facts);
     put_number(spool, rows && memory_incomplete);
@@ -193,7 +207,7 @@ void tbp_spool_call(tbp_spool *spool, const tbp_launch_facts *facts, const tbp_c
 
 void tbp_spool_runs(tbp_spool *spool, const tbp_kernel_run *runs, unsigned count)
 {
-    pthread_mutex_lock(&spool->lock);
+    begin_batch(spool);
     for (const tbp_kernel_run *run = runs; run < runs + count; run++) {
         put_facts(spool, "run", &run->facts);
         put_number(spool, run->stream);

@@ -22,6 +22,9 @@ a_forked_child_leaves_the_spool_alone
 twins_go_with_their_module_and_context
 a_refused_launch_is_refused_and_unlisted
 an_abrupt_end_keeps_what_was_flushed
+a_program_may_exit_in_a_signal_handler
+a_closed_pipe_does_not_cost_the_profile
+two_recordings_cannot_share_a_spool_folder
 signals_reach_the_program
 the_live_count_shows_on_a_terminal
 streams_and_status_pass_through
@@ -235,6 +238,27 @@ an_abrupt_end_keeps_what_was_flushed() {
         counts_are_right 3
         "$TBPOINT" plan a.tbp -o plan.json
     done
+}
+
+a_program_may_exit_in_a_signal_handler() {
+    "$TBPOINT" record -o a.tbp -- timeout -s KILL 20 "$workload" "$image" "$by_hand" handler >out 2>err
+    same "$(info launches) $(info incomplete)" '3 true'
+}
+
+# As when Ctrl-C ends `tbpoint record ... 2>&1 | tee log`. The program's own SIGPIPE is unchanged.
+a_closed_pipe_does_not_cost_the_profile() {
+    "$TBPOINT" record --mode both -o a.tbp -- sh -c \
+        '"$@" >out; yes; echo $? >yes.status; exit 3' sh "$workload" "$image" "$by_hand" quit 2>&1 | true
+    same "$(info launches) $(info incomplete)" '3 true'
+    { yes 2>/dev/null || echo $? >expected; } | true
+    cmp expected yes.status
+}
+
+two_recordings_cannot_share_a_spool_folder() {
+    "$TBPOINT" record -o a.tbp --spools spools -- \
+        "$TBPOINT" record -o b.tbp --spools spools -- touch ran 2>err && return 1
+    says 'another recording is using it'
+    [ ! -e ran ]
 }
 
 wait_for() {

@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -264,6 +265,21 @@ static void run_then_die(session *s)
     raise(SIGKILL);
 }
 
+static void exit_at_once(int number)
+{
+    (void)number;
+    exit(0); /* NOLINT(bugprone-signal-handler,cert-msc54-cpp,cert-sig30-c): many programs do */
+}
+
+/* The size limit makes the signal arrive just as the collector writes the fourth launch. */
+static void run_then_exit_in_handler(session *s)
+{
+    run_three(s);
+    signal(SIGXFSZ, exit_at_once);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){0});
+    CHECK(launch(s, &steps[0], THREADS));
+}
+
 static void run_then_wait(session *s)
 {
     run_three(s);
@@ -309,6 +325,7 @@ static const struct {
     {"refused", run_refused_launch},
     {"quit", run_then_quit},
     {"die", run_then_die},
+    {"handler", run_then_exit_in_handler},
     {"wait", run_then_wait},
     {"nothing", run_nothing},
     {"heavy", run_heavy},

@@ -58,6 +58,22 @@ static bool take_signal(const sigset_t *watched, long wait_ns, pid_t child, chil
     return true;
 }
 
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+/*
+ * Ctrl-C also ends a `| tee log`, and our next message must not end us before the results are
+ * saved. Unlike SIG_IGN, a handler is not inherited by the program.
+ */
+static void outlive_closed_pipes(void)
+{
+    struct sigaction action;
+    if (sigaction(SIGPIPE, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+        sigaction(SIGPIPE, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+}
+
 bool run_child(char **program, void (*tick)(void *context), void *context, child_outcome *outcome,
                tbp_diag *diag)
 {
@@ -66,6 +82,7 @@ bool run_child(char **program, void (*tick)(void *context), void *context, child
     int status = 0;
     *outcome = (child_outcome){0};
     signal(SIGCHLD, SIG_DFL); /* If it were ignored, the status would be lost. */
+    outlive_closed_pipes();
     sigprocmask(SIG_BLOCK, &watched, &before);
     int error = spawn(program, &before, &child);
     while (!error && waitpid(child, &status, WNOHANG) == 0)

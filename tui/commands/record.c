@@ -10,8 +10,10 @@
 #include "tui/commands/record_report.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -28,6 +30,7 @@ typedef struct {
     const invocation *call;
     const char *output;
     char *folder;
+    int folder_lock; /* a descriptor, or -1 */
     bool keeps_spools, is_second_run;
     child_outcome outcome;
     uint64_t earlier_launches; /* those of the first of two runs */
@@ -123,6 +126,18 @@ static bool make_spool_folder(recorder *r, tbp_diag *diag)
     free(path);
     r->keeps_spools = asked;
     return r->folder;
+}
+
+/* Two recordings would convert each other's unfinished spools. Not every file system has locks. */
+static bool claim_spool_folder(recorder *r, tbp_diag *diag)
+{
+    if (!r->keeps_spools)
+        return true;
+    r->folder_lock = open(r->folder, O_RDONLY | O_CLOEXEC);
+    if (r->folder_lock < 0 || flock(r->folder_lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+        return true;
+    return tbp_fail(diag, "%s: another recording is using it; give each its own --spools",
+                    r->folder);
 }
 
 /* Better now than after the program has run for an hour. */
@@ -261,15 +276,18 @@ static int run(const invocation *call, tbp_diag *diag)
 {
     if (!check_patterns(call, diag))
         return EXIT_USAGE;
-    recorder r = {.call = call, .output = option_value(call, OPT_OUTPUT)};
+    recorder r = {.call = call, .output = option_value(call, OPT_OUTPUT), .folder_lock = -1};
     char *collector = find_collector(diag);
     bool ok = collector && check_output(r.output, diag) && make_spool_folder(&r, diag) &&
-              pass_filters(call, diag) && set_variable(TBP_ENV_FOLDER, r.folder, diag) &&
+              claim_spool_folder(&r, diag) && pass_filters(call, diag) &&
+              set_variable(TBP_ENV_FOLDER, r.folder, diag) &&
               set_variable(INJECTION_PATH, collector, diag) && run_program(&r, diag);
     unsetenv(INJECTION_PATH); /* We may yet ask the driver what went wrong. */
     ok = ok && write_profiles(&r, diag);
     if (r.folder && !r.keeps_spools)
         tbp_recording_remove(r.folder);
+    if (r.folder_lock >= 0)
+        close(r.folder_lock);
     free(r.folder);
     free(collector);
     if (!ok)
