@@ -12,7 +12,8 @@
 #include <time.h>
 
 enum {
-    BUFFER_SIZE = 4 << 20,
+    /* Modest, since CUPTI withholds a buffer while any kernel in it is unfinished. */
+    BUFFER_SIZE = 1 << 20,
     FLUSH_PERIOD_S = 1,
     /* The last CUPTI whose kernel records are known to start as activity.c reads them. */
     NEWEST_KNOWN_CUPTI = 130299,
