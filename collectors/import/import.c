@@ -13,8 +13,8 @@ enum { HEAD_SIZE = 512 << 10, OUTPUT_MAX = 256 << 20 };
 /* The first that recognises a source reads it. */
 static const tbp_importer *const importers[] = {
     &tbp_spool_importer,     &tbp_database_importer,     &tbp_vendor_report_importer,
-    &tbp_accel_sim_importer, &tbp_profiler_csv_importer, &tbp_kineto_importer,
-    &tbp_ncu_text_importer,  &tbp_table_importer,
+    &tbp_accel_sim_importer, &tbp_profiler_csv_importer, &tbp_ncu_text_importer,
+    &tbp_kineto_importer,    &tbp_table_importer,
 };
 
 static const tbp_importer *find_importer(const tbp_source *source, bool after_output)
@@ -45,6 +45,13 @@ static bool refuse(const tbp_source *source, bool is_empty, tbp_diag *diag)
                         source->path);
     if (is_empty)
         return tbp_fail(diag, "%s: the file is empty", source->path);
+    const char *complaint = strstr(source->head, "==ERROR==");
+    if (complaint)
+        return tbp_fail(diag, "%s: it holds no launches, since the profiler failed: %.*s",
+                        source->path, (int)strcspn(complaint, "\r\n"), complaint);
+    if (strstr(source->head, "== Profiling result:"))
+        return tbp_fail(diag, "%s: nvprof's plain text cannot be read; list the launches with: %s",
+                        source->path, tbp_export_advice(TBP_NVPROF));
     return tbp_fail(
         diag,
         "%s: not a profile; expected a .tbp file, an Accel-Sim trace, an export of Nsight, nvprof, "

@@ -19,8 +19,17 @@ static bool is_at(const char *at, const char *end, const char *any_of)
     return at < end && *at && strchr(any_of, *at);
 }
 
+static bool is_event_key(const char *key, const char *end)
+{
+    static const char *const keys[] = {"pid", "tid", "ts", "dur", "ph", "cat", "args", "id", "s"};
+    for (size_t i = 0; i < TBP_COUNT_OF(keys); i++)
+        if ((size_t)(end - key) == strlen(keys[i]) && memcmp(key, keys[i], strlen(keys[i])) == 0)
+            return true;
+    return false;
+}
+
 /* Whether what follows a quote is the rest of an object: `, "key":` or the closing brace. */
-static bool object_goes_on(const char *at, const char *end)
+static bool object_goes_on(const char *at, const char *end, bool only_as_event)
 {
     at = skip_spaces(at, end);
     if (is_at(at, end, "}"))
@@ -31,6 +40,8 @@ static bool object_goes_on(const char *at, const char *end)
     if (!is_at(at, end, "\""))
         return at == end;
     const char *close = memchr(at + 1, '"', (size_t)(end - at - 1));
+    if (close && only_as_event) /* the name may hold JSON of its own */
+        return is_event_key(at + 1, close);
     return !close || skip_spaces(close + 1, end) == end ||
            is_at(skip_spaces(close + 1, end), end, ":");
 }
@@ -67,7 +78,10 @@ static const char *mend_in_string(tbp_json_repair *state, const char *at, const 
         *out = mempcpy(*out, at, escape);
         return at + escape;
     }
-    bool closes = *at == '"' && (!state->in_name || object_goes_on(at + 1, end));
+    bool closes =
+        *at == '"' && (!state->in_name || object_goes_on(at + 1, end, state->had_bare_quote));
+    if (*at == '"')
+        state->had_bare_quote = !closes;
     if (*at == '\\' || (*at == '"' && !closes))
         *(*out)++ = '\\';
     *(*out)++ = (char)((unsigned char)*at < ' ' ? ' ' : *at);
@@ -77,6 +91,16 @@ static const char *mend_in_string(tbp_json_repair *state, const char *at, const 
 
 static const char *pass_outside(tbp_json_repair *state, const char *at, const char *end, char **out)
 {
+    static const char *const not_numbers[] = {"-inf",      "inf",      "-nan", "nan",
+                                              "-Infinity", "Infinity", "NaN",  "N/A"};
+    for (size_t i = 0; i < TBP_COUNT_OF(not_numbers); i++) {
+        size_t length = strlen(not_numbers[i]);
+        if (*at == *not_numbers[i] && (size_t)(end - at) >= length &&
+            memcmp(at, not_numbers[i], length) == 0) {
+            *out = mempcpy(*out, "null", strlen("null"));
+            return at + length;
+        }
+    }
     size_t size = strlen(name_key);
     if (!state->name_follows && (size_t)(end - at) > size && memcmp(at, name_key, size) == 0 &&
         is_at(skip_spaces(at + size, end), end, ":")) {
@@ -104,7 +128,8 @@ bool tbp_json_repair_next(tbp_json_repair *state, tbp_stream *stream, tbp_bytes 
     while (at < stop) {
         const char *end = last - at > LOOK_AHEAD ? at + LOOK_AHEAD : last;
         bool is_plain = *at != '"' && (state->in_string ? *at != '\\' && (unsigned char)*at >= ' '
-                                                        : !state->name_follows);
+                                                        : !state->name_follows && *at != '-' &&
+                                                              !isalpha((unsigned char)*at));
         if (is_plain)
             *out++ = *at++;
         else

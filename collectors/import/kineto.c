@@ -260,14 +260,8 @@ static bool conclude(reader *in, tbp_builder *builder)
     if (!in->has_events)
         return tbp_fail(in->diag, "%s: this JSON has no \"traceEvents\", so it is not a profile",
                         in->ledger.source);
-    if (in->depth) {
-        tbp_builder_mark_incomplete(builder);
-        if (!tbp_builder_note(
-                builder, in->diag,
-                "the file is cut off, as if the profiler was interrupted; launches may be missing"))
-            return false;
-    }
-    return tbp_ledger_finish(&in->ledger, builder, in->diag);
+    return (!in->depth || tbp_note_cut_off(builder, in->diag)) &&
+           tbp_ledger_finish(&in->ledger, builder, in->diag);
 }
 
 static bool detect(const tbp_source *source)

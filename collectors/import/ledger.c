@@ -85,9 +85,9 @@ bool tbp_ledger_add_range(tbp_ledger *ledger, const char *name, size_t length, t
 /* Nsight Compute's `123 "<default domain>:NAME:none:none:none:none:none:none" "..."`. */
 static bool put_ranges(tbp_ledger *ledger, const char *stack, tbp_diag *diag)
 {
-    static const char after_domain[] = ">:";
-    for (const char *at = stack; (at = strstr(at, after_domain));) {
-        at += strlen(after_domain);
+    for (const char *at = stack; (at = strchr(at, ':'));) {
+        const char *default_domain = memmem(at - (at > stack), strcspn(at, "\""), ">:", 2);
+        at = default_domain ? default_domain + 2 : at + 1;
         size_t length = strcspn(at, "\"");
         const char *payload = memmem(at, length, ":none", strlen(":none"));
         if (!tbp_ledger_add_range(ledger, at, payload ? (size_t)(payload - at) : length, diag))
@@ -97,8 +97,11 @@ static bool put_ranges(tbp_ledger *ledger, const char *stack, tbp_diag *diag)
     return true;
 }
 
-static uint64_t last_number_in(const char *text)
+uint64_t tbp_ledger_identity(const tbp_ledger *ledger, const char *text)
 {
+    uint64_t whole;
+    if (tbp_parse_cell(text, &ledger->notation, &whole) == TBP_NUMBER_WHOLE)
+        return whole;
     const char *end = text + strlen(text);
     while (end > text && !isdigit((unsigned char)end[-1]))
         end--;
@@ -113,7 +116,7 @@ static bool put_shape(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag)
     uint64_t *sides = tbp_ledger_number(
         ledger, reading.field == TBP_FIELD_GRID ? TBP_FIELD_GRID_X : TBP_FIELD_BLOCK_X);
     char copy[64], *rest = copy;
-    snprintf(copy, sizeof copy, "%s", reading.text + 1);
+    snprintf(copy, sizeof copy, "%s", reading.text + (*reading.text == '('));
     for (int side = 0; side < 3; side++)
         if (!rest || !tbp_parse_count(tbp_trim(strsep(&rest, side < 2 ? ",;" : ")")), &sides[side]))
             return tbp_fail(diag, "%s is \"%.80s\", but (x, y, z) is needed", reading.name,
@@ -121,24 +124,56 @@ static bool put_shape(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag)
     return true;
 }
 
-static bool put_number(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag)
+/* A spreadsheet saves 8819330200067564 as 8.81933E+15. */
+static bool is_coarse_timestamp(tbp_reading reading, uint64_t time)
 {
-    uint64_t *number = tbp_ledger_number(ledger, reading.field);
+    enum { ENOUGH_DIGITS = 14 };
+    size_t digits = strcspn(reading.text, "eE");
+    return reading.field < TBP_FIELD_DURATION && tbp_known(time) && time > UINT32_MAX &&
+           reading.text[digits] && digits < ENOUGH_DIGITS;
+}
+
+static bool put_time(tbp_ledger *ledger, tbp_reading reading, uint64_t *time, tbp_diag *diag)
+{
     tbp_unit unit = tbp_unit_named(reading.unit, ledger->dialect);
-    if (reading.field <= TBP_FIELD_DURATION && *reading.unit && strcmp(unit.base, "ns") != 0)
-        return tbp_fail(diag, "%s is in \"%.40s\", which is no unit of time; export it in ns",
-                        reading.name, reading.unit);
+    bool negative = *reading.text == '-' && reading.text[1];
+    tbp_number_status status =
+        tbp_parse_scaled(reading.text + negative, &ledger->notation, unit.power, time);
+    if (status > TBP_NUMBER_MISSING)
+        return tbp_fail(diag, "%s is \"%.80s\", %s", reading.name, reading.text,
+                        tbp_number_complaint(status));
+    if (tbp_known(*time) && (*reading.unit || ledger->needs_units) && strcmp(unit.base, "ns") != 0)
+        return tbp_fail(
+            diag, "%s is in \"%.40s\", which is no unit of time; is the row of units missing?",
+            reading.name, reading.unit);
+    if (negative) /* a launch may begin before the capture does */
+        *time = reading.field == TBP_FIELD_START ? 0 : TBP_UNKNOWN;
+    if (is_coarse_timestamp(reading, *time)) {
+        *time = TBP_UNKNOWN;
+        ledger->lost_timestamps = true;
+    }
+    return true;
+}
+
+static bool put_number(tbp_ledger *ledger, tbp_reading reading, uint64_t *number, tbp_diag *diag)
+{
+    tbp_unit unit = tbp_unit_named(reading.unit, ledger->dialect);
     int power = unit.power + (reading.field == TBP_FIELD_ARCH);
     tbp_number_status status = tbp_parse_scaled(reading.text, &ledger->notation, power, number);
-    if (status > TBP_NUMBER_MISSING && reading.field == TBP_FIELD_START && *reading.text == '-')
-        *number = 0; /* it began before the capture did */
-    else if (status > TBP_NUMBER_MISSING)
+    if (status > TBP_NUMBER_MISSING ||
+        (status == TBP_NUMBER_ROUNDED && reading.field <= TBP_FIELD_REGS))
         return tbp_fail(diag, "%s is \"%.80s\", %s", reading.name, reading.text,
                         tbp_number_complaint(status));
     if (unit.factor != 1 && tbp_known(*number))
         *number = (uint64_t)fmin(
             round(tbp_parse_measure(reading.text, &ledger->notation) * unit.factor), 0x1p62);
     return true;
+}
+
+/* rocprof may give a counter a row for each instance of its unit. */
+static bool adds_up(const tbp_ledger *ledger, tbp_reading reading)
+{
+    return ledger->dialect == TBP_ROCPROF && reading.qualifier;
 }
 
 /* The current launch's cell of that metric, NaN if it is new; NULL on failure. */
@@ -172,6 +207,8 @@ static bool put_metric(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag)
         cell = metric_cell(ledger, reading.qualifier, reading.name, unit.base, diag);
     if (cell && isnan(*cell))
         *cell = value * pow(10, unit.power) * unit.factor;
+    else if (cell && adds_up(ledger, reading))
+        *cell += value;
     return cell != NULL;
 }
 
@@ -184,17 +221,30 @@ bool tbp_ledger_put(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag)
         return put_ranges(ledger, reading.text, diag);
     if (field == TBP_FIELD_EXTRA)
         return put_metric(ledger, reading, diag);
-    if (field >= TBP_NUMBER_FIELD_COUNT || tbp_known(*tbp_ledger_number(ledger, field)))
+    if (field >= TBP_NUMBER_FIELD_COUNT)
+        return true;
+    uint64_t *number = tbp_ledger_number(ledger, field), earlier = *number;
+    if (tbp_known(earlier) && !adds_up(ledger, reading))
         return true;
     if (field >= TBP_FIELD_ID) {
-        uint64_t *identity = tbp_ledger_number(ledger, field);
-        if (tbp_parse_cell(reading.text, &ledger->notation, identity) != TBP_NUMBER_WHOLE)
-            *identity = last_number_in(reading.text);
+        *number = tbp_ledger_identity(ledger, reading.text);
         return true;
     }
-    if ((field == TBP_FIELD_GRID || field == TBP_FIELD_BLOCK) && *reading.text == '(')
+    if ((field == TBP_FIELD_GRID || field == TBP_FIELD_BLOCK) &&
+        (*reading.text == '(' || strstr(reading.text, ", ")))
         return put_shape(ledger, reading, diag);
-    return put_number(ledger, reading, diag);
+    if (!(field <= TBP_FIELD_DURATION ? put_time : put_number)(ledger, reading, number, diag))
+        return false;
+    *number = tbp_add(*number, tbp_known_or(earlier, 0));
+    return true;
+}
+
+bool tbp_note_cut_off(tbp_builder *builder, tbp_diag *diag)
+{
+    tbp_builder_mark_incomplete(builder);
+    return tbp_builder_note(
+        builder, diag,
+        "the file is cut off, as if the profiler was interrupted; launches may be missing");
 }
 
 bool tbp_note_profiler_message(const char *line, tbp_builder *builder, tbp_diag *diag)

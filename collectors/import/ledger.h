@@ -22,8 +22,10 @@ typedef struct {
     const char *source;
     tbp_dialect dialect;
     tbp_notation notation;
-    bool keeps_order; /* otherwise launches are sorted by start */
-    uint64_t rank;    /* of the whole file; may be unknown */
+    bool keeps_order; /* otherwise launches are sorted by start, or else by id */
+    bool needs_units;
+    bool lost_timestamps;
+    uint64_t rank; /* of the whole file; may be unknown */
     tbp_annotations annotations;
 
     TBP_VECTOR(tbp_ledger_entry) entries;
@@ -39,6 +41,9 @@ void tbp_ledger_free(tbp_ledger *ledger);
 bool tbp_ledger_begin(tbp_ledger *ledger, tbp_diag *diag);
 uint64_t *tbp_ledger_number(tbp_ledger *ledger, tbp_field field);
 
+/* The last number in the text; unknown if there is none. */
+uint64_t tbp_ledger_identity(const tbp_ledger *ledger, const char *text);
+
 /* A named value as the profiler wrote it. Any of the strings may be empty. */
 typedef struct {
     tbp_field field;
@@ -52,6 +57,7 @@ bool tbp_ledger_add_range(tbp_ledger *ledger, const char *name, size_t length, t
 
 bool tbp_ledger_finish(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag);
 
+bool tbp_note_cut_off(tbp_builder *builder, tbp_diag *diag);
 bool tbp_note_hidden_graphs(uint64_t count, tbp_dialect dialect, tbp_builder *builder,
                             tbp_diag *diag);
 

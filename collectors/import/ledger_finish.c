@@ -11,6 +11,33 @@ static int compare_starts(const void *left, const void *right)
     return first != second ? TBP_COMPARE(first, second) : TBP_COMPARE(a->position, b->position);
 }
 
+static uint64_t id_of(const tbp_ledger_entry *entry)
+{
+    return tbp_known_or(entry->numbers[TBP_FIELD_ID], entry->numbers[TBP_FIELD_CORRELATION]);
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+    return TBP_COMPARE(id_of(left), id_of(right));
+}
+
+static int compare_positions(const void *left, const void *right)
+{
+    return TBP_COMPARE(((const tbp_ledger_entry *)left)->position,
+                       ((const tbp_ledger_entry *)right)->position);
+}
+
+/* Ids that repeat or are missing say nothing of the order, so then the file's own stands. */
+static void sort_by_id(tbp_ledger_entry *entries, size_t count)
+{
+    bool distinct = true;
+    tbp_sort(entries, count, sizeof *entries, compare_ids);
+    for (size_t i = 1; i < count; i++)
+        distinct &= id_of(&entries[i]) != id_of(&entries[i - 1]) && tbp_known(id_of(&entries[i]));
+    if (!distinct)
+        tbp_sort(entries, count, sizeof *entries, compare_positions);
+}
+
 static uint64_t earliest_start(const tbp_ledger *ledger, bool *all_known)
 {
     uint64_t earliest = TBP_UNKNOWN;
@@ -47,14 +74,15 @@ static void derive_values(const uint64_t *fields, tbp_dialect dialect, uint64_t 
                           uint64_t *values)
 {
     uint64_t start = fields[TBP_FIELD_START], end = fields[TBP_FIELD_END];
-    /* CUPTI gives 0 for both when it has no times. */
-    uint64_t elapsed = tbp_known(end) && end && start <= end ? end - start : TBP_UNKNOWN;
+    /* CUPTI gives 0 for a time that it lacks, and some versions of rocprof do so for the start. */
+    bool has_times = tbp_known(end) && end && start <= end && (start || dialect != TBP_ROCPROF);
+    uint64_t smem = fields[TBP_FIELD_STATIC_SMEM], dynamic_smem = fields[TBP_FIELD_DYNAMIC_SMEM];
     derive_shape(fields, dialect, values);
     values[TBP_START_NS] = tbp_known(start) ? start - origin : TBP_UNKNOWN;
-    values[TBP_DURATION_NS] = tbp_known_or(fields[TBP_FIELD_DURATION], elapsed);
+    values[TBP_DURATION_NS] = has_times ? end - start : fields[TBP_FIELD_DURATION];
     values[TBP_REGS] = fields[TBP_FIELD_REGS];
     values[TBP_SMEM] =
-        tbp_add(fields[TBP_FIELD_STATIC_SMEM], tbp_known_or(fields[TBP_FIELD_DYNAMIC_SMEM], 0));
+        tbp_known(smem) ? tbp_add(smem, tbp_known_or(dynamic_smem, 0)) : dynamic_smem;
     values[TBP_WARP_INSTS] = fields[TBP_FIELD_WARP_INSTS];
     values[TBP_THREAD_INSTS] = fields[TBP_FIELD_THREAD_INSTS];
     values[TBP_MEM_REQUESTS] =
@@ -64,7 +92,7 @@ static void derive_values(const uint64_t *fields, tbp_dialect dialect, uint64_t 
     values[TBP_ARCH] = fields[TBP_FIELD_ARCH];
     values[TBP_DEVICE] = fields[TBP_FIELD_DEVICE];
     values[TBP_STREAM] = fields[TBP_FIELD_STREAM];
-    values[TBP_SOURCE_ID] = tbp_known_or(fields[TBP_FIELD_ID], fields[TBP_FIELD_CORRELATION]);
+
     if (tbp_known_or(fields[TBP_FIELD_GRAPH_NODE], 0))
         values[TBP_FLAGS] = TBP_FLAG_FROM_GRAPH;
 }
@@ -113,6 +141,7 @@ static bool add_launches(const tbp_ledger *ledger, uint64_t origin, tbp_builder 
         tbp_launch launch = tbp_launch_of(entry->kernel == SIZE_MAX ? NULL : texts[entry->kernel]);
         launch.range = entry->range == SIZE_MAX ? NULL : texts[entry->range];
         derive_values(entry->numbers, ledger->dialect, origin, launch.values);
+        launch.values[TBP_SOURCE_ID] = id_of(entry);
         launch.values[TBP_RANK] = ledger->rank;
         ok = (!ranked || rank_of(&processes, entry->numbers[TBP_FIELD_PROCESS],
                                  &launch.values[TBP_RANK], diag)) &&
@@ -169,6 +198,13 @@ bool tbp_ledger_finish(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag)
     if (all_timed && !ledger->keeps_order)
         tbp_sort(ledger->entries.items, ledger->entries.count, sizeof(tbp_ledger_entry),
                  compare_starts);
+    else if (!ledger->keeps_order)
+        sort_by_id(ledger->entries.items, ledger->entries.count);
+    if (ledger->lost_timestamps &&
+        !tbp_builder_note(
+            builder, diag,
+            "a spreadsheet has rounded its timestamps, so they are ignored; use the original file"))
+        return false;
     return tbp_builder_set_format(builder, tbp_dialect_name(ledger->dialect), diag) &&
            attach_ranges(ledger, builder, diag) && add_launches(ledger, origin, builder, diag);
 }

@@ -13,6 +13,7 @@ typedef struct {
     tbp_ledger ledger;
     uint64_t process;
     char section[TBP_METRIC_NAME_MAX];
+    bool awaits_ruler;               /* a table has rows, and is not closed yet */
     size_t unit_at, value_at, width; /* of the table in progress; the width is 0 outside one */
 } reader;
 
@@ -87,6 +88,7 @@ static void take_ruler(reader *in, const char *line)
     for (size_t at = 0; line[at]; at++)
         if (line[at] == '-' && (!at || line[at - 1] == ' ') && count++ < TBP_COUNT_OF(starts))
             starts[count - 1] = at;
+    in->awaits_ruler = false;
     in->unit_at = starts[1];
     in->value_at = starts[2];
     in->width = count == TBP_COUNT_OF(starts) ? (size_t)(strrchr(line, '-') - line) + 1 : 0;
@@ -99,6 +101,7 @@ static bool take_metric(reader *in, tbp_span line, tbp_diag *diag)
         in->width = 0; /* a paragraph of advice */
         return true;
     }
+    in->awaits_ruler = true;
     text[in->unit_at - 1] = text[in->value_at - 1] = '\0';
     const char *name = tbp_trim(text);
     tbp_reading metric = {tbp_field_named(name, TBP_NCU), name, tbp_trim(text + in->unit_at),
@@ -131,6 +134,8 @@ static bool take_line(reader *in, tbp_span line, tbp_diag *diag)
 
 static bool detect(const tbp_source *source)
 {
+    if (strstr(source->head, "\"traceEvents\""))
+        return false;
     return is_launch_line(source->head) ||
            (has_number_after(source->head, summary_mark) && strstr(source->head, "Section: ")) ||
            strstr(source->head, "== No kernels were profiled");
@@ -149,7 +154,8 @@ static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag
         ok = tbp_stream_progress(stream, diag) &&
              tbp_note_profiler_message(line.data, builder, diag) &&
              (take_line(&in, line, diag) || tbp_stream_fail(stream, diag, "%s", diag->error));
-    ok = read == TBP_READ_END && tbp_ledger_finish(&in.ledger, builder, diag);
+    ok = read == TBP_READ_END && (!in.awaits_ruler || tbp_note_cut_off(builder, diag)) &&
+         tbp_ledger_finish(&in.ledger, builder, diag);
     tbp_ledger_free(&in.ledger);
     return ok;
 }

@@ -21,13 +21,15 @@ typedef struct {
 /* The first whose header is there is taken. */
 static const format formats[] = {
     {TBP_NCU, "Invocations", {"Process ID", "Kernel Name", "Invocations"}, .is_summary = true},
-    {TBP_NCU, "Process", {"Process ID", "Kernel Name", "ID"}, .lists_copies = false},
+
     {TBP_NSYS, "GrdX", {"GrdX", "Name"}, .lists_copies = true},
     {TBP_NVPROF, "Registers", {"Registers Per Thread", "Grid X", "Name"}, .lists_copies = true},
     {TBP_NVPROF, "Context", {"Context", "Device", "Stream", "Kernel"}, .lists_copies = false},
     {TBP_ROCPROF, "grd", {"grd", "KernelName"}, .lists_copies = false},
     {TBP_ROCPROF, "Workgroup", {"Workgroup_Size", "Kernel_Name"}, .lists_copies = false},
     {TBP_ROCPROF, "Workgroup", {"Workgroup_Size_X", "Kernel_Name"}, .lists_copies = false},
+    {TBP_NCU, "Process", {"Process ID", "Kernel Name"}, .lists_copies = false},
+    {TBP_NCU, "Function", {"Function Name", "ID"}, .lists_copies = false}, /* from its window */
     {TBP_NSYS, "Instances", {"Instances", "Name"}, .is_summary = true},
     {TBP_NVPROF, "Invocations", {"Invocations", "Kernel", "Avg"}, .is_summary = true},
     {TBP_ROCPROF, "Calls", {"Calls", "Name", "TotalDurationNs"}, .is_summary = true},
@@ -58,6 +60,10 @@ static heading heading_of(const char *title, tbp_dialect dialect)
 {
     heading made = {0};
     const char *open = tbp_ends_with(title, ")") ? strrchr(title, '(') : NULL;
+    if (tbp_ends_with(title, "]"))
+        open = strrchr(title, '[');
+    if (tbp_ends_with(title, "\"ID\"")) /* after output that had no newline */
+        title = "ID";
     int length = (int)(open ? (size_t)(open - title) : strlen(title));
     if (open)
         snprintf(made.unit, sizeof made.unit, "%.*s", (int)strlen(open) - 2, open + 1);
@@ -115,12 +121,13 @@ static bool take_launch(reader *in, tbp_diag *diag)
 
 static bool take_metric(reader *in, tbp_diag *diag)
 {
-    char key[TBP_METRIC_NAME_MAX];
-    size_t entry;
-    snprintf(key, sizeof key, "%" PRIu64 " %.60s %.60s", in->header_count,
-             cell(in, TBP_FIELD_PROCESS), cell(in, TBP_FIELD_ID));
-    if (!tbp_pool_add(&in->launch_keys, key, &entry, diag) ||
-        (entry >= in->ledger.entries.count && !take_launch(in, diag)))
+    size_t entry = 0;
+    char *key = tbp_format(
+        diag, "%" PRIu64 " %s %" PRIu64 " %s", in->header_count, cell(in, TBP_FIELD_PROCESS),
+        tbp_ledger_identity(&in->ledger, cell(in, TBP_FIELD_ID)), cell(in, TBP_FIELD_KERNEL));
+    bool found = key && tbp_pool_add(&in->launch_keys, key, &entry, diag);
+    free(key);
+    if (!found || (entry >= in->ledger.entries.count && !take_launch(in, diag)))
         return false;
     in->ledger.current = entry;
     const char *name = cell(in, TBP_FIELD_METRIC_NAME), *item = cell(in, TBP_FIELD_ITEM);
@@ -148,24 +155,22 @@ static bool take_odd_row(reader *in, size_t width, tbp_diag *diag)
                         "the row has %zu cells but the header has %zu, so their meaning is unsure; "
                         "correct the header, or export again",
                         width, in->headings.count);
-    tbp_builder_mark_incomplete(in->builder);
-    return tbp_builder_note(in->builder, diag,
-                            "the file is cut off in its last row, so launches may be missing");
+    return tbp_note_cut_off(in->builder, diag);
 }
 
 static bool take_row(reader *in, tbp_diag *diag)
 {
     if (in->header_count != tbp_csv_header_count(in->csv) && !take_header(in, diag))
         return false;
+    size_t width = tbp_csv_row_width(in->csv);
+    if (width < in->needed_width || width > in->headings.count)
+        return take_odd_row(in, width, diag);
     bool awaited_units = in->awaits_units;
     in->awaits_units = false;
     if (awaited_units && !*cell(in, TBP_FIELD_KERNEL) && in->column_of[TBP_FIELD_METRIC_NAME] < 0) {
         take_units(in);
         return true;
     }
-    size_t width = tbp_csv_row_width(in->csv);
-    if (width < in->needed_width || width > in->headings.count)
-        return take_odd_row(in, width, diag);
     if (in->column_of[TBP_FIELD_METRIC_NAME] >= 0)
         return take_metric(in, diag);
     return !is_launch(in) || take_launch(in, diag);
@@ -178,15 +183,30 @@ static bool on_message(void *builder, const char *line, tbp_diag *diag)
 
 static bool read_rows(reader *in, tbp_diag *diag)
 {
-    if (in->kind->dialect != TBP_NCU)
-        in->ledger.notation = *tbp_csv_notation(in->csv);
-    /* Joined runs of nvprof each start their clock anew. */
-    in->ledger.keeps_order = in->kind->dialect == TBP_NVPROF;
+    tbp_dialect dialect = in->kind->dialect;
+    in->ledger.notation = *tbp_csv_notation(in->csv);
+    in->ledger.notation.three_digits_group = dialect == TBP_NCU;
+    in->ledger.needs_units = dialect == TBP_NCU || dialect == TBP_NVPROF;
     tbp_read read;
     while ((read = tbp_csv_next(in->csv, diag)) == TBP_READ_OK)
         if (!take_row(in, diag))
             return tbp_stream_fail(in->stream, diag, "%s", diag->error);
+    in->ledger.keeps_order = in->header_count > 1; /* joined runs each start their clock anew */
     return read == TBP_READ_END;
+}
+
+/* A table profile may have a device, a context and a stream too. */
+static bool has_our_columns(const tbp_source *source)
+{
+    static const char *const ours[][3] = {{"warp_insts", "kernel"},
+                                          {"thread_insts", "kernel"},
+                                          {"duration_ns", "kernel"},
+                                          {"grid_x", "kernel"}};
+    for (size_t i = 0; i < TBP_COUNT_OF(ours); i++)
+        if (strstr(source->head, ours[i][0]) &&
+            tbp_csv_detect(source->head, source->head_size, ours[i]))
+            return true;
+    return false;
 }
 
 static const format *find_format(const tbp_source *source)
@@ -200,7 +220,7 @@ static const format *find_format(const tbp_source *source)
 
 static bool detect(const tbp_source *source)
 {
-    return find_format(source) != NULL;
+    return find_format(source) && !has_our_columns(source);
 }
 
 static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag *diag)

@@ -3,6 +3,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -36,7 +37,7 @@ static const struct {
     int dialects;
     const char *names[NAMES_MAX];
 } synonyms[] = {
-    {TBP_FIELD_KERNEL, ANY, {"Kernel Name"}},
+    {TBP_FIELD_KERNEL, ANY, {"Kernel Name", "Function Name"}},
     {TBP_FIELD_KERNEL, TBP_NSYS | TBP_NVPROF | TBP_ROCPROF, {"Name", "Kernel"}},
     {TBP_FIELD_START, ANY, {"Start", "BeginNs", "Start_Timestamp"}},
     {TBP_FIELD_END, ANY, {"End", "EndNs", "End_Timestamp"}},
@@ -131,7 +132,7 @@ tbp_field tbp_field_named(const char *name, tbp_dialect dialect)
 
 static bool is_one_of(const char *word, const char *const *words)
 {
-    while (*words && strcmp(word, *words) != 0)
+    while (*words && strcasecmp(word, *words) != 0)
         words++;
     return *words != NULL;
 }
@@ -145,7 +146,7 @@ static bool is_time(const char *name, int *power)
         int power;
     } prefixes[] = {{"n", 0}, {"u", 3}, {"\u00b5", 3}, {"\u03bc", 3}, {"m", 6}, {"", 9}};
     for (size_t i = 0; i < TBP_COUNT_OF(prefixes); i++) {
-        if (tbp_starts_with(name, prefixes[i].prefix) &&
+        if (strncasecmp(name, prefixes[i].prefix, strlen(prefixes[i].prefix)) == 0 &&
             is_one_of(name + strlen(prefixes[i].prefix), seconds)) {
             *power = prefixes[i].power;
             return true;
@@ -161,7 +162,7 @@ static const char *scale_quantity(const char *name, tbp_dialect dialect, tbp_uni
     static const char prefixes[] = "KMGT";
     if (is_time(name, &unit->power))
         return "ns";
-    const char *prefix = *name ? strchr(prefixes, *name) : NULL;
+    const char *prefix = *name ? strchr(prefixes, toupper((unsigned char)*name)) : NULL;
     if (prefix && is_one_of(name + 1, scaled)) {
         int step = (int)(prefix - prefixes) + 1;
         if (dialect == TBP_NVPROF)
@@ -170,7 +171,7 @@ static const char *scale_quantity(const char *name, tbp_dialect dialect, tbp_uni
             unit->power = 3 * step;
         name++;
     }
-    return strcmp(name, "B") == 0 ? "byte" : name;
+    return strcasecmp(name, "B") == 0 ? "byte" : name;
 }
 
 tbp_unit tbp_unit_named(const char *name, tbp_dialect dialect)

@@ -194,10 +194,22 @@ static bool check_header(const tbp_csv *csv, tbp_diag *diag)
     return true;
 }
 
-static void observe_cell(void *text, size_t size, void *notation)
+typedef struct {
+    tbp_notation *notation;
+    int column, version_column; /* a compute capability has a point in every locale */
+} observer;
+
+static void observe_cell(void *text, size_t size, void *context)
 {
-    if (size)
-        tbp_notation_observe(notation, text);
+    observer *watching = context;
+    if (watching->column++ != watching->version_column && size)
+        tbp_notation_observe(watching->notation, text);
+}
+
+static void observe_row_end(int terminator, void *context)
+{
+    (void)terminator;
+    ((observer *)context)->column = 0;
 }
 
 static bool learn_notation(tbp_csv *csv, tbp_diag *diag)
@@ -209,11 +221,12 @@ static bool learn_notation(tbp_csv *csv, tbp_diag *diag)
     if (delimiter == ',' || delimiter == ';')
         csv->notation.usual_decimal = delimiter == ',' ? '.' : ',';
     struct csv_parser parser;
+    observer watching = {&csv->notation, 0, tbp_csv_column(csv, "CC")};
     start_parser(&parser, delimiter);
-    csv_parse(&parser, ahead.data, TBP_MIN(ahead.size, (size_t)LOOK_AHEAD), observe_cell, NULL,
-              &csv->notation);
+    csv_parse(&parser, ahead.data, TBP_MIN(ahead.size, (size_t)LOOK_AHEAD), observe_cell,
+              observe_row_end, &watching);
     if (ahead.size < LOOK_AHEAD)
-        csv_fini(&parser, observe_cell, NULL, &csv->notation);
+        csv_fini(&parser, observe_cell, observe_row_end, &watching);
     csv_free(&parser);
     return true;
 }

@@ -27,12 +27,14 @@ char *tbp_demangle(const char *name, tbp_diag *diag)
 /* Drops every `scope::`, and at the top level the return type and the parameters. In place. */
 static void strip(char *name)
 {
-    static const char anonymous[] = "(anonymous namespace)::";
+    static const char anonymous[] = "(anonymous namespace)::", unnamed[] = "<unnamed>::";
     char *out = name, *word = name;
     int depth = 0;
     for (const char *in = name; *in && (*in != '(' || depth || tbp_starts_with(in, anonymous));) {
         if (tbp_starts_with(in, anonymous)) {
             in += strlen(anonymous);
+        } else if (tbp_starts_with(in, unnamed)) {
+            in += strlen(unnamed);
         } else if (tbp_starts_with(in, "::")) {
             out = word;
             in += 2;

@@ -149,11 +149,12 @@ void tbp_notation_observe(tbp_notation *notation, const char *cell)
 /* 0 when the file does not settle it. */
 static char decimal_of_file(const tbp_notation *notation, char separator)
 {
-    if (notation->three_digits_group)
-        return other_than(separator);
     if (notation->decimal_point != notation->decimal_comma)
         return notation->decimal_point ? '.' : ',';
-    if (notation->decimal_point || (notation->point_groups && notation->comma_groups))
+    if (notation->three_digits_group)
+        return other_than(separator);
+    if (notation->decimal_point || separator == notation->usual_decimal ||
+        (notation->point_groups && notation->comma_groups))
         return 0;
     bool groups = separator == '.' ? notation->point_groups : notation->comma_groups;
     if (groups || notation->usual_decimal == other_than(separator))
@@ -163,8 +164,8 @@ static char decimal_of_file(const tbp_notation *notation, char separator)
 
 static bool is_missing(const char *cell)
 {
-    static const char *const words[] = {"",    "-",    "n/a",  "#n/a",   "na",
-                                        "nan", "null", "none", "no data"};
+    static const char *const words[] = {"",     "-",    "n/a",     "#n/a",    "na",     "nan",
+                                        "null", "none", "no data", "(!) n/a", "(!) nan"};
     for (size_t i = 0; i < TBP_COUNT_OF(words); i++)
         if (strcasecmp(cell, words[i]) == 0)
             return true;

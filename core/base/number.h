@@ -15,7 +15,7 @@ bool tbp_parse_range(const char *text, tbp_range *range);
 typedef struct {
     bool decimal_point, decimal_comma; /* proven */
     bool point_groups, comma_groups;   /* likely: seen as in "1.234" */
-    bool three_digits_group;           /* known of the program that wrote it */
+    bool three_digits_group;           /* in the program that wrote it, unless proven otherwise */
     char usual_decimal;                /* by the delimiter: '.', ',' or 0 */
 } tbp_notation;
 

@@ -3,9 +3,10 @@
 #include "core/base/names.h"
 #include "core/profile/builder.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-/* One function's launches in each run. */
+/* The launches that may pair up with each other. */
 typedef struct {
     TBP_VECTOR(size_t) counted;
     size_t timed_count, paired;
@@ -13,56 +14,101 @@ typedef struct {
 
 typedef struct {
     const tbp_profile *counted, *timed;
-    tbp_pool names;
-    size_t *of_counted_kernel, *of_timed_kernel;
+    tbp_pool keys;
+    size_t *of_counted, *of_timed; /* by launch, in `functions` */
     function *functions;
 } pairing;
 
-/* Profilers spell templates and parameters differently, so only the bare name is compared. */
-static size_t *number_functions(const tbp_profile *profile, tbp_pool *names, tbp_diag *diag)
+static bool varies(const tbp_profile *profile, tbp_column column)
 {
-    size_t *numbers = tbp_alloc(profile->kernels.strings.count, sizeof *numbers, diag);
-    for (size_t kernel = 0; numbers && kernel < profile->kernels.strings.count; kernel++) {
-        char *name = tbp_short_name(profile->kernels.strings.items[kernel], diag);
-        if (name)
-            name[strcspn(name, "<. ")] = '\0';
-        if (!name || !tbp_pool_add(names, name, &numbers[kernel], diag)) {
-            free(numbers);
-            numbers = NULL;
-        }
-        free(name);
-    }
-    return numbers;
+    for (size_t launch = 1; launch < profile->launch_count; launch++)
+        if (tbp_value(profile, launch, column) != tbp_value(profile, 0, column))
+            return true;
+    return false;
 }
 
-static function *timed_function(const pairing *pairs, size_t launch)
+/* Without spaces and, if `bare`, without template arguments, which profilers spell differently. */
+static bool name_kernels(const tbp_profile *profile, bool bare, tbp_pool *names, size_t *numbers,
+                         tbp_diag *diag)
 {
-    return &pairs->functions[pairs->of_timed_kernel[tbp_value(pairs->timed, launch, TBP_KERNEL)]];
+    bool ok = true;
+    for (size_t kernel = 0; ok && kernel < profile->kernels.strings.count; kernel++) {
+        const char *stored = profile->kernels.strings.items[kernel];
+        char *name = bare ? tbp_short_name(stored, diag) : tbp_demangle(stored, diag), *out = name;
+        for (const char *in = name; in && *in && !(bare && strchr("<. ", *in)); in++)
+            if (*in != ' ')
+                *out++ = *in;
+        if (name)
+            *out = '\0';
+        ok = name && tbp_pool_add(names, name, &numbers[kernel], diag);
+        free(name);
+    }
+    return ok;
+}
+
+/* Several GPUs or processes interleave differently in each run, so each is paired by itself. */
+static size_t *key_launches(pairing *pairs, const tbp_profile *profile, const tbp_pool *names,
+                            const size_t *numbers, tbp_diag *diag)
+{
+    bool by_device = varies(pairs->counted, TBP_DEVICE) && varies(pairs->timed, TBP_DEVICE);
+    bool by_rank = !by_device && varies(pairs->counted, TBP_RANK) && varies(pairs->timed, TBP_RANK);
+    tbp_column column = by_device ? TBP_DEVICE : TBP_RANK;
+    size_t *keys = tbp_alloc(profile->launch_count, sizeof *keys, diag);
+    for (size_t launch = 0; keys && launch < profile->launch_count; launch++) {
+        const char *name = names->strings.items[numbers[tbp_value(profile, launch, TBP_KERNEL)]];
+        char *key = by_device || by_rank
+                        ? tbp_format(diag, "%s on %s %" PRIu64, name, tbp_column_key(column),
+                                     tbp_value(profile, launch, column))
+                        : tbp_format(diag, "%s", name);
+        if (!key || !tbp_pool_add(&pairs->keys, key, &keys[launch], diag)) {
+            free(keys);
+            keys = NULL;
+        }
+        free(key);
+    }
+    return keys;
+}
+
+/* By full names, if the timing run has every one of them. */
+static bool key_both(pairing *pairs, tbp_diag *diag)
+{
+    tbp_pool names = {0};
+    size_t *counted = tbp_alloc(pairs->counted->kernels.strings.count, sizeof *counted, diag);
+    size_t *timed = tbp_alloc(pairs->timed->kernels.strings.count, sizeof *timed, diag);
+    bool ok = counted && timed && name_kernels(pairs->timed, false, &names, timed, diag);
+    size_t timed_names = names.strings.count;
+    ok = ok && name_kernels(pairs->counted, false, &names, counted, diag);
+    if (ok && names.strings.count > timed_names)
+        ok = name_kernels(pairs->timed, true, &names, timed, diag) &&
+             name_kernels(pairs->counted, true, &names, counted, diag);
+    pairs->of_counted = ok ? key_launches(pairs, pairs->counted, &names, counted, diag) : NULL;
+    pairs->of_timed = ok ? key_launches(pairs, pairs->timed, &names, timed, diag) : NULL;
+    free(counted);
+    free(timed);
+    tbp_pool_free(&names);
+    return pairs->of_counted && pairs->of_timed;
 }
 
 static bool pair_up(pairing *pairs, tbp_diag *diag)
 {
-    pairs->of_counted_kernel = number_functions(pairs->counted, &pairs->names, diag);
-    pairs->of_timed_kernel = number_functions(pairs->timed, &pairs->names, diag);
-    pairs->functions = tbp_alloc(pairs->names.strings.count, sizeof *pairs->functions, diag);
-    if (!pairs->of_counted_kernel || !pairs->of_timed_kernel || !pairs->functions)
+    pairs->functions = key_both(pairs, diag)
+                           ? tbp_alloc(pairs->keys.strings.count, sizeof *pairs->functions, diag)
+                           : NULL;
+    if (!pairs->functions)
         return false;
-    for (size_t launch = 0; launch < pairs->counted->launch_count; launch++) {
-        function *own = &pairs->functions[pairs->of_counted_kernel[tbp_value(pairs->counted, launch,
-                                                                             TBP_KERNEL)]];
-        if (!TBP_PUSH(&own->counted, launch, diag))
+    for (size_t launch = 0; launch < pairs->counted->launch_count; launch++)
+        if (!TBP_PUSH(&pairs->functions[pairs->of_counted[launch]].counted, launch, diag))
             return false;
-    }
     for (size_t launch = 0; launch < pairs->timed->launch_count; launch++)
-        timed_function(pairs, launch)->timed_count++;
-    for (size_t i = 0; i < pairs->names.strings.count; i++) {
+        pairs->functions[pairs->of_timed[launch]].timed_count++;
+    for (size_t i = 0; i < pairs->keys.strings.count; i++) {
         const function *each = &pairs->functions[i];
         if (each->counted.count && each->counted.count != each->timed_count)
             return tbp_fail(
                 diag,
                 "%.200s has %zu launches with metrics but %zu in the timing run; both must be "
                 "whole runs of one program on one input",
-                pairs->names.strings.items[i], each->counted.count, each->timed_count);
+                pairs->keys.strings.items[i], each->counted.count, each->timed_count);
     }
     return true;
 }
@@ -94,12 +140,15 @@ static bool copy_metrics(tbp_builder *builder, const tbp_profile *profile, size_
 
 static bool add_launch(const pairing *pairs, size_t timed, tbp_builder *builder, tbp_diag *diag)
 {
-    function *own = timed_function(pairs, timed);
+    function *own = &pairs->functions[pairs->of_timed[timed]];
     bool paired = own->paired < own->counted.count;
     size_t counted = paired ? own->counted.items[own->paired++] : 0;
     tbp_launch launch = tbp_launch_of(tbp_text(pairs->timed, timed, TBP_KERNEL));
-    launch.values[TBP_DURATION_NS] = tbp_value(pairs->timed, timed, TBP_DURATION_NS);
-    launch.values[TBP_START_NS] = tbp_value(pairs->timed, timed, TBP_START_NS);
+    static const tbp_column of_timeline[] = {TBP_DURATION_NS, TBP_START_NS, TBP_DEVICE, TBP_STREAM,
+                                             TBP_RANK};
+    for (size_t i = 0; i < TBP_COUNT_OF(of_timeline); i++)
+        launch.values[of_timeline[i]] = tbp_value(pairs->timed, timed, of_timeline[i]);
+    launch.range = tbp_text(pairs->timed, timed, TBP_RANGE);
     if (paired && (differ(tbp_value(pairs->counted, counted, TBP_BLOCKS),
                           tbp_value(pairs->timed, timed, TBP_BLOCKS)) ||
                    differ(tbp_threads_per_block(pairs->counted, counted),
@@ -146,12 +195,12 @@ tbp_profile *tbp_profile_join(const tbp_profile *counted, const tbp_profile *tim
               (!counted->source || tbp_builder_set_source(builder, counted->source, diag));
     for (size_t launch = 0; ok && launch < timed->launch_count; launch++)
         ok = add_launch(&pairs, launch, builder, diag);
-    for (size_t i = 0; pairs.functions && i < pairs.names.strings.count; i++)
+    for (size_t i = 0; pairs.functions && i < pairs.keys.strings.count; i++)
         free(pairs.functions[i].counted.items);
     free(pairs.functions);
-    free(pairs.of_counted_kernel);
-    free(pairs.of_timed_kernel);
-    tbp_pool_free(&pairs.names);
+    free(pairs.of_counted);
+    free(pairs.of_timed);
+    tbp_pool_free(&pairs.keys);
     if (ok)
         return tbp_builder_finish(builder);
     tbp_builder_free(builder);

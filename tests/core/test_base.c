@@ -112,6 +112,7 @@ TEST(names_are_shortened_to_what_tells_them_apart)
         {"_Z6vecAddPdS_S_i", "vecAdd"},
         {"_ZN2at6native6reduceILi512EfEEvT0_", "reduce<512, float>"},
         {"void at::(anonymous namespace)::fill<c10::Half>(int)", "fill<Half>"},
+        {"void at::<unnamed>::w(int)", "w"},
         {"f", "f"},
         {"_Zbroken", "_Zbroken"},
         {"(odd)", "(odd)"},

@@ -201,7 +201,7 @@ def test_kineto_order_ranges_and_hidden_graphs():
 
 def test_kineto_with_unescaped_names_still_loads():
     expected, text = launches(SAMPLES / "kineto.json"), sample("kineto.json")
-    for name in ("C:\\Users\\new\\x.py(3): f", "C:\\dir\\", 'run("a", "b")', 'say "hi"', 'x", y', '{"k": "v"} z', "a\tb", 'ok \\"too\\", "'):
+    for name in ("C:\\Users\\new\\x.py(3): f", "C:\\dir\\", 'run("a", "b")', 'say "hi"', 'x", y', '{"k": "v"} z', "a\tb", 'cfg {"a": "b", "c": "d"} x', 'ok \\"too\\", "'):
         for layout in (text, text.replace("\n", "")):
             assert launches(written(layout.replace("HOST_EVENT", name))) == expected, name
 
@@ -252,6 +252,49 @@ def test_real_nvprof_metrics_join_their_timeline():
     folder = shared("data/profiles/nvprof-csv")
     (row,) = launches(folder / "trace-all-metrics.txt", "--join", folder / "trace-mangled-us.txt")
     assert (row["duration_ns"], row["warp_insts"], row["block"], row["mem_requests"]) == ("3264", "344", "1024", "119")
+
+
+WIDE = "ID,Process ID,Kernel Name,CC,gpu__time_duration.sum\n,,,,us\n"
+
+
+def test_what_spreadsheets_and_stray_output_do_to_ncu_tables():
+    assert column(written(WIDE + "1,7,b,8.6,2.976\n0,7,a,8.6,3.04\n"), "duration_ns") == ["3040", "2976"]
+    assert column(written(WIDE + "0,7,a,8.6,2.976\n"), "duration_ns") == ["2976000"]
+    assert column(written('Done."ID"' + WIDE[2:].replace("\n", "\nloss 3\n", 1).upper() + "0,7,a,8.6,(!) n/a\n"), "source_id") == ["0"]
+    assert "row of units missing" in tbpoint("info", written(WIDE.replace(",,,,us\n", "") + "0,7,a,8.6,3\n"), status=1).stderr
+    assert launches(written('{"loss": 1}\n' + sample("ncu-text.txt"))) == launches(SAMPLES / "ncu-text.txt")
+    assert "cut off" in warnings(written(sample("ncu-text.txt").rsplit("\n", 2)[0]))
+    window = 'ID,Function Name,Block Size [block],gpu__time_duration.sum [us]\n0,a,"64,    2,    1",1.25\n'
+    assert [(r["block"], r["duration_ns"]) for r in launches(written(window))] == [("64x2", "1250")]
+
+
+def test_values_that_cannot_be_trusted_are_not_used():
+    rounded = "Kernel_Name,Workgroup_Size,Start_Timestamp,End_Timestamp\na,64,8.81933E+15,8.81934E+15\n"
+    assert column(written(rounded), "duration_ns") == [""] and "rounded its timestamps" in warnings("export")
+    assert "whole number" in tbpoint("info", written("GrdX,Name\n1.5,a\n"), status=1).stderr
+    assert "fraction or thousands" in tbpoint("info", written("Duration (us),GrdX,Name\n2.336,1,a\n"), status=1).stderr
+    text = sample("kineto.json").replace("0.125", "-inf").replace('"dur": 10,', '"dur": -1,')
+    assert column(written(text), "duration_ns") == ["3136", ""]
+
+
+def test_repeated_rocprof_counters_add_up():
+    text = sample("rocprof.csv")
+    assert [(r["warp_insts"], r["SQ_WAVES"]) for r in launches(written(text + text.split("\n", 2)[2]))][0] == ("140", "24")
+
+
+def test_a_table_with_a_context_is_not_taken_for_nvprof():
+    assert column(written("kernel,device,context,stream,warp_insts\na,0,1,7,50\n"), "warp_insts") == ["50"]
+
+
+def test_logs_without_a_table_say_why():
+    assert "no permission" in tbpoint("info", written("==ERROR== no permission\n"), status=1).stderr
+    assert "--csv" in tbpoint("info", written("==7== Profiling result:\n Start  Duration  Regs*\n"), status=1).stderr
+
+
+def test_a_join_follows_full_names_and_devices_whatever_the_order():
+    metrics = written("kernel,device,warp_insts\nf<Add>,0,1\nf<Mul>,0,2\nf<Add>,1,3\n", "metrics.csv")
+    timing = written("kernel,device,duration_ns\nf<Add>,1,5\nf<Mul>,0,5\nf<Add>,0,5\n")
+    assert column(metrics, "warp_insts", "--join", timing) == ["3", "2", "1"]
 
 
 run_tests(globals())
