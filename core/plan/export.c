@@ -71,11 +71,6 @@ bool tbp_export_link(const char *target, const char *folder, const char *name, t
     return ok;
 }
 
-bool tbp_profile_is_traced(const tbp_profile *profile)
-{
-    return strcmp(profile->format, "accel-sim") == 0;
-}
-
 bool tbp_planned_runs(const tbp_export_request *request, tbp_ranges *runs, tbp_diag *diag)
 {
     const tbp_plan *plan = request->plan;

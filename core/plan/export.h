@@ -40,9 +40,6 @@ bool tbp_export_check_apart(const tbp_export_request *request, const char *input
 /* Makes FOLDER/NAME a link to `target`, by its absolute path. */
 bool tbp_export_link(const char *target, const char *folder, const char *name, tbp_diag *diag);
 
-/* Whether the profile's source ids are those of the Accel-Sim tracer. */
-bool tbp_profile_is_traced(const tbp_profile *profile);
-
 typedef TBP_VECTOR(tbp_range) tbp_ranges;
 
 /* The planned launches as rising runs, counted from 1 over the whole program as the tracer does. */

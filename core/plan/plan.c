@@ -80,7 +80,8 @@ static bool add_slice(tbp_plan *plan, const tbp_profile *profile, const tbp_clus
         .work = cluster->simulated_work,
         .launch_blocks = tbp_value(profile, launch, TBP_BLOCKS),
         .epoch_blocks = tbp_launch_occupancy(profile, launch, &plan->gpu).epoch_blocks,
-        .source_id = tbp_value(profile, launch, TBP_SOURCE_ID),
+        .source_id = tbp_profile_is_traced(profile) ? tbp_value(profile, launch, TBP_SOURCE_ID)
+                                                    : TBP_UNKNOWN,
         .thread_insts = tbp_value(profile, launch, TBP_THREAD_INSTS),
         .warp_insts = tbp_value(profile, launch, TBP_WARP_INSTS),
     };

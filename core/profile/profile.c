@@ -2,6 +2,7 @@
 
 #include "core/profile/block_chunk.h"
 
+#include <string.h>
 #include <unistd.h>
 
 const char *tbp_column_key(tbp_column column)
@@ -183,6 +184,11 @@ tbp_occupancy tbp_launch_occupancy(const tbp_profile *profile, size_t launch, co
         .shared_bytes = tbp_value(profile, launch, TBP_SMEM),
     };
     return tbp_gpu_occupancy(gpu, demand);
+}
+
+bool tbp_profile_is_traced(const tbp_profile *profile)
+{
+    return strcmp(profile->format, "accel-sim") == 0;
 }
 
 size_t tbp_counted_launches(const tbp_profile *profile)

@@ -119,6 +119,9 @@ const char *tbp_text(const tbp_profile *profile, size_t launch, tbp_column colum
 uint64_t tbp_threads_per_block(const tbp_profile *profile, size_t launch);
 tbp_occupancy tbp_launch_occupancy(const tbp_profile *profile, size_t launch, const tbp_gpu *gpu);
 
+/* Whether the profile's source ids are those of the Accel-Sim tracer. */
+bool tbp_profile_is_traced(const tbp_profile *profile);
+
 /* How many have block counts. */
 size_t tbp_counted_launches(const tbp_profile *profile);
 

@@ -105,6 +105,13 @@ def test_project_refuses_missing_results_and_another_profile():
     assert "not the profile" in tbpoint("project", plan, results, "--profile", "demo", status=1).stderr
 
 
+def test_a_profilers_own_ids_are_not_taken_for_the_tracers():
+    Path("t.csv").write_text("launch,kernel,grid_x,duration_ns\n0,a,3,10\n1,b,3,10\n")
+    tbpoint("plan", "t.csv", "--kernel", "a", "-o", "plan.json")
+    log = SOURCE / "tests/fuzz/seeds/log-mock"
+    assert json.loads(tbpoint("project", "plan.json", log, "--any-gpu", "--json").stdout)["cycles"] == 1030
+
+
 def test_wrong_usage_exits_2_and_bad_input_1():
     for arguments in ([], ["plan", "demo"], ["info"], ["info", "a", "b"], ["info", "demo", "--gpu", "x"],
                       ["plan", "demo", "-o"], ["clusters", "demo", "--inter", "-1"], ["pln", "demo"],
