@@ -136,6 +136,7 @@ void tbp_sample_review(const tbp_sample *sample, tbp_diag *diag)
     review_mixture(sample, TBP_BY_DEVICE, diag);
     review_mixture(sample, TBP_BY_RANK, diag);
     if (left_out)
-        tbp_warn(diag, "%zu launches, %.1f%% of the work, are left out and will not be projected",
-                 left_out, tbp_left_out_percent(sample));
+        tbp_warn(diag, "%zu %s, %.1f%% of the work, %s left out and will not be projected",
+                 left_out, left_out == 1 ? "launch" : "launches", tbp_left_out_percent(sample),
+                 left_out == 1 ? "is" : "are");
 }
