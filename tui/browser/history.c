@@ -12,22 +12,26 @@ static bool assign(tbp_settings *target, const tbp_settings *source, tbp_diag *d
     return true;
 }
 
-static void keep_first_steps(history *past, size_t count)
+static void drop_later_steps(history *past)
 {
-    while (past->steps.count > count)
+    while (past->steps.count > past->position + 1)
         tbp_settings_free(&past->steps.items[--past->steps.count]);
 }
 
 bool history_start(history *past, const tbp_settings *first, tbp_diag *diag)
 {
+    history fresh = {0};
+    bool ok = assign(&fresh.draft, first, diag) && history_keep(&fresh, diag) &&
+              history_mark_saved(&fresh, diag);
     history_free(past);
-    return assign(&past->draft, first, diag) && history_keep(past, diag) &&
-           history_mark_saved(past, diag);
+    *past = fresh;
+    return ok;
 }
 
 void history_free(history *past)
 {
-    keep_first_steps(past, 0);
+    for (size_t i = 0; i < past->steps.count; i++)
+        tbp_settings_free(&past->steps.items[i]);
     free(past->steps.items);
     tbp_settings_free(&past->draft);
     tbp_settings_free(&past->saved);
@@ -38,7 +42,7 @@ bool history_keep(history *past, tbp_diag *diag)
 {
     if (past->steps.count && tbp_settings_equal(&past->draft, &past->steps.items[past->position]))
         return true;
-    keep_first_steps(past, past->position + 1);
+    drop_later_steps(past);
     if (!TBP_RESERVE(&past->steps, past->steps.count + 1, diag) ||
         !tbp_settings_copy(&past->steps.items[past->steps.count], &past->draft, diag))
         return false;
