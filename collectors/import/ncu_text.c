@@ -65,7 +65,8 @@ static bool take_name(reader *in, char *text, tbp_diag *diag)
 static bool take_launch(reader *in, char *line, tbp_diag *diag)
 {
     char *facts = find_last(line, context_mark);
-    *facts++ = '\0';
+    if (facts)
+        *facts++ = '\0';
     in->width = 0;
     if (!tbp_ledger_begin(&in->ledger, diag) || !take_name(in, line, diag))
         return false;

@@ -11,29 +11,29 @@
 #include <string.h>
 
 typedef struct {
-    tbp_dialect dialect;
     const char *marker; /* a quick first test */
     const char *keys[5];
+    tbp_dialect dialect;
     bool lists_copies; /* then only the rows with a grid are launches */
     bool is_summary;
 } format;
 
 /* The first whose header is there is taken. */
 static const format formats[] = {
-    {TBP_NCU, "Invocations", {"Process ID", "Kernel Name", "Invocations"}, .is_summary = true},
+    {"Invocations", {"Process ID", "Kernel Name", "Invocations"}, TBP_NCU, .is_summary = true},
 
-    {TBP_NSYS, "GrdX", {"GrdX", "Name"}, .lists_copies = true},
-    {TBP_NVPROF, "Registers", {"Registers Per Thread", "Grid X", "Name"}, .lists_copies = true},
-    {TBP_NVPROF, "Context", {"Context", "Device", "Stream", "Kernel"}, .lists_copies = false},
-    {TBP_ROCPROF, "grd", {"grd", "KernelName"}, .lists_copies = false},
-    {TBP_ROCPROF, "Workgroup", {"Workgroup_Size", "Kernel_Name"}, .lists_copies = false},
-    {TBP_ROCPROF, "Workgroup", {"Workgroup_Size_X", "Kernel_Name"}, .lists_copies = false},
-    {TBP_NCU, "Process", {"Process ID", "Kernel Name"}, .lists_copies = false},
-    {TBP_NCU, "Function", {"Function Name", "ID"}, .lists_copies = false}, /* from its window */
-    {TBP_NSYS, "Instances", {"Instances", "Name"}, .is_summary = true},
-    {TBP_NVPROF, "Invocations", {"Invocations", "Kernel", "Avg"}, .is_summary = true},
-    {TBP_ROCPROF, "Calls", {"Calls", "Name", "TotalDurationNs"}, .is_summary = true},
-    {TBP_NVPROF, "Calls", {"Calls", "Name", "Avg"}, .is_summary = true},
+    {"GrdX", {"GrdX", "Name"}, TBP_NSYS, .lists_copies = true},
+    {"Registers", {"Registers Per Thread", "Grid X", "Name"}, TBP_NVPROF, .lists_copies = true},
+    {"Context", {"Context", "Device", "Stream", "Kernel"}, TBP_NVPROF, .lists_copies = false},
+    {"grd", {"grd", "KernelName"}, TBP_ROCPROF, .lists_copies = false},
+    {"Workgroup", {"Workgroup_Size", "Kernel_Name"}, TBP_ROCPROF, .lists_copies = false},
+    {"Workgroup", {"Workgroup_Size_X", "Kernel_Name"}, TBP_ROCPROF, .lists_copies = false},
+    {"Process", {"Process ID", "Kernel Name"}, TBP_NCU, .lists_copies = false},
+    {"Function", {"Function Name", "ID"}, TBP_NCU, .lists_copies = false}, /* from its window */
+    {"Instances", {"Instances", "Name"}, TBP_NSYS, .is_summary = true},
+    {"Invocations", {"Invocations", "Kernel", "Avg"}, TBP_NVPROF, .is_summary = true},
+    {"Calls", {"Calls", "Name", "TotalDurationNs"}, TBP_ROCPROF, .is_summary = true},
+    {"Calls", {"Calls", "Name", "Avg"}, TBP_NVPROF, .is_summary = true},
 };
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "core/base/names.h"
 #include "core/profile/builder.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -55,6 +56,7 @@ static size_t *key_launches(pairing *pairs, const tbp_profile *profile, const tb
     tbp_column column = by_device ? TBP_DEVICE : TBP_RANK;
     size_t *keys = tbp_alloc(profile->launch_count, sizeof *keys, diag);
     for (size_t launch = 0; keys && launch < profile->launch_count; launch++) {
+        assert(names->strings.items); /* every launch has a kernel */
         const char *name = names->strings.items[numbers[tbp_value(profile, launch, TBP_KERNEL)]];
         char *key = by_device || by_rank
                         ? tbp_format(diag, "%s on %s %" PRIu64, name, tbp_column_key(column),
