@@ -5,12 +5,18 @@
 #include <inttypes.h>
 #include <math.h>
 
+bool tbp_blocks_check_count(uint64_t count, tbp_diag *diag)
+{
+    return count <= TBP_BLOCKS_MAX ||
+           tbp_fail(diag, "a launch of %" PRIu64 " blocks is past the limit of %d", count,
+                    TBP_BLOCKS_MAX);
+}
+
 bool tbp_blocks_init(tbp_blocks *blocks, uint64_t count, tbp_diag *diag)
 {
     *blocks = (tbp_blocks){0};
-    if (count > TBP_BLOCKS_MAX)
-        return tbp_fail(diag, "a launch of %" PRIu64 " blocks is past the limit of %d", count,
-                        TBP_BLOCKS_MAX);
+    if (!tbp_blocks_check_count(count, diag))
+        return false;
     blocks->count = count;
     for (int column = 0; column < TBP_BLOCK_COLUMN_COUNT; column++) {
         blocks->columns[column] = tbp_alloc(count, sizeof(uint64_t), diag);

@@ -29,6 +29,9 @@ bool tbp_blocks_init(tbp_blocks *blocks, uint64_t count, tbp_diag *diag);
 void tbp_blocks_drop(tbp_blocks *blocks, tbp_block_column column);
 void tbp_blocks_free(tbp_blocks *blocks);
 
+/* Fails past TBP_BLOCKS_MAX. */
+bool tbp_blocks_check_count(uint64_t count, tbp_diag *diag);
+
 /* Standard deviation of the population over the mean; 0 when the mean is 0. */
 double tbp_variation(const uint64_t *values, size_t count);
 

@@ -7,12 +7,15 @@
 #include <string.h>
 
 typedef struct {
+    uint32_t exited_lanes;
+    bool has_lines;
+} warp_state;
+
+typedef struct {
     const tbp_trace_header *header;
     tbp_tally *tally;
     tbp_footprint footprint;
-    /* Per warp: of the current block, or of all blocks in a raw trace. */
-    uint32_t *exited_lanes;
-    bool *has_lines;
+    TBP_VECTOR(warp_state) warps; /* of the current block, or of all blocks in a raw trace */
     /* Where the blocks of a grouped trace belong in the grid, should some be absent. */
     TBP_VECTOR(uint64_t) homes;
 } counter;
@@ -29,17 +32,39 @@ static void note_flaw(counter *in, uint64_t block, uint64_t warp, const char *wh
                  block, what);
 }
 
+/* Memory follows the blocks that have turned up, not the grid that the header declares. */
+static bool make_room(counter *in, uint64_t blocks, tbp_diag *diag)
+{
+    tbp_blocks *held = &in->tally->blocks, larger;
+    if (blocks <= held->count)
+        return true;
+    blocks = TBP_MIN(TBP_MAX(blocks, 2 * held->count), in->header->blocks);
+    if (!tbp_blocks_init(&larger, blocks, diag))
+        return false;
+    for (int column = 0; held->count && column < TBP_BLOCK_COLUMN_COUNT; column++)
+        memcpy(larger.columns[column], held->columns[column], held->count * sizeof(uint64_t));
+    tbp_blocks_free(held);
+    *held = larger;
+    while (in->warps.count < in->header->warps_per_block * (is_raw(in) ? blocks : 1))
+        if (!TBP_PUSH(&in->warps, (warp_state){0}, diag))
+            return false;
+    return true;
+}
+
+static warp_state *warp_of(const counter *in, uint64_t block, uint64_t warp)
+{
+    return &in->warps.items[warp + (is_raw(in) ? block * in->header->warps_per_block : 0)];
+}
+
 static void close_block(counter *in, uint64_t block)
 {
-    uint64_t warps = in->header->warps_per_block, first = is_raw(in) ? block * warps : 0;
-    for (uint64_t warp = 0; warp < warps; warp++) {
-        if (!in->has_lines[first + warp])
-            note_flaw(in, block, warp, "has no instructions");
+    for (uint64_t number = 0; number < in->header->warps_per_block; number++) {
+        warp_state *warp = warp_of(in, block, number);
+        if (!warp->has_lines)
+            note_flaw(in, block, number, "has no instructions");
         /* Only this shows that a raw trace ends early: it has no counts and no end mark. */
-        in->tally->is_incomplete |=
-            is_raw(in) ? !in->exited_lanes[first + warp] : !in->has_lines[warp];
-        in->has_lines[first + warp] = false;
-        in->exited_lanes[first + warp] = 0;
+        in->tally->is_incomplete |= is_raw(in) ? !warp->exited_lanes : !warp->has_lines;
+        *warp = (warp_state){0};
     }
 }
 
@@ -73,17 +98,19 @@ static bool count_line(counter *in, const tbp_trace_line *line, const tbp_instru
                        tbp_diag *diag)
 {
     uint64_t block = line->block.number, **columns = in->tally->blocks.columns;
-    uint64_t warp = line->warp + (is_raw(in) ? block * in->header->warps_per_block : 0);
+    if (!make_room(in, block + 1, diag))
+        return false;
     if (!is_raw(in) && block >= in->homes.count && !open_block(in, &line->block, diag))
         return false;
     if (instruction->operation == TBP_OP_MARKER)
         return in->tally->has_spin_loops = true;
 
-    in->has_lines[warp] = true;
-    if (instruction->mask & in->exited_lanes[warp])
+    warp_state *warp = warp_of(in, block, line->warp);
+    warp->has_lines = true;
+    if (instruction->mask & warp->exited_lanes)
         note_flaw(in, block, line->warp, "has a lane that is active after its EXIT");
     if (instruction->operation == TBP_OP_EXIT)
-        in->exited_lanes[warp] |= instruction->mask;
+        warp->exited_lanes |= instruction->mask;
 
     columns[TBP_BLOCK_WARP_INSTS][block]++;
     columns[TBP_BLOCK_THREAD_INSTS][block] += instruction->lanes;
@@ -125,15 +152,17 @@ static bool finish(counter *in, const char *name, tbp_diag *diag)
 {
     uint64_t blocks = in->header->blocks, found = in->homes.count;
     in->tally->footprint = tbp_footprint_sectors(&in->footprint);
+    if (!is_raw(in) && found < blocks && !has_gaps_only(in))
+        return tbp_fail(diag,
+                        "%s: the trace is cut off after %" PRIu64 " of its %" PRIu64 " blocks",
+                        name, found, blocks);
+    if (!make_room(in, blocks, diag))
+        return false;
     if (is_raw(in)) {
         for (uint64_t block = 0; block < blocks; block++)
             close_block(in, block);
         return true;
     }
-    if (found < blocks && !has_gaps_only(in))
-        return tbp_fail(diag,
-                        "%s: the trace is cut off after %" PRIu64 " of its %" PRIu64 " blocks",
-                        name, found, blocks);
     close_block(in, found - 1);
     if (found < blocks)
         open_gaps(in);
@@ -152,24 +181,16 @@ static bool count_lines(counter *in, tbp_trace *trace, tbp_diag *diag)
     return read == TBP_READ_END;
 }
 
-static bool prepare(counter *in, const char *name, tbp_diag *diag)
-{
-    if (!tbp_blocks_init(&in->tally->blocks, in->header->blocks, diag))
-        return tbp_fail(diag, "%s: %s", name, diag->error);
-    uint64_t warps = in->header->warps_per_block * (is_raw(in) ? in->header->blocks : 1);
-    return (in->exited_lanes = tbp_alloc(warps, sizeof *in->exited_lanes, diag)) &&
-           (in->has_lines = tbp_alloc(warps, sizeof *in->has_lines, diag));
-}
-
 bool tbp_trace_tally(tbp_trace *trace, tbp_tally *tally, tbp_diag *diag)
 {
     counter in = {.header = tbp_trace_header_of(trace), .tally = tally};
     const char *name = tbp_trace_name(trace);
     *tally = (tbp_tally){0};
-    bool ok = prepare(&in, name, diag) && count_lines(&in, trace, diag) && finish(&in, name, diag);
+    if (!tbp_blocks_check_count(in.header->blocks, diag))
+        return tbp_fail(diag, "%s: %s", name, diag->error);
+    bool ok = count_lines(&in, trace, diag) && finish(&in, name, diag);
     tbp_footprint_free(&in.footprint);
-    free(in.exited_lanes);
-    free(in.has_lines);
+    free(in.warps.items);
     free(in.homes.items);
     if (!ok)
         tbp_blocks_free(&tally->blocks);

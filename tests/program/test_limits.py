@@ -23,7 +23,7 @@ def limited():
     """ASan cannot start under a limit on address space, so it is given its own."""
     if subprocess.run([TBPOINT, "--version"], preexec_fn=limit_memory, capture_output=True, check=False).returncode == 0:
         return {"preexec_fn": limit_memory}
-    return {"env": {**os.environ, "ASAN_OPTIONS": "hard_rss_limit_mb=2048:max_allocation_size_mb=2048:allocator_may_return_null=1"}}
+    return {"env": {**os.environ, "ASAN_OPTIONS": "hard_rss_limit_mb=2048:max_allocation_size_mb=1024:allocator_may_return_null=1"}}
 
 
 def refusal(data, *command):
