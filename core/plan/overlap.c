@@ -24,7 +24,8 @@ void tbp_review_overlap(const tbp_sample *sample, tbp_diag *diag)
             continue;
         has_times &= tbp_known(end_of(profile, launch));
         if (ends_last != TBP_NONE) {
-            has_streams |= tbp_value(profile, launch, TBP_STREAM) != tbp_value(profile, ends_last, TBP_STREAM);
+            has_streams |=
+                tbp_value(profile, launch, TBP_STREAM) != tbp_value(profile, ends_last, TBP_STREAM);
             overlapping += has_times && overlap(profile, launch, ends_last);
         }
         if (ends_last == TBP_NONE || end_of(profile, launch) > end_of(profile, ends_last))
