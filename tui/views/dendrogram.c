@@ -48,8 +48,8 @@ static int row_of(const drawing *tree, double height)
         higher += tree->heights[i] > height;
     }
     int rows = tree->plot.height - 2; /* without the threshold's and the tips' */
-    int cut =
-        TBP_MIN(TBP_MAX((rows * above + merges / 2) / merges, above > 0), rows - (above < merges));
+    int cut = TBP_MIN(TBP_MAX((rows * above + merges / 2) / TBP_MAX(merges, 1), above > 0),
+                      rows - (above < merges));
     if (isnan(height))
         return cut;
     if (height > tree->threshold)
