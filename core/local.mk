@@ -14,6 +14,7 @@ libcore_a_SOURCES = \
 	core/base/output.c core/base/output.h \
 	core/base/path.c core/base/path.h \
 	core/base/pool.c core/base/pool.h \
+	core/base/random.c core/base/random.h \
 	core/base/resource.h \
 	core/base/stream.c core/base/stream.h \
 	core/base/text.c core/base/text.h
@@ -41,11 +42,14 @@ libcore_a_SOURCES += \
 	core/sampling/layout.c core/sampling/layout.h \
 	core/sampling/linkage.c core/sampling/linkage.h \
 	core/sampling/method.c core/sampling/method.h \
+	core/sampling/picks.c core/sampling/picks.h \
+	core/sampling/random.c \
 	core/sampling/sample.c core/sampling/sample.h \
 	core/sampling/selection.c core/sampling/selection.h \
 	core/sampling/settings.c core/sampling/settings.h \
 	core/sampling/settings_file.c core/sampling/settings_file.h \
 	core/sampling/study.c core/sampling/study.h \
+	core/sampling/systematic.c \
 	core/sampling/tbpoint.c \
 	core/sampling/tuning.c core/sampling/tuning.h
 

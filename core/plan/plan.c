@@ -43,22 +43,32 @@ static bool list_kept_blocks(tbp_slice *slice, const tbp_layout *layout, tbp_dia
 }
 
 /* `listed` maps a profile's kernel to its place in the plan, plus one. */
-static bool count_kernel(tbp_plan *plan, const tbp_profile *profile, const tbp_cluster *cluster,
-                         size_t *listed, tbp_diag *diag)
+static tbp_plan_kernel *list_kernel(tbp_plan *plan, const tbp_profile *profile, size_t kernel,
+                                    size_t *listed, tbp_diag *diag)
 {
-    if (!listed[cluster->kernel]) {
+    if (!listed[kernel]) {
         tbp_plan_kernel added = {
-            .name = tbp_format(diag, "%s", profile->kernels.strings.items[cluster->kernel])};
+            .name = tbp_format(diag, "%s", profile->kernels.strings.items[kernel])};
         if (!added.name || !TBP_PUSH(&plan->kernels, added, diag)) {
             free(added.name);
-            return false;
+            return NULL;
         }
-        listed[cluster->kernel] = plan->kernels.count;
+        listed[kernel] = plan->kernels.count;
     }
-    tbp_plan_kernel *kernel = &plan->kernels.items[listed[cluster->kernel] - 1];
-    kernel->launches += cluster->count;
+    return &plan->kernels.items[listed[kernel] - 1];
+}
+
+static bool count_kernels(tbp_plan *plan, const tbp_profile *profile, const tbp_cluster *cluster,
+                          size_t *listed, tbp_diag *diag)
+{
     for (const size_t *launch = cluster->members; launch < cluster->members + cluster->count;
          launch++) {
+        tbp_plan_kernel *kernel =
+            list_kernel(plan, profile, tbp_value(profile, *launch, TBP_KERNEL), listed, diag);
+        if (!kernel)
+            return false;
+        kernel->launches++;
+        kernel->mixed |= cluster->mixed;
         kernel->thread_insts =
             tbp_add(kernel->thread_insts, tbp_value(profile, *launch, TBP_THREAD_INSTS));
         kernel->warp_insts =
@@ -128,7 +138,7 @@ static bool add_slices(tbp_plan *plan, const tbp_sample *sample, tbp_diag *diag)
     for (size_t launch = 0; ok && launch < profile->launch_count; launch++) {
         const tbp_cluster *cluster = tbp_cluster_of(sample, launch);
         if (cluster && cluster->representative == launch)
-            ok = count_kernel(plan, profile, cluster, listed, diag) &&
+            ok = count_kernels(plan, profile, cluster, listed, diag) &&
                  add_slice(plan, profile, cluster, listed[cluster->kernel] - 1, diag);
     }
     free(listed);

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     char *name;
     uint64_t launches, thread_insts, warp_insts;
+    bool mixed; /* it shares a cluster with another kernel, so its own cycles cannot be told */
 } tbp_plan_kernel;
 
 typedef struct {

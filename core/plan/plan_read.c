@@ -159,6 +159,7 @@ static void read_kernels(reader *in, const json_t *list, tbp_plan *plan)
     for (size_t i = 0; has_item(in, list, i); i++) {
         const json_t *object = json_array_get(list, i);
         tbp_plan_kernel kernel = {.launches = get_count(in, object, "launches")};
+        kernel.mixed = json_is_true(json_object_get(object, "mixed"));
         kernel.thread_insts = get_optional(in, object, "thread_insts");
         kernel.warp_insts = get_optional(in, object, "warp_insts");
         kernel.name = copy_text(in, get_text(in, object, "name"));

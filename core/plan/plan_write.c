@@ -50,6 +50,8 @@ static json_t *kernel_json(const tbp_plan_kernel *kernel)
 {
     json_t *object = tbp_json_with(json_object(), "name", tbp_json_text(kernel->name));
     object = tbp_json_with(object, "launches", tbp_json_count(kernel->launches));
+    if (kernel->mixed)
+        object = tbp_json_with(object, "mixed", json_true());
     object = tbp_json_with(object, "thread_insts", tbp_json_count(kernel->thread_insts));
     return tbp_json_with(object, "warp_insts", tbp_json_count(kernel->warp_insts));
 }

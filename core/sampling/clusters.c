@@ -117,7 +117,7 @@ static bool number_clusters(tbp_sample *sample, const labeller *in, label_state 
     return true;
 }
 
-static void list_members(tbp_sample *sample)
+void tbp_list_members(tbp_sample *sample)
 {
     size_t *next = sample->members;
     for (size_t i = 0; i < sample->clusters.count; i++) {
@@ -197,7 +197,7 @@ bool tbp_form_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_dia
     free(states);
     if (!ok)
         return false;
-    list_members(sample);
+    tbp_list_members(sample);
     size_t *seen = tbp_alloc(study->profile->kernels.strings.count, sizeof *seen, diag);
     for (size_t i = 0; seen && i < sample->clusters.count; i++) {
         tbp_cluster *cluster = &sample->clusters.items[i];

@@ -7,4 +7,7 @@
 /* Fills in the sample's clusters, all but their layouts and work. */
 bool tbp_form_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_diag *diag);
 
+/* Fills in `members`, from `cluster_of` and the clusters' counts. */
+void tbp_list_members(tbp_sample *sample);
+
 #endif

@@ -5,9 +5,22 @@ static const double IRREGULAR_VARIATION = 0.1;
 typedef struct {
     size_t seen, trend_launches[TBP_TREND_POINTS];
     double squares, block_variation; /* the second weighted by work */
+    const tbp_cluster *last_mixed;
 } tally;
 
-static void count_launches(const tbp_sample *sample, tbp_kernel_summary *items)
+/* It counts once for each kernel that has a launch in it. */
+static void count_mixed(const tbp_study *study, const tbp_cluster *cluster,
+                        tbp_kernel_summary *items, tally *tallies)
+{
+    for (size_t i = 0; i < cluster->count; i++) {
+        size_t kernel = tbp_value(study->profile, cluster->members[i], TBP_KERNEL);
+        items[kernel].clusters += tallies[kernel].last_mixed != cluster;
+        items[kernel].covered_work += tbp_work(study, cluster->members[i]);
+        tallies[kernel].last_mixed = cluster;
+    }
+}
+
+static void count_launches(const tbp_sample *sample, tbp_kernel_summary *items, tally *tallies)
 {
     const tbp_profile *profile = sample->study->profile;
     for (size_t launch = profile->launch_count; launch--;) {
@@ -20,8 +33,12 @@ static void count_launches(const tbp_sample *sample, tbp_kernel_summary *items)
     }
     for (size_t i = 0; i < sample->clusters.count; i++) {
         const tbp_cluster *cluster = &sample->clusters.items[i];
-        items[cluster->kernel].clusters++;
-        items[cluster->kernel].covered_work += cluster->work;
+        if (cluster->mixed) {
+            count_mixed(sample->study, cluster, items, tallies);
+        } else {
+            items[cluster->kernel].clusters++;
+            items[cluster->kernel].covered_work += cluster->work;
+        }
         items[cluster->kernel].simulated_work += cluster->simulated_work;
     }
 }
@@ -87,7 +104,7 @@ bool tbp_summarize_kernels(const tbp_sample *sample, tbp_kernel_summaries *kerne
     tally *tallies = tbp_alloc(count, sizeof *tallies, diag);
     bool ok = kernels->items && kernels->ranking && tallies;
     if (ok) {
-        count_launches(sample, kernels->items);
+        count_launches(sample, kernels->items, tallies);
         for (size_t launch = 0; launch < profile->launch_count; launch++) {
             size_t kernel = tbp_value(profile, launch, TBP_KERNEL);
             if (tbp_is_studied(sample->study, launch))

@@ -5,6 +5,8 @@
 
 static const tbp_method *const methods[] = {
     &tbp_tbpoint_method,
+    &tbp_random_method,
+    &tbp_systematic_method,
 };
 
 const tbp_method *tbp_find_method(const char *name, tbp_diag *diag)

@@ -13,6 +13,7 @@ typedef struct {
 } tbp_method;
 
 extern const tbp_method tbp_tbpoint_method;
+extern const tbp_method tbp_random_method, tbp_systematic_method;
 
 const tbp_method *tbp_find_method(const char *name, tbp_diag *diag);
 bool tbp_choose_method(tbp_settings *settings, const char *name, tbp_diag *diag);

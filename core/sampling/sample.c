@@ -64,6 +64,20 @@ const tbp_cluster *tbp_cluster_of(const tbp_sample *sample, size_t launch)
     return cluster == TBP_NONE ? NULL : &sample->clusters.items[cluster];
 }
 
+bool tbp_cluster_has_kernel(const tbp_sample *sample, const tbp_cluster *cluster, size_t kernel)
+{
+    for (size_t i = 0; cluster->mixed && i < cluster->count; i++)
+        if (tbp_value(sample->study->profile, cluster->members[i], TBP_KERNEL) == kernel)
+            return true;
+    return cluster->kernel == kernel;
+}
+
+const char *tbp_clustered_on(const tbp_sample *sample, size_t launch)
+{
+    return sample->picked_on ? sample->picked_on
+                             : tbp_basis_name(tbp_group_of(sample->study, launch)->basis);
+}
+
 double tbp_sample_percent(const tbp_sample *sample)
 {
     if (!sample->work)
@@ -131,7 +145,8 @@ void tbp_sample_review(const tbp_sample *sample, tbp_diag *diag)
 {
     size_t left_out = sample->study->profile->launch_count - sample->launch_count;
 
-    review_bases(sample, diag);
+    if (!sample->picked_on)
+        review_bases(sample, diag);
     review_fit(sample, diag);
     review_mixture(sample, TBP_BY_DEVICE, diag);
     review_mixture(sample, TBP_BY_RANK, diag);

@@ -5,12 +5,13 @@
 #include "core/sampling/layout.h"
 
 typedef struct {
-    size_t kernel;
+    size_t kernel;  /* of the representative */
     size_t ordinal; /* among its kernel's clusters */
     size_t count;
     size_t *members; /* ascending; the first names the cluster */
     size_t representative;
     bool unsimulable; /* the simulator would abort on every member */
+    bool mixed;       /* some members are of other kernels */
     double weight;
     double spread; /* the members' root-mean-square distance from their centre */
     uint64_t work;
@@ -23,6 +24,7 @@ typedef struct {
     TBP_VECTOR(tbp_cluster) clusters; /* by earliest launch */
     size_t *cluster_of;               /* by launch; TBP_NONE for one that is left out */
     size_t *members;
+    const char *picked_on; /* what the method looked at; NULL if it cut the dendrograms */
 
     size_t launch_count; /* in the clusters */
     uint64_t work, left_out_work, representative_work;
@@ -35,6 +37,11 @@ void tbp_sample_free(tbp_sample *sample);
 
 /* NULL for a launch that is left out. */
 const tbp_cluster *tbp_cluster_of(const tbp_sample *sample, size_t launch);
+
+bool tbp_cluster_has_kernel(const tbp_sample *sample, const tbp_cluster *cluster, size_t kernel);
+
+/* What a launch was clustered on, in words. */
+const char *tbp_clustered_on(const tbp_sample *sample, size_t launch);
 
 double tbp_sample_percent(const tbp_sample *sample);
 

@@ -266,6 +266,9 @@ static void cluster_event(browser *app, action_id id)
         complain(app, "Launch %zu is left out of the plan", work->launch);
     else if (id == ACT_PIN)
         toggle_pin(app, cluster);
+    else if (work->state->sample->picked_on && (id == ACT_SPLIT || id == ACT_MERGE))
+        complain(app, "The %s method forms its own clusters; %s forces one launch apart",
+                 work->state->settings.method, key_for(app, ACT_FORCE).text);
     else if (id == ACT_SPLIT)
         split(app, cluster);
     else if (id == ACT_MERGE)

@@ -74,6 +74,12 @@ void show_why(browser *app)
     if (!tbp_cluster_of(state->sample, a) || !tbp_cluster_of(state->sample, b)) {
         add_line(app, ROLE_TEXT, NULL,
                  "One of them is left out of the plan, so it is in no cluster.");
+    } else if (state->sample->picked_on) {
+        add_line(app, ROLE_TEXT, NULL, "The %s method, which looks at %s, put them in %s.",
+                 state->settings.method, state->sample->picked_on,
+                 state->sample->cluster_of[a] == state->sample->cluster_of[b]
+                     ? "one cluster"
+                     : "different clusters");
     } else if (tbp_group_of(state->study, a) != tbp_group_of(state->study, b)) {
         add_line(app, ROLE_TEXT, NULL, "They are %s, and those never share a cluster.",
                  tbp_group_of(state->study, a)->kernel != tbp_group_of(state->study, b)->kernel

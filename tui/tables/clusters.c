@@ -45,7 +45,8 @@ static cell get(const void *data, size_t row, int index)
     case CLUSTER:
         return count_cell(cluster->members[0]);
     case NAME:
-        return kernel_cell(state->doc, cluster->kernel);
+        return cluster->mixed ? text_cell("(several kernels)")
+                              : kernel_cell(state->doc, cluster->kernel);
     case MEMBERS:
         return count_cell(cluster->count);
     case REP:
@@ -65,8 +66,7 @@ static cell get(const void *data, size_t row, int index)
     case OWN_ERROR:
         return error_cell(state, row, JUDGED_ON_DURATIONS);
     default:
-        return text_cell(
-            tbp_basis_name(tbp_group_of(state->study, cluster->representative)->basis));
+        return text_cell(tbp_clustered_on(state->sample, cluster->representative));
     }
 }
 

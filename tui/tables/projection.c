@@ -119,7 +119,7 @@ static cell get_kernel(const void *data, size_t row, int index)
 {
     const projected *source = data;
     const tbp_plan_kernel *kernel = &source->plan->kernels.items[row];
-    double cycles = source->projection.kernel_cycles[row];
+    double cycles = kernel->mixed ? NAN : source->projection.kernel_cycles[row];
     const tbp_activity *activity = &source->projection.kernel_activity[row];
     double busy = cycles - activity->latency_cycles;
     double thread_insts = activity->counters[TBP_COUNTER_THREAD_INSTS];

@@ -9,7 +9,9 @@ static bool in_scope(const void *context, size_t cluster)
 {
     const workspace *work = context;
     size_t kernel = current_place(work)->kernel;
-    return kernel == TBP_NONE || kernel == work->state->sample->clusters.items[cluster].kernel;
+    const tbp_sample *sample = work->state->sample;
+    return kernel == TBP_NONE ||
+           tbp_cluster_has_kernel(sample, &sample->clusters.items[cluster], kernel);
 }
 
 static size_t selected_row(const workspace *work)
@@ -66,7 +68,8 @@ static bool on_event(browser *app, const event *what)
     if (what->action == ACT_OPEN && tbp_has_blocks(work->doc->profile, work->launch))
         go_to(work, (place){VIEW_BLOCKS, TBP_NONE, TBP_NONE});
     else
-        go_to(work, (place){VIEW_LAUNCHES, cluster->kernel, work->launch});
+        go_to(work,
+              (place){VIEW_LAUNCHES, cluster->mixed ? TBP_NONE : cluster->kernel, work->launch});
     return true;
 }
 

@@ -101,6 +101,8 @@ static void mark_members(const drawing *tree, const tbp_cluster *cluster, area m
     const tbp_dendrogram *all = &tree->group->tree;
     enum { FOLLOWED_MAX = 2000 };
     for (size_t i = 0; i < cluster->count; i += 1 + cluster->count / FOLLOWED_MAX) {
+        if (tbp_group_of(tree->sample->study, cluster->members[i]) != tree->group)
+            continue;
         size_t node = all->leaf_of[tree->sample->study->places[cluster->members[i]].point];
         while (tip_index(tree, node) < 0)
             node = all->nodes[node].parent;

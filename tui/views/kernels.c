@@ -32,7 +32,7 @@ static void draw_selected(const workspace *work, area in)
         return;
     }
     put_format(facts, 0, 1, ROLE_QUIET, "Clustered on %s at inter %s; %s of its work is simulated.",
-               tbp_basis_name(tbp_group_of(state->study, work->launch)->basis),
+               tbp_clustered_on(state->sample, work->launch),
                format_threshold(tbp_kernel_threshold(&state->settings, kernel, TBP_INTER)).text,
                format_percent(100 * summary->simulated_work / (double)summary->covered_work).text);
 }

@@ -84,7 +84,8 @@ void draw_scatter(const workspace *work, area in)
     }
     for (size_t i = 0; i <= cluster->count; i++) {
         size_t launch = i < cluster->count ? cluster->members[i] : cluster->representative;
-        plot_mark(plot, ROLE_ACCENT, position(profile, launch, &axes[X]),
-                  position(profile, launch, &axes[Y]), i < cluster->count ? L'○' : L'◆');
+        if (tbp_group_of(sample->study, launch) == group)
+            plot_mark(plot, ROLE_ACCENT, position(profile, launch, &axes[X]),
+                      position(profile, launch, &axes[Y]), i < cluster->count ? L'○' : L'◆');
     }
 }

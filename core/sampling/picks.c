@@ -1,0 +1,169 @@
+#include "core/sampling/picks.h"
+
+#include "core/sampling/clusters.h"
+
+bool tbp_add_pick(tbp_picking *picking, const size_t *members, size_t count, tbp_pick pick,
+                  tbp_diag *diag)
+{
+    for (size_t i = 0; i < count; i++)
+        picking->labels[members[i]] = picking->picks.count;
+    return TBP_PUSH(&picking->picks, pick, diag);
+}
+
+bool tbp_add_draws(tbp_picking *picking, const size_t *members, size_t count, const size_t *places,
+                   size_t draws, tbp_diag *diag)
+{
+    for (size_t draw = 0, first = 0; draw < draws; draw++) {
+        size_t end = draw + 1 < draws ? (places[draw] + places[draw + 1]) / 2 + 1 : count;
+        tbp_pick pick = {members[places[draw]], (double)count / (double)draws};
+        if (!tbp_add_pick(picking, members + first, end - first, pick, diag))
+            return false;
+        first = end;
+    }
+    return true;
+}
+
+bool tbp_draw_at_random(tbp_picking *picking, const size_t *members, size_t count, size_t draws,
+                        tbp_diag *diag)
+{
+    size_t *places = tbp_alloc(draws, sizeof *places, diag);
+    /* Knuth's selection sampling, which meets the places in order. */
+    for (size_t place = 0, drawn = 0; places && drawn < draws; place++)
+        if (gsl_rng_uniform_int(picking->random, count - place) < draws - drawn)
+            places[drawn++] = place;
+    bool ok = places && tbp_add_draws(picking, members, count, places, draws, diag);
+    free(places);
+    return ok;
+}
+
+size_t tbp_affordable_draws(const tbp_picking *picking)
+{
+    return (size_t)fmax(round((double)picking->count / 10), 1);
+}
+
+static bool stands_for_itself(const tbp_settings *settings, size_t launch)
+{
+    return tbp_override_find(settings, TBP_PIN, launch) ||
+           tbp_override_find(settings, TBP_FORCE, launch) ||
+           tbp_override_find(settings, TBP_FORCE_BLOCKS, launch);
+}
+
+static bool list_launches(tbp_picking *picking, tbp_diag *diag)
+{
+    const tbp_profile *profile = picking->study->profile;
+    for (size_t launch = 0; launch < profile->launch_count; launch++) {
+        picking->labels[launch] = TBP_NONE;
+        if (!tbp_is_studied(picking->study, launch) ||
+            tbp_override_find(picking->settings, TBP_EXCLUDE,
+                              tbp_value(profile, launch, TBP_KERNEL)))
+            continue;
+        if (!stands_for_itself(picking->settings, launch))
+            picking->launches[picking->count++] = launch;
+        else if (!tbp_add_pick(picking, &launch, 1, (tbp_pick){launch, 1}, diag))
+            return false;
+    }
+    return true;
+}
+
+static bool would_abort(const tbp_study *study, size_t launch)
+{
+    return tbp_has_flag(study->profile, launch, TBP_FLAG_UNSIMULABLE);
+}
+
+/* The earliest sound member takes over, weighted to stand for the same work. */
+static void replace_unsimulable(tbp_picking *picking)
+{
+    const tbp_study *study = picking->study;
+    for (size_t i = 0; picking->picks.count && i < study->profile->launch_count; i++) {
+        if (picking->labels[i] == TBP_NONE || would_abort(study, i))
+            continue;
+        tbp_pick *pick = &picking->picks.items[picking->labels[i]];
+        if (!would_abort(study, pick->launch))
+            continue;
+        if (tbp_work(study, pick->launch) && tbp_work(study, i))
+            pick->weight *= (double)tbp_work(study, pick->launch) / (double)tbp_work(study, i);
+        pick->launch = i;
+    }
+}
+
+/* Turns the labels into the numbers of clusters, which go by earliest launch. */
+static bool number_clusters(tbp_sample *sample, const tbp_picking *picking, tbp_diag *diag)
+{
+    const tbp_profile *profile = sample->study->profile;
+    size_t *numbers = tbp_alloc(picking->picks.count, sizeof *numbers, diag); /* plus one */
+    bool ok = numbers && TBP_RESERVE(&sample->clusters, picking->picks.count, diag);
+    for (size_t launch = 0; ok && picking->picks.count && launch < profile->launch_count;
+         launch++) {
+        size_t label = picking->labels[launch];
+        if (label == TBP_NONE)
+            continue;
+        tbp_pick pick = picking->picks.items[label];
+        bool unsimulable = would_abort(sample->study, pick.launch);
+        sample->cluster_of[launch] = TBP_NONE;
+        if (unsimulable && picking->settings->skip_unsimulable)
+            continue;
+        if (!numbers[label]) {
+            sample->clusters.items[sample->clusters.count] =
+                (tbp_cluster){.kernel = tbp_value(profile, pick.launch, TBP_KERNEL),
+                              .representative = pick.launch,
+                              .unsimulable = unsimulable,
+                              .weight = pick.weight};
+            numbers[label] = ++sample->clusters.count;
+        }
+        sample->cluster_of[launch] = numbers[label] - 1;
+        sample->clusters.items[numbers[label] - 1].count++;
+    }
+    free(numbers);
+    return ok;
+}
+
+/* Work is the one feature that launches of different kernels share. */
+static void describe(const tbp_study *study, tbp_cluster *cluster)
+{
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < cluster->count; i++) {
+        size_t launch = cluster->members[i];
+        double work = (double)tbp_work(study, launch), step = work - mean;
+        mean += step / (double)(i + 1);
+        squares += step * (work - mean);
+        cluster->mixed |= tbp_value(study->profile, launch, TBP_KERNEL) != cluster->kernel;
+    }
+    cluster->spread = mean > 0 ? sqrt(squares / (double)cluster->count) / mean : 0;
+}
+
+static bool form_clusters(tbp_sample *sample, tbp_picking *picking, tbp_diag *diag)
+{
+    size_t *seen = tbp_alloc(sample->study->profile->kernels.strings.count, sizeof *seen, diag);
+    replace_unsimulable(picking);
+    bool ok = seen && number_clusters(sample, picking, diag);
+    if (ok)
+        tbp_list_members(sample);
+    for (size_t i = 0; ok && i < sample->clusters.count; i++) {
+        tbp_cluster *cluster = &sample->clusters.items[i];
+        cluster->ordinal = seen[cluster->kernel]++;
+        describe(sample->study, cluster);
+    }
+    free(seen);
+    return ok;
+}
+
+bool tbp_pick_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_picker *pick,
+                       const char *picked_on, tbp_diag *diag)
+{
+    size_t launch_count = sample->study->profile->launch_count;
+    sample->picked_on = picked_on;
+    sample->cluster_of = tbp_alloc(launch_count, sizeof *sample->cluster_of, diag);
+    sample->members = tbp_alloc(launch_count, sizeof *sample->members, diag);
+    /* The sample's arrays are idle until the picks are made, so the picking borrows them. */
+    tbp_picking picking = {.study = sample->study,
+                           .settings = settings,
+                           .random = tbp_random_new(settings->seed, diag),
+                           .launches = sample->members,
+                           .labels = sample->cluster_of};
+    bool ok = picking.random && picking.launches && picking.labels &&
+              list_launches(&picking, diag) && (!picking.count || pick(&picking, diag)) &&
+              form_clusters(sample, &picking, diag);
+    gsl_rng_free(picking.random);
+    free(picking.picks.items);
+    return ok;
+}

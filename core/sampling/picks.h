@@ -1,0 +1,60 @@
+/*
+ * Builds a sample from launches that a method picks, and the launches that each stands for. Those
+ * may be of any kernels. A stratum with several draws becomes as many clusters.
+ */
+#ifndef TBP_SAMPLING_PICKS_H
+#define TBP_SAMPLING_PICKS_H
+
+#include "core/base/random.h"
+#include "core/sampling/sample.h"
+
+typedef struct {
+    size_t launch;
+    double weight;
+} tbp_pick;
+
+typedef struct {
+    const tbp_study *study;
+    const tbp_settings *settings;
+    gsl_rng *random; /* seeded from the settings */
+
+    /*
+     * What the method must cover: the selected launches of the kernels that are not excluded,
+     * without the pinned and forced ones, which stand for themselves. There is at least one. They
+     * ascend at first, and the method may reorder them.
+     */
+    size_t *launches, count;
+
+    TBP_VECTOR(tbp_pick) picks;
+    size_t *labels; /* by launch: its place in `picks`, or TBP_NONE */
+} tbp_picking;
+
+typedef bool tbp_picker(tbp_picking *picking, tbp_diag *diag);
+
+/*
+ * Runs `pick` and fills in the sample's clusters, all but their layouts and work. `picked_on` tells
+ * the user what the method looked at. A pick that the simulator would abort on gives way to another
+ * member of its cluster.
+ */
+bool tbp_pick_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_picker *pick,
+                       const char *picked_on, tbp_diag *diag);
+
+/* Adds one cluster. The pick must be among the members. */
+bool tbp_add_pick(tbp_picking *picking, const size_t *members, size_t count, tbp_pick pick,
+                  tbp_diag *diag);
+
+/*
+ * Adds a cluster for each of the ascending `places` in a stratum, all of equal weight. Every other
+ * member joins the nearest place.
+ */
+bool tbp_add_draws(tbp_picking *picking, const size_t *members, size_t count, const size_t *places,
+                   size_t draws, tbp_diag *diag);
+
+/* The same, with 1 to `count` places drawn at random and without replacement. */
+bool tbp_draw_at_random(tbp_picking *picking, const size_t *members, size_t count, size_t draws,
+                        tbp_diag *diag);
+
+/* How many launches, drawn blindly, are a tenth of the work on average; at least one. */
+size_t tbp_affordable_draws(const tbp_picking *picking);
+
+#endif
