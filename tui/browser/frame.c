@@ -3,17 +3,39 @@
 
 enum { SIDE_PANEL_FROM = 120, SIDE_PANEL_WIDTH = 28, LOW_PANEL_HEIGHT = 5, GAP = 3 };
 
+/* How the tabs shrink. The current view always keeps its whole name. */
+typedef struct {
+    int letters;
+    const char *after;
+    int room_for_title;
+} tab_style;
+
+static short_text tab_text(const workspace *work, view_id id, const tab_style *form)
+{
+    if (id == current_place(work)->view)
+        return format_short("[%d %s]", (int)id + 1, views[id]->name);
+    return format_short(" %d%s%.*s%s", (int)id + 1, form->letters ? " " : "", form->letters,
+                        views[id]->name, form->after);
+}
+
+static bool tabs_fit(const workspace *work, area line, const tab_style *form)
+{
+    int width = form->room_for_title;
+    for (view_id id = 0; id < VIEW_COUNT; id++)
+        width += width_on(line, tab_text(work, id, form).text);
+    return width <= line.width;
+}
+
 static void draw_tabs(const workspace *work, area *line)
 {
-    enum { NAMES_FROM = 76 };
-    bool named = line->width >= NAMES_FROM;
+    static const tab_style forms[] = {{16, " ", 23}, {4, " ", 20}, {4, "", 16}, {0, " ", 0}};
+    const tab_style *form = forms;
+    while (form->letters && !tabs_fit(work, *line, form))
+        form++;
     for (view_id id = VIEW_COUNT; id--;) {
-        bool here = id == current_place(work)->view;
-        bool has_name = named || here;
-        short_text tab = format_short(here ? "[%d%s%s]" : " %d%s%s ", (int)id + 1,
-                                      has_name ? " " : "", has_name ? views[id]->name : "");
+        short_text tab = tab_text(work, id, form);
         area spot = cut_right(line, width_on(*line, tab.text));
-        put_text(spot, 0, 0, here ? ROLE_SELECTED : ROLE_TEXT, tab.text);
+        put_text(spot, 0, 0, id == current_place(work)->view ? ROLE_SELECTED : ROLE_TEXT, tab.text);
         add_hotspot(spot, ACT_KERNELS + (int)id, 0);
     }
 }

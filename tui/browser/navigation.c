@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+_Static_assert(ACT_NEXT_VIEW - ACT_KERNELS == VIEW_COUNT, "each view has an action, in its order");
+
 const place *current_place(const workspace *work)
 {
     return &work->trail[work->depth];
@@ -175,7 +177,7 @@ bool navigation_event(browser *app, const event *what)
         return current_view(work)->event(app, &(event){.action = ACT_OPEN});
     if (list_move(rows, what))
         follow_cursor(work, rows);
-    else if (what->action >= ACT_KERNELS && what->action <= ACT_PLAN)
+    else if (what->action >= ACT_KERNELS && what->action < ACT_NEXT_VIEW)
         go_to(work, (place){what->action - ACT_KERNELS, TBP_NONE, TBP_NONE});
     else if (what->action == ACT_NEXT_VIEW)
         go_to(work, (place){(current_place(work)->view + 1) % VIEW_COUNT, TBP_NONE, TBP_NONE});
