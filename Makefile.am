@@ -33,3 +33,4 @@ include tests/local.mk
 include tests/standin/local.mk
 include tests/simulators/local.mk
 include tests/fuzz/local.mk
+include tests/bench/local.mk
