@@ -12,6 +12,7 @@ libcore_a_SOURCES = \
 	core/base/names.c core/base/names.h \
 	core/base/number.c core/base/number.h \
 	core/base/output.c core/base/output.h \
+	core/base/parallel.c core/base/parallel.h \
 	core/base/path.c core/base/path.h \
 	core/base/pool.c core/base/pool.h \
 	core/base/random.c core/base/random.h \

@@ -1,4 +1,6 @@
 #include "config.h"
+#include "core/base/number.h"
+#include "core/base/parallel.h"
 #include "core/base/path.h"
 #include "tui/commands/command.h"
 #include "tui/commands/console.h"
@@ -58,6 +60,14 @@ static bool check_usage(const command *chosen, const invocation *call, tbp_diag 
     return !chosen->takes_program || call->program || tbp_fail(diag, "name a program after --");
 }
 
+static unsigned threads_for(const invocation *call)
+{
+    const char *asked = option_value(call, OPT_THREADS);
+    uint64_t count;
+    return asked && tbp_parse_count(asked, &count) ? (unsigned)TBP_MIN(count, TBP_THREADS_MAX)
+                                                   : tbp_core_count();
+}
+
 static int run(const command *chosen, bool named, const invocation *call, tbp_diag *diag)
 {
     if (option_value(call, OPT_HELP)) {
@@ -72,6 +82,7 @@ static int run(const command *chosen, bool named, const invocation *call, tbp_di
                       call->arguments.items[0]);
         return EXIT_USAGE;
     }
+    diag->threads = threads_for(call);
     return check_usage(chosen, call, diag) ? chosen->run(call, diag) : EXIT_USAGE;
 }
 

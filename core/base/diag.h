@@ -21,6 +21,7 @@ typedef struct {
     /* Returns false to cancel. A total of 0 is unknown. */
     bool (*progress)(void *listener, const char *stage, uint64_t done, uint64_t total);
     void *listener;
+    unsigned threads; /* how many the work may use; 0 is 1. No result depends on it. */
 } tbp_diag;
 
 /* The arguments may include diag->error, to wrap an earlier message. */

@@ -200,7 +200,8 @@ bool tbp_jobs_write(const tbp_jobs *jobs, const char *folder, const char *format
                     tbp_job_writer *write, void *context, tbp_diag *diag)
 {
     writing out = {jobs->plan, folder, format, write, context, diag, 0, jobs->count};
-    tbp_diag inner = {.warn = pass_warning, .progress = report_jobs, .listener = &out};
+    tbp_diag inner = {
+        .warn = pass_warning, .progress = report_jobs, .listener = &out, .threads = diag->threads};
     int lock = tbp_make_folders(folder, diag) ? tbp_lock_folder(folder, diag) : -1;
     if (lock < 0)
         return false;

@@ -72,7 +72,7 @@ browser *browser_new(const invocation *call, const char *path, tbp_diag *diag)
     if (!app)
         return NULL;
     app->call = call;
-    app->diag = (tbp_diag){.warn = show_warning, .listener = app};
+    app->diag = (tbp_diag){.warn = show_warning, .listener = app, .threads = diag->threads};
     if (!worker_init(&app->tasks.worker, &app->diag) || !apply_preferences(app)) {
         tbp_set_error(diag, "%s", app->diag.error);
         browser_free(app);

@@ -59,7 +59,10 @@ static void *run(void *context)
 bool worker_start(worker *helper, work_function *function, void *data, tbp_diag *diag)
 {
     tbp_pool_free(&helper->warnings);
-    helper->diag = (tbp_diag){.warn = keep_warning, .progress = note_progress, .listener = helper};
+    helper->diag = (tbp_diag){.warn = keep_warning,
+                              .progress = note_progress,
+                              .listener = helper,
+                              .threads = diag->threads};
     helper->function = function;
     helper->data = data;
     helper->cancelled = false;

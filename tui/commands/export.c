@@ -22,7 +22,7 @@ const command export_command = {
     .summary = "write a plan as a simulator, tracer or profiler takes it",
     .example = "export plan.json --to accel-sim -o jobs",
     .options = OPTION(OPT_OUTPUT) | OPTION(OPT_TO) | OPTION(OPT_TRACES) | OPTION(OPT_PROFILE) |
-               OPTION(OPT_PARTIAL),
+               OPTION(OPT_PARTIAL) | OPTION(OPT_THREADS),
     .needed = OPTION(OPT_OUTPUT) | OPTION(OPT_TO),
     .least_arguments = 1,
     .most_arguments = 1,

@@ -112,6 +112,7 @@ static const struct {
     [OPT_THEME] = {"theme", 0, "NAME", NULL, "the colours, even if NO_COLOR is set"},
     [OPT_ASCII] = {"ascii", 0, NULL, NULL, "draw with ASCII only"},
     [OPT_NO_MOUSE] = {"no-mouse", 0, NULL, NULL, "leave the mouse to the terminal"},
+    [OPT_THREADS] = {"threads", 0, "N", is_positive, "how many cores to use (all)"},
     [OPT_HELP] = {"help", 'h', NULL, NULL, "show this help"},
 };
 

@@ -47,6 +47,7 @@ typedef enum {
     OPT_THEME,
     OPT_ASCII,
     OPT_NO_MOUSE,
+    OPT_THREADS,
     OPT_HELP,
     OPTION_COUNT,
 } option_id;
@@ -55,7 +56,7 @@ typedef uint64_t option_set;
 
 #define OPTION(id) ((option_set)1 << (id))
 #define FORMAT_OPTIONS (OPTION(OPT_JSON) | OPTION(OPT_CSV))
-#define SOURCE_OPTIONS (OPTION(OPT_PARTIAL) | OPTION(OPT_JOIN))
+#define SOURCE_OPTIONS (OPTION(OPT_PARTIAL) | OPTION(OPT_JOIN) | OPTION(OPT_THREADS))
 /* With all from OPT_TRUTH to OPT_SETTINGS. */
 #define PLANNING_OPTIONS (SOURCE_OPTIONS | (OPTION(OPT_SETTINGS + 1) - OPTION(OPT_TRUTH)))
 

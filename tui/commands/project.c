@@ -163,7 +163,7 @@ const command project_command = {
     .summary = "turn a plan's results into whole-program cycles and IPC",
     .example = "project plan.json run --refine next.json",
     .options = FORMAT_OPTIONS | OPTION(OPT_PROFILE) | OPTION(OPT_PARTIAL) | OPTION(OPT_TRUTH) |
-               OPTION(OPT_REFINE) | OPTION(OPT_VERSUS) | OPTION(OPT_ANY_GPU),
+               OPTION(OPT_REFINE) | OPTION(OPT_VERSUS) | OPTION(OPT_ANY_GPU) | OPTION(OPT_THREADS),
     .least_arguments = 2,
     .most_arguments = ANY_NUMBER,
     .run = run,

@@ -164,7 +164,8 @@ const command simulate_command = {
                "trace.config",
     .options = OPTION(OPT_OUTPUT) | OPTION(OPT_JOBS) | OPTION(OPT_SLURM) | OPTION(OPT_SBATCH) |
                OPTION(OPT_WAIT) | OPTION(OPT_STATUS) | OPTION(OPT_CANCEL) | OPTION(OPT_ANY_GPU) |
-               OPTION(OPT_TRACES) | OPTION(OPT_PROFILE) | OPTION(OPT_PARTIAL) | FORMAT_OPTIONS,
+               OPTION(OPT_TRACES) | OPTION(OPT_PROFILE) | OPTION(OPT_PARTIAL) |
+               OPTION(OPT_THREADS) | FORMAT_OPTIONS,
     .needed = OPTION(OPT_OUTPUT),
     .least_arguments = 1,
     .most_arguments = 1,
