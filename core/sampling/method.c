@@ -20,6 +20,11 @@ const tbp_method *tbp_find_method(const char *name, tbp_diag *diag)
     return NULL;
 }
 
+bool tbp_uses_thresholds(const tbp_settings *settings)
+{
+    return strcasecmp(settings->method, tbp_tbpoint_method.name) == 0;
+}
+
 bool tbp_choose_method(tbp_settings *settings, const char *name, tbp_diag *diag)
 {
     const tbp_method *method = tbp_find_method(name, diag);

@@ -16,6 +16,7 @@ extern const tbp_method tbp_tbpoint_method;
 extern const tbp_method tbp_random_method, tbp_systematic_method;
 
 const tbp_method *tbp_find_method(const char *name, tbp_diag *diag);
+bool tbp_uses_thresholds(const tbp_settings *settings);
 bool tbp_choose_method(tbp_settings *settings, const char *name, tbp_diag *diag);
 
 #endif

@@ -49,6 +49,7 @@ static int compare_overrides(const tbp_override *a, const tbp_override *b)
 bool tbp_settings_equal(const tbp_settings *a, const tbp_settings *b)
 {
     bool equal = strcmp(a->method, b->method) == 0 && a->seed == b->seed &&
+                 a->budget == b->budget && a->error == b->error &&
                  tbp_selection_equal(&a->selection, &b->selection) &&
                  a->skip_unsimulable == b->skip_unsimulable && tbp_gpu_equal(&a->gpu, &b->gpu) &&
                  a->overrides.count == b->overrides.count;
@@ -97,6 +98,14 @@ void tbp_threshold_text(double value, char text[TBP_SETTING_TEXT_MAX])
         snprintf(text, TBP_SETTING_TEXT_MAX, "off");
     else
         snprintf(text, TBP_SETTING_TEXT_MAX, "%.15g", value);
+}
+
+bool tbp_parse_percent(const char *text, double *value, tbp_diag *diag)
+{
+    if (!tbp_parse_real(text, value) || !(*value > 0 && *value <= 100))
+        return tbp_fail(diag, "\"%s\" is no number above 0 and up to 100", text);
+    *value = tbp_round_threshold(*value, 15);
+    return true;
 }
 
 static size_t first_not_before(const tbp_settings *settings, const tbp_override *wanted)

@@ -34,6 +34,8 @@ enum { TBP_SETTING_TEXT_MAX = 160 };
 typedef struct {
     char method[TBP_SETTING_TEXT_MAX];
     double thresholds[TBP_THRESHOLD_COUNT];
+    double budget; /* the sample to spend, in percent; 0 leaves it to the method */
+    double error;  /* the half-width of the 95% interval to reach, in percent; or 0 */
     uint64_t seed;
     tbp_selection selection;
     bool skip_unsimulable;
@@ -54,6 +56,9 @@ double tbp_kernel_threshold(const tbp_settings *settings, size_t kernel, tbp_thr
 bool tbp_parse_threshold(const char *text, double *value, tbp_diag *diag);
 void tbp_threshold_text(double value, char text[TBP_SETTING_TEXT_MAX]);
 double tbp_round_threshold(double value, int significant_digits);
+
+/* For a budget or an error. */
+bool tbp_parse_percent(const char *text, double *value, tbp_diag *diag);
 
 /* Replaces an earlier override that differs only in `value`. */
 bool tbp_override_add(tbp_settings *settings, tbp_override added, tbp_diag *diag);

@@ -88,6 +88,10 @@ static bool write_settings(FILE *file, const void *content, tbp_diag *diag)
         tbp_threshold_text(settings->thresholds[threshold], text);
         fprintf(file, "%s = %s\n", tbp_threshold_key(threshold), text);
     }
+    if (settings->budget > 0)
+        fprintf(file, "budget = %.15g\n", settings->budget);
+    if (settings->error > 0)
+        fprintf(file, "error = %.15g\n", settings->error);
     fprintf(file, "seed = %" PRIu64 "\nlaunches = %" PRIu64 "-", settings->seed,
             settings->selection.launches.first);
     if (settings->selection.launches.last < TBP_COUNT_MAX)
@@ -204,6 +208,10 @@ static bool take_entry(void *context, const char *section, const char *key, cons
         return take_version(value, diag);
     if (tbp_same_key(key, "method"))
         return tbp_choose_method(settings, value, diag);
+    if (tbp_same_key(key, "budget"))
+        return tbp_parse_percent(value, &settings->budget, diag);
+    if (tbp_same_key(key, "error"))
+        return tbp_parse_percent(value, &settings->error, diag);
     if (tbp_same_key(key, "seed"))
         return tbp_parse_count(value, &settings->seed) || tbp_fail(diag, "expected a whole number");
     if (tbp_same_key(key, "launches"))

@@ -46,6 +46,8 @@ static bool apply_option(given_option option, tbp_settings *settings, tbp_diag *
     case OPT_VARIATION:
         return tbp_parse_threshold(option.value, &settings->thresholds[option.id - OPT_INTER],
                                    diag);
+    case OPT_BUDGET:
+        return tbp_parse_percent(option.value, &settings->budget, diag);
     case OPT_SEED:
         return tbp_parse_count(option.value, &settings->seed);
     case OPT_LAUNCHES:
@@ -82,11 +84,14 @@ static bool read_settings(const invocation *call, const tbp_profile *profile,
            apply_options(call, profile, settings, diag);
 }
 
-static bool fit_budget(analysis **state, tbp_settings *settings, const char *budget, tbp_diag *diag)
+/* The paper's method knows no budget, so one is turned into thresholds. */
+static bool fit_budget(analysis **state, tbp_settings *settings, tbp_diag *diag)
 {
-    double percent;
-    if (!tbp_parse_real(budget, &percent) ||
-        !tbp_fit_budget((*state)->study, settings, percent, diag))
+    double percent = settings->budget;
+    if (percent == 0 || !tbp_uses_thresholds(settings))
+        return true;
+    settings->budget = 0;
+    if (!tbp_fit_budget((*state)->study, settings, percent, diag))
         return false;
     analysis *fitted = analysis_new((*state)->doc, settings, *state, diag);
     if (fitted)
@@ -97,11 +102,11 @@ static bool fit_budget(analysis **state, tbp_settings *settings, const char *bud
 analysis *analyse_as_asked(const invocation *call, const document *doc, tbp_diag *diag)
 {
     tbp_settings settings;
-    const char *budget = option_value(call, OPT_BUDGET);
+
     analysis *state = read_settings(call, doc->profile, &settings, diag)
                           ? analysis_new(doc, &settings, NULL, diag)
                           : NULL;
-    if (state && budget && !fit_budget(&state, &settings, budget, diag)) {
+    if (state && !fit_budget(&state, &settings, diag)) {
         analysis_free(state);
         state = NULL;
     }

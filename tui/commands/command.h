@@ -42,7 +42,7 @@ static inline int exit_status(bool ok)
 /* Obeys --partial and --truth. A NULL path is the demo. */
 document *open_document(const invocation *call, const char *path, tbp_diag *diag);
 
-/* The planning options, but for --settings and --budget. */
+/* The planning options, but for --settings. */
 bool apply_options(const invocation *call, const tbp_profile *profile, tbp_settings *settings,
                    tbp_diag *diag);
 

@@ -8,7 +8,7 @@
 #include <getopt.h>
 #include <string.h>
 
-_Static_assert(OPTION_COUNT <= 64, "an option_set has a bit for each");
+_Static_assert(OPTION_COUNT <= 8 * sizeof(option_set), "an option_set has a bit for each");
 
 static bool is_threshold(const char *text, tbp_diag *diag)
 {
@@ -32,8 +32,7 @@ static bool is_positive(const char *text, tbp_diag *diag)
 static bool is_percent(const char *text, tbp_diag *diag)
 {
     double value;
-    return (tbp_parse_real(text, &value) && value > 0 && value <= 100) ||
-           tbp_fail(diag, "\"%s\" is no number above 0 and up to 100", text);
+    return tbp_parse_percent(text, &value, diag);
 }
 
 static bool is_range(const char *text, tbp_diag *diag)
@@ -81,7 +80,7 @@ static const struct {
                    "how far apart a region's epochs may be (0.2)"},
     [OPT_VARIATION] = {"variation", 0, "X|off", is_threshold,
                        "above this an epoch is an outlier (0.3)"},
-    [OPT_BUDGET] = {"budget", 0, "PERCENT", is_percent, "scale the thresholds to fit this sample"},
+    [OPT_BUDGET] = {"budget", 0, "PERCENT", is_percent, "simulate at most this much of the work"},
     [OPT_SEED] = {"seed", 0, "N", is_count, "for methods that draw at random (1)"},
     [OPT_KERNEL] = {"kernel", 0, "PATTERN", NULL, "only these kernels; may be repeated"},
     [OPT_EXCLUDE] = {"exclude", 0, "PATTERN", NULL, "not these kernels; may be repeated"},

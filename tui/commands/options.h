@@ -52,7 +52,7 @@ typedef enum {
     OPTION_COUNT,
 } option_id;
 
-typedef uint64_t option_set;
+__extension__ typedef unsigned __int128 option_set;
 
 #define OPTION(id) ((option_set)1 << (id))
 #define FORMAT_OPTIONS (OPTION(OPT_JSON) | OPTION(OPT_CSV))
