@@ -64,10 +64,24 @@ extern const tbp_resource tbp_gpu_presets[];
 bool tbp_gpu_load(const char *description, tbp_gpu *gpu, tbp_diag *diag);
 bool tbp_gpu_load_resource(const tbp_resource *resource, tbp_gpu *gpu, tbp_diag *diag);
 
+/* The text behind a description, unread, and whether its head shows simulator options or INI. */
+tbp_stream *tbp_gpu_open(const char *description, tbp_diag *diag);
+bool tbp_has_simulator_options(tbp_span head);
+
+/* The section of an INI file that holds the parameters of core/model, which plans ignore. */
+#define TBP_MODEL_SECTION "model"
+bool tbp_is_model_entry(const char *section, const char *key);
+
 /* One line of an INI file. */
 bool tbp_gpu_set(tbp_gpu *gpu, const char *key, const char *value, tbp_diag *diag);
 
 /* Reads the options of a gpgpusim.config, or those that a log repeats at its start. */
 bool tbp_gpu_read_simulator_options(tbp_stream *stream, tbp_gpu *gpu, tbp_diag *diag);
+
+/* Hands on each option that `find` gives a number of 0 or more. Errors get their place added. */
+typedef int tbp_option_finder(const char *name);
+typedef bool tbp_option_handler(void *context, int found, char *value, tbp_diag *diag);
+bool tbp_each_simulator_option(tbp_stream *stream, tbp_option_finder *find,
+                               tbp_option_handler *take, void *context, tbp_diag *diag);
 
 #endif

@@ -36,21 +36,31 @@ bool tbp_gpu_set(tbp_gpu *gpu, const char *key, const char *value, tbp_diag *dia
            tbp_fail(diag, "%s is \"%s\", but a whole number is needed", key, value);
 }
 
+bool tbp_is_model_entry(const char *section, const char *key)
+{
+    return tbp_same_key(section, TBP_MODEL_SECTION) && !tbp_same_key(key, "name") &&
+           tbp_gpu_find_limit(key) < 0;
+}
+
 static bool take_entry(void *gpu, const char *section, const char *key, const char *value,
                        tbp_diag *diag)
 {
-    (void)section;
-    return tbp_gpu_set(gpu, key, value, diag);
+    return tbp_is_model_entry(section, key) || tbp_gpu_set(gpu, key, value, diag);
+}
+
+bool tbp_has_simulator_options(tbp_span head)
+{
+    static const char option[] = "-gpgpu_";
+    return memmem(head.data, head.size, option, strlen(option)) != NULL;
 }
 
 static bool read_any(tbp_stream *stream, tbp_gpu *gpu, tbp_diag *diag)
 {
-    static const char option[] = "-gpgpu_";
     tbp_span head;
     if (!tbp_stream_as_text(stream, diag) || !tbp_stream_peek(stream, HEAD_SIZE, &head, diag))
         return false;
     *gpu = named_after(tbp_stream_name(stream));
-    bool ok = memmem(head.data, head.size, option, strlen(option))
+    bool ok = tbp_has_simulator_options(head)
                   ? tbp_gpu_read_simulator_options(stream, gpu, diag)
                   : tbp_ini_read(stream, TBP_INI_STRICT, take_entry, gpu, diag);
     return ok && tbp_gpu_check(gpu, tbp_stream_name(stream), diag);
@@ -68,17 +78,22 @@ bool tbp_gpu_load_resource(const tbp_resource *resource, tbp_gpu *gpu, tbp_diag 
     return read_and_close(tbp_stream_open_resource(resource, diag), gpu, diag);
 }
 
-bool tbp_gpu_load(const char *description, tbp_gpu *gpu, tbp_diag *diag)
+tbp_stream *tbp_gpu_open(const char *description, tbp_diag *diag)
 {
     if (!strchr(description, '/'))
         for (const tbp_resource *preset = tbp_gpu_presets; preset->name; preset++)
             if (tbp_same_key(description, named_after(preset->name).name))
-                return tbp_gpu_load_resource(preset, gpu, diag);
+                return tbp_stream_open_resource(preset, diag);
     if (tbp_path_exists(description))
-        return read_and_close(tbp_stream_open(description, diag), gpu, diag);
+        return tbp_stream_open(description, diag);
     tbp_set_error(diag, "%s: no such file or GPU preset; the presets are", description);
     for (const tbp_resource *preset = tbp_gpu_presets; preset->name; preset++)
         tbp_set_error(diag, "%s%s %s", diag->error, preset == tbp_gpu_presets ? "" : ",",
                       named_after(preset->name).name);
-    return false;
+    return NULL;
+}
+
+bool tbp_gpu_load(const char *description, tbp_gpu *gpu, tbp_diag *diag)
+{
+    return read_and_close(tbp_gpu_open(description, diag), gpu, diag);
 }

@@ -44,11 +44,6 @@ static const struct {
     [LATENCY] = {"-gpgpu_kernel_launch_latency", 1, 0},
 };
 
-typedef struct {
-    uint64_t fields[OPTION_COUNT][FIELDS_MAX];
-    int awaited; /* the option whose value comes next, or -1 */
-} parser;
-
 /* "1024:32", or a cache's "S:64:128:16,L:B:..." with or without the leading letter. */
 static bool parse_fields(char *value, int count, uint64_t *fields)
 {
@@ -60,29 +55,31 @@ static bool parse_fields(char *value, int count, uint64_t *fields)
     return true;
 }
 
-static bool take_word(parser *in, char *word, const tbp_stream *stream, tbp_diag *diag)
+static int find_option(const char *name)
 {
-    int awaited = in->awaited;
-    in->awaited = -1;
-    if (awaited < 0) {
-        for (int i = 0; i < OPTION_COUNT; i++)
-            if (strcmp(word, options[i].name) == 0)
-                in->awaited = i;
-        return true;
-    }
-    if (awaited == L2 && strcmp(word, "none") == 0) {
-        memset(in->fields[L2], 0, sizeof in->fields[L2]);
-        return true;
-    }
-    return parse_fields(word, options[awaited].fields, in->fields[awaited]) ||
-           tbp_stream_fail(stream, diag, "the value of %s is not what GPGPU-Sim expects",
-                           options[awaited].name);
+    for (int i = 0; i < OPTION_COUNT; i++)
+        if (strcmp(name, options[i].name) == 0)
+            return i;
+    return -1;
 }
 
-static bool read_words(parser *in, tbp_stream *stream, tbp_diag *diag)
+static bool take_option(void *context, int found, char *value, tbp_diag *diag)
+{
+    uint64_t(*fields)[FIELDS_MAX] = context;
+    if (found == L2 && strcmp(value, "none") == 0) {
+        memset(fields[L2], 0, sizeof fields[L2]);
+        return true;
+    }
+    return parse_fields(value, options[found].fields, fields[found]) ||
+           tbp_fail(diag, "the value of %s is not what GPGPU-Sim expects", options[found].name);
+}
+
+bool tbp_each_simulator_option(tbp_stream *stream, tbp_option_finder *find,
+                               tbp_option_handler *take, void *context, tbp_diag *diag)
 {
     tbp_span line;
     tbp_read read;
+    int awaited = -1; /* the option whose value comes next */
     while ((read = tbp_stream_line(stream, &line, diag)) == TBP_READ_OK) {
         /* A log's options are over once the first launch starts. */
         if (tbp_starts_with(line.data, "Processing kernel") ||
@@ -90,12 +87,15 @@ static bool read_words(parser *in, tbp_stream *stream, tbp_diag *diag)
             return true;
         line.data[strcspn(line.data, "#")] = '\0';
         char *rest = tbp_trim(line.data);
-        if (*rest != '-' && in->awaited < 0)
+        if (*rest != '-' && awaited < 0)
             continue;
         while (rest) {
             char *word = strsep(&rest, " \t\"");
-            if (*word && !take_word(in, word, stream, diag))
-                return false;
+            if (!*word)
+                continue;
+            if (awaited >= 0 && !take(context, awaited, word, diag))
+                return tbp_stream_fail(stream, diag, "%s", diag->error);
+            awaited = awaited < 0 ? find(word) : -1;
         }
     }
     return read == TBP_READ_END;
@@ -103,11 +103,10 @@ static bool read_words(parser *in, tbp_stream *stream, tbp_diag *diag)
 
 bool tbp_gpu_read_simulator_options(tbp_stream *stream, tbp_gpu *gpu, tbp_diag *diag)
 {
-    parser in = {.awaited = -1};
-    uint64_t(*value)[FIELDS_MAX] = in.fields;
+    uint64_t value[OPTION_COUNT][FIELDS_MAX] = {0};
     for (int i = 0; i < OPTION_COUNT; i++)
         value[i][0] = options[i].fallback;
-    if (!read_words(&in, stream, diag))
+    if (!tbp_each_simulator_option(stream, find_option, take_option, value, diag))
         return false;
     for (int i = 0; i < OPTION_COUNT; i++)
         if (!tbp_known(value[i][0]))
