@@ -22,6 +22,7 @@ include core/trace/local.mk
 include core/ptx/local.mk
 include core/plan/local.mk
 include core/online/local.mk
+include core/model/local.mk
 include collectors/local.mk
 include collectors/cupti/local.mk
 include tui/local.mk

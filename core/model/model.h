@@ -1,0 +1,57 @@
+/*
+ * Predicts a launch's cycles by MWP/CWP: as Hong and Kim published it, or in our form for modern
+ * GPUs, which doc/models.md derives.
+ *
+ *     tbp_parameters_load("gpgpusim.config", &parameters, diag);
+ *     tbp_parameters_set(&parameters, "-gpgpu_n_mem", "16", diag);
+ *     tbp_predict_launch(profile, launch, &parameters, TBP_MODERN, &prediction, diag);
+ */
+#ifndef TBP_MODEL_MODEL_H
+#define TBP_MODEL_MODEL_H
+
+#include "core/model/workload.h"
+
+typedef enum { TBP_MODERN, TBP_FAITHFUL } tbp_model_mode;
+
+typedef struct {
+    const char *missing; /* what to collect; unless it is NULL, every number is NaN */
+    tbp_evidence evidence;
+    double cycles; /* the modern model's include the launch latency, as a simulator's do */
+    double mwp, cwp, warps_per_sm;
+    const char *limited_by; /* a resource, "latency" or "slowest block" */
+
+    /* Cycles of a mean warp: alone on the GPU, and for which it holds the busiest resource. */
+    double alone, service;
+    const char *busiest;
+
+    double l1_hit_pct, l2_hit_pct;
+    /* The roofline, in warp instructions: a DRAM byte, a cycle, and the most a cycle. */
+    double intensity, ipc, roof_ipc;
+} tbp_prediction;
+
+/* A profile that lacks an input is no failure: see `missing`. May read the launch's trace. */
+bool tbp_predict_launch(const tbp_profile *profile, size_t launch, const tbp_parameters *parameters,
+                        tbp_model_mode mode, tbp_prediction *prediction, tbp_diag *diag);
+
+/* The same in two steps. The second is cheap, and may ask for other than the GPU's occupancy. */
+bool tbp_workload_for(const tbp_profile *profile, size_t launch, const tbp_parameters *parameters,
+                      tbp_model_mode mode, tbp_workload *workload, tbp_diag *diag);
+tbp_prediction tbp_predict(const tbp_workload *workload, const tbp_parameters *parameters,
+                           tbp_model_mode mode, double warps_per_sm);
+
+static inline double tbp_resident_warps(const tbp_workload *workload)
+{
+    return (double)workload->occupancy.blocks_per_sm * workload->warps_per_block;
+}
+
+/* The whole GPU's warp instructions a cycle, at that many for each byte from DRAM. */
+double tbp_roof(const tbp_parameters *parameters, double intensity);
+
+/* How much longer than its busiest resource a warp may take alone, to be within that of it. */
+double tbp_latency_allowance(double slowdown);
+
+/* From a profiler's count of cycles, or else the duration; NaN without either. */
+double tbp_measured_cycles(const tbp_profile *profile, size_t launch,
+                           const tbp_parameters *parameters);
+
+#endif

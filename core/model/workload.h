@@ -1,0 +1,77 @@
+/* What a launch asks of a GPU, epoch by epoch: measured where the profile can, else assumed. */
+#ifndef TBP_MODEL_WORKLOAD_H
+#define TBP_MODEL_WORKLOAD_H
+
+#include "core/model/parameters.h"
+#include "core/profile/profile.h"
+
+enum { TBP_LINE_SECTORS = 4, TBP_LINE_BYTES = 128 };
+
+/* Each comment gives the unit of demand. */
+typedef enum {
+    /* The pipes come first, under the numbers of tbp_pipe: warp instructions. */
+    TBP_ISSUE = TBP_PIPE_COUNT, /* warp instructions */
+    TBP_LOAD_STORE,             /* passes through the banks of L1 or shared memory */
+    TBP_FIRST_MEMORY_RESOURCE,
+    TBP_SM_PORT = TBP_FIRST_MEMORY_RESOURCE, /* sectors */
+    TBP_PENDING_FILLS,                       /* sectors that loads fetch */
+    TBP_FIRST_COMMON_RESOURCE,               /* from here on, all SMs share one */
+    TBP_L2 = TBP_FIRST_COMMON_RESOURCE,      /* sectors */
+    TBP_DRAM,                                /* sectors */
+    TBP_DRAM_ROWS,                           /* rows opened */
+    TBP_RESOURCE_COUNT,
+} tbp_resource_id;
+
+typedef enum { TBP_IN_L1, TBP_IN_L2, TBP_IN_DRAM, TBP_LEVEL_COUNT } tbp_level;
+
+/* The slowest warp of a block, if nothing else ran. */
+typedef struct {
+    double cycles; /* issuing, and waiting for all but memory and barriers */
+    double barriers;
+    double waits[TBP_LEVEL_COUNT]; /* for memory, by how far they reach */
+} tbp_path;
+
+typedef struct {
+    double blocks;
+    double demands[TBP_RESOURCE_COUNT];
+    tbp_path sum, longest; /* of its blocks' paths */
+} tbp_wave;
+
+typedef enum { TBP_FROM_COUNTS, TBP_FROM_COUNTERS, TBP_FROM_TRACE } tbp_evidence;
+
+typedef struct {
+    const char *missing; /* what to collect; unless it is NULL, the rest is not valid */
+    tbp_evidence evidence;
+    tbp_demand demand;
+    tbp_occupancy occupancy;
+    double warps_per_block;
+    double warp_insts, mem_insts, mem_requests, barriers;
+    double l1_hit_rate, l2_hit_rate;
+    TBP_VECTOR(tbp_wave) waves;
+} tbp_workload;
+
+/* From its trace if the profile has one. Free the workload even after a failure. */
+bool tbp_workload_of(const tbp_profile *profile, size_t launch, const tbp_parameters *parameters,
+                     tbp_workload *workload, tbp_diag *diag);
+void tbp_workload_free(tbp_workload *workload);
+
+/* The same without the waves and hit rates, which costs nothing. */
+tbp_workload tbp_workload_totals(const tbp_profile *profile, size_t launch,
+                                 const tbp_parameters *parameters);
+
+/* From issuing a load until its data can be used, on an idle GPU. */
+double tbp_load_latency(const tbp_parameters *parameters, tbp_level level);
+double tbp_path_cycles(const tbp_path *path, const tbp_parameters *parameters);
+
+/* The rest is for the files that fill in workloads. */
+
+/* The share of a launch's data that earlier launches and copies are taken to have left in L2. */
+double tbp_warm_share(const tbp_parameters *parameters, double footprint_sectors);
+/* `alike` is one block's demands, with its path as `longest`; `blocks` says how many there are. */
+bool tbp_workload_add(tbp_workload *workload, const tbp_wave *alike,
+                      const tbp_parameters *parameters, tbp_diag *diag);
+bool tbp_workload_from_counts(const tbp_profile *profile, size_t launch,
+                              const tbp_parameters *parameters, tbp_workload *workload,
+                              tbp_diag *diag);
+
+#endif

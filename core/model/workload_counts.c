@@ -1,0 +1,198 @@
+/* A workload without a trace: counts, a profiler's counters, and assumptions for the rest. */
+#include "core/model/metrics.h"
+#include "core/model/workload.h"
+#include "core/trace/instruction.h"
+
+#define RAGGED_HIT_RATE 0.3
+
+typedef struct {
+    double thread_insts, warp_insts, mem_requests, mem_insts, barriers;
+} counts;
+
+/* What all blocks of the launch are taken to share. */
+typedef struct {
+    const tbp_parameters *parameters;
+    tbp_workload *workload;
+    double sectors_per_inst;
+    double pipe_shares[TBP_PIPE_COUNT], shared_passes; /* for each instruction */
+    double dram_share;                                 /* of the sectors requested */
+    counts lightest;
+} traits;
+
+static double known_or(double value, double fallback)
+{
+    return isnan(value) ? fallback : value;
+}
+
+/*
+ * Warps that take whole, aligned lines are taken to stream through memory. Any other access leaves
+ * parts of its lines to its neighbours, which then hit.
+ */
+static double guess_hit_rate(double sectors_per_inst)
+{
+    double lines = sectors_per_inst / TBP_LINE_SECTORS;
+    return lines > 0.5 && fabs(lines - round(lines)) < 0.015 ? 0 : RAGGED_HIT_RATE;
+}
+
+static double guess_l2_hit_rate(const traits *in, double guess, double footprint)
+{
+    double arriving = in->workload->mem_requests * (1 - in->workload->l1_hit_rate);
+    double missing = arriving * (1 - guess);
+    if (!isnan(footprint) && arriving > 0) {
+        /* Every sector comes in once, and again only if it does not fit. */
+        double again = fmax(missing - footprint, 0);
+        missing = footprint + again * (1 - tbp_warm_share(in->parameters, footprint));
+    }
+    double cold = 1 - tbp_warm_share(in->parameters, known_or(footprint, missing));
+    return arriving > 0 ? fmax(1 - missing * cold / arriving, 0) : 0;
+}
+
+static void find_hit_rates(traits *in, const tbp_profile *profile, size_t launch)
+{
+    const double *values = in->parameters->values;
+    tbp_workload *work = in->workload;
+    double l1 = fmin(known_or(tbp_metric_of(profile, launch, TBP_METRIC_L1_HIT_PCT), -1), 100);
+    double l2 = fmin(known_or(tbp_metric_of(profile, launch, TBP_METRIC_L2_HIT_PCT), -1), 100);
+    double dram = tbp_metric_of(profile, launch, TBP_METRIC_DRAM_BYTES) / TBP_SECTOR_BYTES;
+    if (l1 >= 0 || l2 >= 0 || !isnan(dram))
+        work->evidence = TBP_FROM_COUNTERS;
+    if (isnan(work->mem_requests)) /* a rate near 100% would magnify the counters' noise */
+        work->mem_requests = dram / fmax((1 - fmax(l1, 0) / 100) * (1 - fmax(l2, 0) / 100), 0.01);
+    if (!isnan(work->mem_insts) && work->mem_insts > 0)
+        in->sectors_per_inst = work->mem_requests / work->mem_insts;
+
+    double guess = isnan(work->mem_insts) ? RAGGED_HIT_RATE : guess_hit_rate(in->sectors_per_inst);
+    work->l1_hit_rate = known_or(values[TBP_L1_HIT_PCT], l1 >= 0 ? l1 : 100 * guess) / 100;
+    if (values[TBP_L1_SKIPPED] != 0 || (values[TBP_L1_ADAPTIVE] == 0 && values[TBP_L1_WAYS] == 0))
+        work->l1_hit_rate = 0;
+    double footprint = tbp_real(tbp_value(profile, launch, TBP_FOOTPRINT));
+    work->l2_hit_rate = known_or(values[TBP_L2_HIT_PCT] / 100,
+                                 l2 >= 0 ? l2 / 100 : guess_l2_hit_rate(in, guess, footprint));
+    bool is_overridden = !isnan(values[TBP_L1_HIT_PCT]) || !isnan(values[TBP_L2_HIT_PCT]);
+    in->dram_share = isnan(dram) || is_overridden || work->mem_requests <= 0
+                         ? (1 - work->l1_hit_rate) * (1 - work->l2_hit_rate)
+                         : dram / work->mem_requests;
+}
+
+static void find_mix(traits *in, const tbp_profile *profile, size_t launch)
+{
+    static const tbp_metric metrics[TBP_PIPE_COUNT] = {TBP_METRIC_INT_INSTS, TBP_METRIC_FP32_INSTS,
+                                                       TBP_METRIC_FP64_INSTS, TBP_METRIC_SFU_INSTS,
+                                                       TBP_METRIC_TENSOR_INSTS};
+    double insts = fmax(in->workload->warp_insts, 1);
+    for (tbp_pipe pipe = 0; pipe < TBP_PIPE_COUNT; pipe++)
+        in->pipe_shares[pipe] =
+            known_or(tbp_metric_of(profile, launch, metrics[pipe]) / insts,
+                     pipe == TBP_INT ? in->parameters->values[TBP_INT_PIPE_PCT] / 100 : 0);
+    in->shared_passes =
+        known_or(tbp_metric_of(profile, launch, TBP_METRIC_SHARED_PASSES) / insts, 0);
+}
+
+static double lane_share(const traits *in, double thread_insts, double warp_insts)
+{
+    double lanes = warp_insts * in->parameters->values[TBP_GPU_WARP_SIZE];
+    return lanes > 0 && !isnan(thread_insts) ? fmin(fmax(thread_insts, 0) / lanes, 1) : 1;
+}
+
+/*
+ * What a block does beyond the launch's lightest falls on fewer of its warps, the fewer lanes it
+ * keeps busy. Such divergent code also chases pointers, and so overlaps fewer loads.
+ */
+static tbp_path slowest_warp(const traits *in, counts block)
+{
+    const double *values = in->parameters->values;
+    double warps = in->workload->warps_per_block;
+    double extra = block.warp_insts - in->lightest.warp_insts;
+    double extra_loads = fmax(block.mem_insts - in->lightest.mem_insts, 0);
+    double busy_warps = fmax(
+        warps * sqrt(lane_share(in, block.thread_insts - in->lightest.thread_insts, extra)), 1);
+    double insts = in->lightest.warp_insts / warps + extra / busy_warps;
+    double loads = (block.mem_insts - extra_loads) / warps + extra_loads / busy_warps;
+
+    double together = 1 + (values[TBP_LOADS_IN_FLIGHT] - 1) *
+                              lane_share(in, block.thread_insts, block.warp_insts);
+    double waits = fmin(loads, 1) + fmax(loads - 1, 0) / together;
+    double interval = values[TBP_PIPE_INTERVAL + TBP_INT], dependent = values[TBP_DEPENDENT_PCT];
+    double latency = values[TBP_PIPE_LATENCY + TBP_INT] + values[TBP_PIPELINE_LATENCY];
+    double near = pow(in->workload->l1_hit_rate, in->sectors_per_inst); /* all its sectors hit */
+    double l2 = in->workload->l2_hit_rate;
+    return (tbp_path){
+        .cycles = insts * (interval + fmax(latency - interval, 0) * dependent / 100),
+        .barriers = block.barriers / warps,
+        .waits = {waits * near, waits * (1 - near) * l2, waits * (1 - near) * (1 - l2)},
+    };
+}
+
+static counts completed(const traits *in, counts block)
+{
+    block.mem_insts = known_or(block.mem_insts, block.mem_requests / in->sectors_per_inst);
+    block.barriers = known_or(block.barriers, 0);
+    return block;
+}
+
+static bool add_blocks(const traits *in, counts block, double how_many, tbp_diag *diag)
+{
+    tbp_wave alike = {.blocks = how_many, .longest = slowest_warp(in, block)};
+    double *demands = alike.demands, missed = block.mem_requests * (1 - in->workload->l1_hit_rate);
+    for (tbp_pipe pipe = 0; pipe < TBP_PIPE_COUNT; pipe++)
+        demands[pipe] = block.warp_insts * in->pipe_shares[pipe];
+    demands[TBP_ISSUE] = block.warp_insts;
+    demands[TBP_LOAD_STORE] = fmax(block.mem_insts, block.mem_requests / TBP_LINE_SECTORS) +
+                              block.warp_insts * in->shared_passes;
+    demands[TBP_SM_PORT] = demands[TBP_PENDING_FILLS] = demands[TBP_L2] = missed;
+    demands[TBP_DRAM] = block.mem_requests * in->dram_share;
+    return tbp_workload_add(in->workload, &alike, in->parameters, diag);
+}
+
+static counts counts_of(const traits *in, const tbp_blocks *blocks, size_t block)
+{
+    double values[TBP_BLOCK_COLUMN_COUNT];
+    for (int column = 0; column < TBP_BLOCK_COLUMN_COUNT; column++)
+        values[column] = blocks->columns[column] ? (double)blocks->columns[column][block] : NAN;
+    return completed(in, (counts){values[TBP_BLOCK_THREAD_INSTS], values[TBP_BLOCK_WARP_INSTS],
+                                  values[TBP_BLOCK_MEM_REQUESTS], values[TBP_BLOCK_MEM_INSTS],
+                                  values[TBP_BLOCK_BARRIERS]});
+}
+
+static bool add_counted_blocks(traits *in, const tbp_profile *profile, size_t launch,
+                               tbp_diag *diag)
+{
+    tbp_blocks blocks;
+    if (!tbp_load_blocks(profile, launch, &blocks, diag))
+        return false;
+    const uint64_t *insts = blocks.columns[TBP_BLOCK_WARP_INSTS];
+    size_t lightest = 0;
+    for (size_t block = 1; block < blocks.count; block++)
+        lightest = insts[block] < insts[lightest] ? block : lightest;
+    in->lightest = counts_of(in, &blocks, lightest);
+    bool ok = true;
+    for (size_t block = 0; ok && block < blocks.count; block++)
+        ok = add_blocks(in, counts_of(in, &blocks, block), 1, diag);
+    tbp_blocks_free(&blocks);
+    return ok;
+}
+
+/* Equal blocks need no epochs but the last, which may be short. */
+static bool add_mean_blocks(traits *in, const tbp_profile *profile, size_t launch, tbp_diag *diag)
+{
+    const tbp_workload *work = in->workload;
+    double blocks = (double)work->demand.blocks;
+    double last = fmod(blocks - 1, (double)work->occupancy.epoch_blocks) + 1;
+    in->lightest =
+        completed(in, (counts){tbp_real(tbp_value(profile, launch, TBP_THREAD_INSTS)) / blocks,
+                               work->warp_insts / blocks, work->mem_requests / blocks,
+                               work->mem_insts / blocks, work->barriers / blocks});
+    return (blocks == last || add_blocks(in, in->lightest, blocks - last, diag)) &&
+           add_blocks(in, in->lightest, last, diag);
+}
+
+bool tbp_workload_from_counts(const tbp_profile *profile, size_t launch,
+                              const tbp_parameters *parameters, tbp_workload *workload,
+                              tbp_diag *diag)
+{
+    traits in = {parameters, workload, .sectors_per_inst = TBP_LINE_SECTORS};
+    find_hit_rates(&in, profile, launch);
+    find_mix(&in, profile, launch);
+    return (tbp_has_blocks(profile, launch) ? add_counted_blocks : add_mean_blocks)(&in, profile,
+                                                                                    launch, diag);
+}
