@@ -11,6 +11,7 @@ libcore_a_SOURCES = \
 	core/base/memory.c core/base/memory.h \
 	core/base/names.c core/base/names.h \
 	core/base/number.c core/base/number.h \
+	core/base/order.c core/base/order.h \
 	core/base/output.c core/base/output.h \
 	core/base/parallel.c core/base/parallel.h \
 	core/base/path.c core/base/path.h \
@@ -32,16 +33,20 @@ libcore_a_SOURCES += \
 	core/profile/chunk.c core/profile/chunk.h \
 	core/profile/file.h core/profile/file_read.c core/profile/file_write.c \
 	core/profile/join.c core/profile/join.h \
+	core/profile/overview.c core/profile/overview.h \
 	core/profile/profile.c core/profile/profile.h
 
 libcore_a_SOURCES += \
+	core/sampling/box.h \
 	core/sampling/clusters.c core/sampling/clusters.h \
 	core/sampling/epochs.c core/sampling/epochs.h \
 	core/sampling/features.c core/sampling/features.h \
+	core/sampling/forest.c core/sampling/forest.h \
 	core/sampling/kdtree.c core/sampling/kdtree.h \
 	core/sampling/kernels.c core/sampling/kernels.h \
 	core/sampling/layout.c core/sampling/layout.h \
 	core/sampling/linkage.c core/sampling/linkage.h \
+	core/sampling/merging.h core/sampling/merging_line.c core/sampling/merging_neighbours.c \
 	core/sampling/method.c core/sampling/method.h \
 	core/sampling/picks.c core/sampling/picks.h \
 	core/sampling/random.c \

@@ -39,7 +39,8 @@ bool tbp_grow(void *address_of_items, size_t *capacity, size_t wanted, size_t si
 {
     if (wanted <= *capacity)
         return true;
-    size_t larger = TBP_MAX(wanted, *capacity + *capacity / 2 + 8);
+    /* The first allocation is exact: of a million small vectors, most never grow again. */
+    size_t larger = TBP_MAX(wanted, *capacity ? *capacity + *capacity / 2 + 8 : 0);
     void *items;
     memcpy(&items, address_of_items, sizeof items);
     items = checked(reallocarray(items, larger, size), diag);
@@ -63,6 +64,10 @@ bool tbp_bytes_append(tbp_bytes *bytes, const void *data, size_t size, tbp_diag 
 
 void tbp_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
-    if (count > 1)
+    const char *first = items;
+    size_t sorted = 1;
+    while (sorted < count && compare(first + (sorted - 1) * size, first + sorted * size) <= 0)
+        sorted++;
+    if (sorted < count)
         qsort(items, count, size, compare);
 }

@@ -28,8 +28,8 @@ char *tbp_format(tbp_diag *diag, const char *format, ...) TBP_PRINTF(2, 3);
 #define TBP_RESERVE(vector, wanted, diag) \
     tbp_grow(&(vector)->items, &(vector)->capacity, wanted, sizeof *(vector)->items, diag)
 
-#define TBP_PUSH(vector, item, diag)                   \
-    (TBP_RESERVE(vector, (vector)->count + 1, diag) && \
+#define TBP_PUSH(vector, item, diag)                                                             \
+    (((vector)->count < (vector)->capacity || TBP_RESERVE(vector, (vector)->count + 1, diag)) && \
      ((vector)->items[(vector)->count++] = (item), true))
 
 bool tbp_grow(void *address_of_items, size_t *capacity, size_t wanted, size_t size, tbp_diag *diag);
@@ -38,7 +38,7 @@ typedef TBP_VECTOR(unsigned char) tbp_bytes;
 
 bool tbp_bytes_append(tbp_bytes *bytes, const void *data, size_t size, tbp_diag *diag);
 
-/* qsort that accepts the NULL of an empty vector. */
+/* qsort that accepts the NULL of an empty vector, and is quick on what is in order already. */
 void tbp_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 #define TBP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

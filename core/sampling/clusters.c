@@ -1,15 +1,36 @@
-/* Until clusters are numbered, a launch's label is some launch that all of its cluster shares. */
+/*
+ * This runs at every move of a threshold, so it walks launches and points in the order in which
+ * they lie in memory, and never from member to member of a cluster.
+ */
 #include "core/sampling/clusters.h"
 
 /* Distances this close count as equal, so that rounding never picks the representative. */
 static const double TIE = 1e-9;
 
+enum { NO_LABEL = 0 };
+
+typedef enum { FORCED = 1, PINNED = 2, ABORTS = 4 } launch_mark;
+
 typedef struct {
     const tbp_study *study;
     const tbp_settings *settings;
-    size_t *labels; /* by launch */
+    uint32_t *labels; /* by launch: any number that its cluster shares; later, its number + 1 */
+    uint32_t next_label;
+    unsigned char *marks; /* by launch */
     tbp_diag *diag;
 } labeller;
+
+static void mark_launches(const labeller *in)
+{
+    const tbp_profile *profile = in->study->profile;
+    for (size_t launch = 0; profile->columns[TBP_FLAGS] && launch < profile->launch_count; launch++)
+        in->marks[launch] = tbp_has_flag(profile, launch, TBP_FLAG_UNSIMULABLE) ? ABORTS : 0;
+    for (size_t i = 0; i < in->settings->overrides.count; i++) {
+        const tbp_override *override = &in->settings->overrides.items[i];
+        if (override->kind <= TBP_FORCE_BLOCKS && override->subject < profile->launch_count)
+            in->marks[override->subject] |= override->kind == TBP_FORCE ? FORCED : PINNED;
+    }
+}
 
 static bool joins_group(const labeller *in, const tbp_override *override, tbp_override_kind kind,
                         const tbp_group *group)
@@ -20,17 +41,18 @@ static bool joins_group(const labeller *in, const tbp_override *override, tbp_ov
            tbp_group_of(in->study, override->other) == group;
 }
 
-static bool cut_group(const labeller *in, const tbp_group *group, size_t *labels)
+static bool cut_group(labeller *in, const tbp_group *group)
 {
     const tbp_place *places = in->study->places;
     double threshold = tbp_kernel_threshold(in->settings, group->kernel, TBP_INTER);
     if (threshold == TBP_OFF) {
         for (size_t point = 0; point < group->count; point++)
-            labels[point] = point;
+            in->labels[group->launches[point]] = in->next_label++;
         return true;
     }
     TBP_VECTOR(size_t) undone = {0};
-    bool ok = true;
+    uint32_t *by_seat = tbp_alloc(group->tree.leaf_count, sizeof *by_seat, in->diag);
+    bool ok = by_seat != NULL;
     for (size_t i = 0; ok && i < in->settings->overrides.count; i++) {
         const tbp_override *split = &in->settings->overrides.items[i];
         if (joins_group(in, split, TBP_SPLIT, group))
@@ -39,7 +61,12 @@ static bool cut_group(const labeller *in, const tbp_group *group, size_t *labels
                                           places[split->other].point),
                           in->diag);
     }
-    ok = ok && tbp_cut(&group->tree, threshold, undone.items, undone.count, labels, in->diag);
+    if (ok)
+        in->next_label = tbp_cut_seats(&group->tree, threshold, undone.items, undone.count,
+                                       in->next_label, by_seat);
+    for (size_t point = 0; ok && point < group->count; point++)
+        in->labels[group->launches[point]] = by_seat[group->tree.seat_of[point]];
+    free(by_seat);
     free(undone.items);
     return ok;
 }
@@ -50,71 +77,66 @@ static void apply_merges(const labeller *in, const tbp_group *group)
         const tbp_override *merge = &in->settings->overrides.items[i];
         if (!joins_group(in, merge, TBP_MERGE, group))
             continue;
-        size_t kept = in->labels[merge->subject], gone = in->labels[merge->other];
+        uint32_t kept = in->labels[merge->subject], gone = in->labels[merge->other];
         for (size_t point = 0; point < group->count; point++)
             if (in->labels[group->launches[point]] == gone)
                 in->labels[group->launches[point]] = kept;
     }
 }
 
-static bool label_group(const labeller *in, const tbp_group *group)
+static bool label_launches(labeller *in)
 {
-    size_t *labels = tbp_alloc(group->count, sizeof *labels, in->diag);
-    bool ok = labels && cut_group(in, group, labels);
-    for (size_t point = 0; ok && point < group->count; point++)
-        in->labels[group->launches[point]] = group->launches[labels[point]];
-    free(labels);
-    if (ok)
+    for (size_t i = 0; i < in->study->groups.count; i++) {
+        const tbp_group *group = &in->study->groups.items[i];
+        if (tbp_override_find(in->settings, TBP_EXCLUDE, group->kernel))
+            continue;
+        if (!cut_group(in, group))
+            return false;
         apply_merges(in, group);
-    return ok;
-}
-
-static bool is_simulable(const tbp_study *study, size_t launch)
-{
-    return !tbp_has_flag(study->profile, launch, TBP_FLAG_UNSIMULABLE);
-}
-
-static bool wants_to_represent(const tbp_settings *settings, size_t launch)
-{
-    return tbp_override_find(settings, TBP_PIN, launch) ||
-           tbp_override_find(settings, TBP_FORCE_BLOCKS, launch);
+    }
+    return true;
 }
 
 typedef struct {
-    size_t cluster; /* its number plus one, once it has one */
+    uint32_t cluster; /* its number plus one, once it has one */
     bool has_simulable, has_pin;
 } label_state;
 
 /* Forced launches, and pinned ones after a cluster's first, are clusters of their own. */
-static bool number_clusters(tbp_sample *sample, const labeller *in, label_state *states)
+static bool number_launch(tbp_sample *sample, const labeller *in, label_state *state, size_t launch)
 {
-    const tbp_profile *profile = in->study->profile;
-    for (size_t launch = 0; launch < profile->launch_count; launch++)
-        if (in->labels[launch] != TBP_NONE && !tbp_override_find(in->settings, TBP_FORCE, launch))
-            states[in->labels[launch]].has_simulable |= is_simulable(in->study, launch);
-    for (size_t launch = 0; launch < profile->launch_count; launch++) {
-        if (in->labels[launch] == TBP_NONE)
-            continue;
-        label_state alone = {.has_simulable = is_simulable(in->study, launch)};
-        label_state *state = &states[in->labels[launch]];
-        bool pinned = alone.has_simulable && wants_to_represent(in->settings, launch);
-        if (tbp_override_find(in->settings, TBP_FORCE, launch) || (pinned && state->has_pin))
-            state = &alone;
-        state->has_pin |= pinned;
-        in->labels[launch] = TBP_NONE;
-        if (!state->has_simulable && in->settings->skip_unsimulable)
-            continue;
-        if (!state->cluster) {
-            tbp_cluster started = {.kernel = tbp_value(profile, launch, TBP_KERNEL),
-                                   .unsimulable = !state->has_simulable};
-            if (!TBP_PUSH(&sample->clusters, started, in->diag))
-                return false;
-            state->cluster = sample->clusters.count;
-        }
-        in->labels[launch] = state->cluster - 1;
-        sample->clusters.items[state->cluster - 1].count++;
+    label_state alone = {.has_simulable = !(in->marks[launch] & ABORTS)};
+    bool pinned = alone.has_simulable && in->marks[launch] & PINNED;
+    if (in->marks[launch] & FORCED || (pinned && state->has_pin))
+        state = &alone;
+    if (pinned)
+        state->has_pin = true;
+    if (!state->cluster && (state->has_simulable || !in->settings->skip_unsimulable)) {
+        tbp_cluster started = {.kernel = tbp_value(in->study->profile, launch, TBP_KERNEL),
+                               .unsimulable = !state->has_simulable};
+        if (!TBP_PUSH(&sample->clusters, started, in->diag))
+            return false;
+        state->cluster = (uint32_t)sample->clusters.count;
     }
+    in->labels[launch] = state->cluster;
     return true;
+}
+
+static bool number_clusters(tbp_sample *sample, const labeller *in)
+{
+    size_t launch_count = in->study->profile->launch_count;
+    label_state *states = tbp_alloc(in->next_label, sizeof *states, in->diag);
+    bool ok = states && TBP_RESERVE(&sample->clusters, in->next_label, in->diag);
+    for (size_t launch = 0; ok && launch < launch_count; launch++)
+        if (!(in->marks[launch] & (FORCED | ABORTS)))
+            states[in->labels[launch]].has_simulable = true;
+    for (size_t launch = 0; ok && launch < launch_count; launch++) {
+        ok = in->labels[launch] == NO_LABEL ||
+             number_launch(sample, in, &states[in->labels[launch]], launch);
+        sample->cluster_of[launch] = in->labels[launch] ? in->labels[launch] - 1 : TBP_NONE;
+    }
+    free(states);
+    return ok;
 }
 
 void tbp_list_members(tbp_sample *sample)
@@ -135,76 +157,124 @@ void tbp_list_members(tbp_sample *sample)
     }
 }
 
-static tbp_point centre_of(const tbp_study *study, const tbp_cluster *cluster)
+/* What is gathered of a cluster, by its label. */
+typedef struct {
+    tbp_point centre;
+    double squares, least_unfitness;
+    uint64_t measure;
+    uint32_t count, representative;
+} tally;
+
+static void add_points(const labeller *in, const tbp_group *group, tally *tallies)
 {
-    tbp_point centre = {0};
-    for (size_t i = 0; i < cluster->count; i++) {
-        const tbp_point *point = tbp_point_of(study, cluster->members[i]);
+    for (size_t point = 0; point < group->count; point++) {
+        tally *sums = &tallies[in->labels[group->launches[point]]];
+        tbp_point added = group->points[point];
         for (int axis = 0; axis < TBP_DIMENSIONS; axis++)
-            centre.at[axis] += point->at[axis];
+            sums->centre.at[axis] += added.at[axis];
+        sums->count++;
     }
-    for (int axis = 0; axis < TBP_DIMENSIONS; axis++)
-        centre.at[axis] /= (double)cluster->count;
-    return centre;
 }
 
-/* Lower is better: a pin beats any distance, and any distance beats a launch that would abort. */
-static double unfitness(const labeller *in, const tbp_cluster *cluster, const tbp_point *centre,
-                        size_t launch)
+/*
+ * A pin beats any distance, and any distance beats a launch that would abort, unless all would.
+ * Going backwards, the last to come within a tie of the best so far is the earliest of the best.
+ */
+static void find_representatives(const tbp_sample *sample, const labeller *in,
+                                 const tbp_group *group, tally *tallies)
 {
-    if (!cluster->unsimulable && !is_simulable(in->study, launch))
-        return INFINITY;
-    if (wants_to_represent(in->settings, launch))
-        return -1;
-    return tbp_distance(tbp_point_of(in->study, launch), centre);
+    for (size_t point = group->count; point--;) {
+        size_t launch = group->launches[point], label = in->labels[launch];
+        tally *sums = &tallies[label];
+        double distance = tbp_distance(&group->points[point], &sums->centre);
+        double unfitness = in->marks[launch] & PINNED ? -1 : distance;
+        if (in->marks[launch] & ABORTS && label && !sample->clusters.items[label - 1].unsimulable)
+            unfitness = INFINITY;
+        sums->squares += distance * distance;
+        if (unfitness <= sums->least_unfitness + TIE) {
+            sums->least_unfitness = TBP_MIN(sums->least_unfitness, unfitness);
+            sums->representative = (uint32_t)launch;
+        }
+    }
 }
 
-static void describe(const labeller *in, tbp_cluster *cluster)
+static void gather(const tbp_sample *sample, const labeller *in, tally *tallies)
 {
-    tbp_point centre = centre_of(in->study, cluster);
-    double best = INFINITY, squares = 0;
-    for (size_t i = 0; i < cluster->count; i++) {
-        double distance = tbp_distance(tbp_point_of(in->study, cluster->members[i]), &centre);
-        squares += distance * distance;
-        best = fmin(best, unfitness(in, cluster, &centre, cluster->members[i]));
+    const tbp_study *study = in->study;
+    for (size_t i = 0; i < study->groups.count; i++)
+        add_points(in, &study->groups.items[i], tallies);
+    for (tally *sums = tallies + 1; sums <= tallies + sample->clusters.count; sums++) {
+        for (int axis = 0; axis < TBP_DIMENSIONS; axis++)
+            sums->centre.at[axis] /= sums->count;
+        sums->least_unfitness = INFINITY;
     }
-    const size_t *member = cluster->members;
-    while (unfitness(in, cluster, &centre, *member) > best + TIE)
-        member++;
-    cluster->representative = *member;
-    double spread = sqrt(squares / (double)cluster->count);
-    cluster->spread = spread > TIE ? spread : 0;
-    cluster->weight =
-        tbp_cluster_weight(in->study->profile, cluster->members, cluster->count, *member);
+    for (size_t i = 0; i < study->groups.count; i++)
+        find_representatives(sample, in, &study->groups.items[i], tallies);
+}
+
+/* The measure that weighs nearly every cluster is added up here, for all at once. */
+static void weigh_clusters(tbp_sample *sample, const labeller *in, tally *tallies)
+{
+    const tbp_profile *profile = in->study->profile;
+    const uint64_t *measures = tbp_first_measure(profile);
+    for (size_t launch = 0; measures && launch < profile->launch_count; launch++) {
+        tally *sums = &tallies[in->labels[launch]];
+        sums->measure = tbp_add(sums->measure, measures[launch]);
+    }
+    for (size_t i = 0; i < sample->clusters.count; i++) {
+        tbp_cluster *cluster = &sample->clusters.items[i];
+        uint64_t own = measures ? measures[cluster->representative] : 0;
+        cluster->weight = own && tbp_known(tallies[i + 1].measure)
+                              ? (double)tallies[i + 1].measure / (double)own
+                              : tbp_cluster_weight(profile, cluster->members, cluster->count,
+                                                   cluster->representative);
+    }
+}
+
+static bool describe_clusters(tbp_sample *sample, const labeller *in)
+{
+    tally *tallies = tbp_alloc(sample->clusters.count + 1, sizeof *tallies, in->diag);
+    size_t *seen = tbp_alloc(in->study->profile->kernels.strings.count, sizeof *seen, in->diag);
+    bool ok = tallies && seen;
+    if (ok)
+        gather(sample, in, tallies);
+    for (size_t i = 0; ok && i < sample->clusters.count; i++) {
+        tbp_cluster *cluster = &sample->clusters.items[i];
+        const tally *sums = &tallies[i + 1];
+        double spread = sqrt(sums->squares / sums->count);
+        cluster->ordinal = seen[cluster->kernel]++;
+        cluster->count = sums->count;
+        cluster->representative = sums->representative;
+        cluster->spread = spread > TIE ? spread : 0;
+    }
+    if (ok) {
+        tbp_list_members(sample);
+        weigh_clusters(sample, in, tallies);
+    }
+    free(tallies);
+    free(seen);
+    return ok;
 }
 
 bool tbp_form_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_diag *diag)
 {
-    const tbp_study *study = sample->study;
-    size_t launch_count = study->profile->launch_count;
+    enum { STEPS = 3 };
+    size_t launch_count = sample->study->profile->launch_count;
     sample->cluster_of = tbp_alloc(launch_count, sizeof *sample->cluster_of, diag);
     sample->members = tbp_alloc(launch_count, sizeof *sample->members, diag);
-    label_state *states = tbp_alloc(launch_count, sizeof *states, diag);
-    labeller in = {study, settings, sample->cluster_of, diag};
-    bool ok = sample->cluster_of && sample->members && states;
-    for (size_t launch = 0; ok && launch < launch_count; launch++)
-        in.labels[launch] = TBP_NONE;
-    for (size_t i = 0; ok && i < study->groups.count; i++) {
-        const tbp_group *group = &study->groups.items[i];
-        ok = tbp_override_find(settings, TBP_EXCLUDE, group->kernel) || label_group(&in, group);
-    }
-    ok = ok && number_clusters(sample, &in, states);
-    free(states);
-    if (!ok)
-        return false;
-    tbp_list_members(sample);
-    size_t *seen = tbp_alloc(study->profile->kernels.strings.count, sizeof *seen, diag);
-    for (size_t i = 0; seen && i < sample->clusters.count; i++) {
-        tbp_cluster *cluster = &sample->clusters.items[i];
-        cluster->ordinal = seen[cluster->kernel]++;
-        describe(&in, cluster);
-    }
-    ok = seen != NULL;
-    free(seen);
+    labeller in = {sample->study,
+                   settings,
+                   tbp_alloc(launch_count, sizeof *in.labels, diag),
+                   NO_LABEL + 1,
+                   tbp_alloc(launch_count, 1, diag),
+                   diag};
+    bool ok = sample->cluster_of && sample->members && in.labels && in.marks;
+    if (ok)
+        mark_launches(&in);
+    ok = ok && label_launches(&in) && tbp_progress(diag, "cutting", 1, STEPS) &&
+         number_clusters(sample, &in) && tbp_progress(diag, "cutting", 2, STEPS) &&
+         describe_clusters(sample, &in);
+    free(in.labels);
+    free(in.marks);
     return ok;
 }

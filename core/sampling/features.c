@@ -87,11 +87,20 @@ void tbp_group_free(tbp_group *group)
     tbp_dendrogram_free(&group->tree);
 }
 
+/* The paper's weight is the first; the others stand in where it is unknown. */
+static const tbp_column measures[] = {TBP_WARP_INSTS, TBP_THREAD_INSTS, TBP_DURATION_NS};
+
+const uint64_t *tbp_first_measure(const tbp_profile *profile)
+{
+    const uint64_t *found = NULL;
+    for (size_t measure = 0; !found && measure < TBP_COUNT_OF(measures); measure++)
+        found = profile->columns[measures[measure]];
+    return found;
+}
+
 double tbp_cluster_weight(const tbp_profile *profile, const size_t *members, size_t count,
                           size_t representative)
 {
-    /* The paper's weight is the first; the others stand in where it is unknown. */
-    static const tbp_column measures[] = {TBP_WARP_INSTS, TBP_THREAD_INSTS, TBP_DURATION_NS};
     for (size_t measure = 0; measure < TBP_COUNT_OF(measures); measure++) {
         uint64_t own = tbp_value(profile, representative, measures[measure]), all = 0;
         for (size_t i = 0; i < count; i++)

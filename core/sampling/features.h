@@ -48,5 +48,7 @@ void tbp_group_free(tbp_group *group);
 /* How many times its representative's cycles these members of a group are expected to take. */
 double tbp_cluster_weight(const tbp_profile *profile, const size_t *members, size_t count,
                           size_t representative);
+/* The column that it tries first; NULL if there is none. */
+const uint64_t *tbp_first_measure(const tbp_profile *profile);
 
 #endif

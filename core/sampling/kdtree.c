@@ -1,95 +1,148 @@
 #include "core/sampling/kdtree.h"
 
-void tbp_box_include(tbp_box *box, const tbp_box *other)
+enum { BUCKET = 24 };
+
+static tbp_box box_around(const tbp_kd_entry *entries, uint32_t begin, uint32_t end)
 {
-    for (int axis = 0; axis < TBP_DIMENSIONS; axis++) {
-        box->low.at[axis] = TBP_MIN(box->low.at[axis], other->low.at[axis]);
-        box->high.at[axis] = TBP_MAX(box->high.at[axis], other->high.at[axis]);
+    tbp_box box = {entries[begin].anchor, entries[begin].anchor};
+    for (uint32_t i = begin; i < end; i++)
+        tbp_box_include(&box, &entries[i].anchor, &entries[i].anchor);
+    return box;
+}
+
+/* Across the middle of the longest side, which keeps cells plump. Neither half is empty. */
+static uint32_t divide(tbp_kd_entry *entries, const tbp_kd_cell *cell)
+{
+    const double *low = cell->box.low.at, *high = cell->box.high.at;
+    int axis = 0;
+    for (int other = 1; other < TBP_DIMENSIONS; other++)
+        if (high[other] - low[other] > high[axis] - low[axis])
+            axis = other;
+    double middle = low[axis] + (high[axis] - low[axis]) / 2;
+    if (middle <= low[axis])
+        middle = high[axis];
+    for (uint32_t up = cell->begin, down = cell->end - 1;;) {
+        while (entries[up].anchor.at[axis] < middle)
+            up++;
+        while (entries[down].anchor.at[axis] >= middle)
+            down--;
+        if (up > down)
+            return up;
+        tbp_kd_entry swapped = entries[up];
+        entries[up] = entries[down];
+        entries[down] = swapped;
     }
 }
 
-static int longest_axis(const tbp_box *box)
+static bool build_cell(tbp_kdtree *tree, uint32_t parent, uint32_t begin, uint32_t end,
+                       tbp_diag *diag)
 {
-    int longest = 0;
-    for (int axis = 1; axis < TBP_DIMENSIONS; axis++)
-        if (box->high.at[axis] - box->low.at[axis] > box->high.at[longest] - box->low.at[longest])
-            longest = axis;
-    return longest;
-}
-
-/* Hoare's selection: afterwards nothing before order[rank] is larger, and nothing after smaller. */
-static void select_rank(size_t *order, ptrdiff_t count, ptrdiff_t rank, const tbp_box *points,
-                        int axis)
-{
-    for (ptrdiff_t left = 0, right = count - 1; left < right;) {
-        double pivot = points[order[rank]].low.at[axis];
-        ptrdiff_t up = left, down = right;
-        while (up <= down) {
-            while (points[order[up]].low.at[axis] < pivot)
-                up++;
-            while (points[order[down]].low.at[axis] > pivot)
-                down--;
-            if (up <= down) {
-                size_t swapped = order[up];
-                order[up++] = order[down];
-                order[down--] = swapped;
-            }
-        }
-        if (down < rank)
-            left = up;
-        if (rank < up)
-            right = down;
-    }
-}
-
-static void build_cell(tbp_kdtree *tree, const tbp_box *points, size_t index, size_t begin,
-                       size_t end)
-{
-    tbp_kd_cell *cell = &tree->cells[index];
-    *cell = (tbp_kd_cell){points[tree->order[begin]], begin, end, end - begin};
-    for (size_t i = begin; i < end; i++)
-        tbp_box_include(&cell->box, &points[tree->order[i]]);
-    if (tbp_kd_is_bucket(cell))
-        return;
-    size_t half = (end - begin) / 2;
-    select_rank(tree->order + begin, (ptrdiff_t)(end - begin), (ptrdiff_t)half, points,
-                longest_axis(&cell->box));
-    build_cell(tree, points, 2 * index + 1, begin, begin + half);
-    build_cell(tree, points, 2 * index + 2, begin + half, end);
-}
-
-bool tbp_kdtree_build(tbp_kdtree *tree, const tbp_box *points, size_t count, tbp_diag *diag)
-{
-    size_t buckets = 1;
-    while (buckets * TBP_KD_BUCKET < count)
-        buckets *= 2;
-    tree->cells = tbp_alloc(2 * buckets, sizeof *tree->cells, diag);
-    tree->order = tbp_alloc(count, sizeof *tree->order, diag);
-    tree->position = tbp_alloc(count, sizeof *tree->position, diag);
-    if (!tree->cells || !tree->order || !tree->position)
+    uint32_t index = (uint32_t)tree->cells.count;
+    tbp_kd_cell cell = {box_around(tree->entries, begin, end), begin, end, parent, 0};
+    if (!TBP_PUSH(&tree->cells, cell, diag))
         return false;
-    for (size_t i = 0; i < count; i++)
-        tree->order[i] = i;
-    build_cell(tree, points, 0, 0, count);
-    for (size_t i = 0; i < count; i++)
-        tree->position[tree->order[i]] = i;
-    return true;
-}
-
-void tbp_kdtree_remove(tbp_kdtree *tree, size_t point)
-{
-    for (size_t index = 0;;) {
-        tree->cells[index].remaining--;
-        if (tbp_kd_is_bucket(&tree->cells[index]))
-            return;
-        index = 2 * index + 1;
-        index += tree->position[point] >= tree->cells[index].end;
+    if (end - begin <= BUCKET) {
+        for (uint32_t i = begin; i < end; i++)
+            tree->entries[i].bucket = index;
+        return true;
     }
+    uint32_t middle = divide(tree->entries, &cell);
+    if (!build_cell(tree, index, begin, middle, diag))
+        return false;
+    tree->cells.items[index].second_half = (uint32_t)tree->cells.count;
+    return build_cell(tree, index, middle, end, diag);
 }
 
-void tbp_kdtree_free(tbp_kdtree *tree)
+bool tbp_kdtree_build(tbp_kdtree *tree, tbp_diag *diag)
 {
-    free(tree->cells);
-    free(tree->order);
-    free(tree->position);
+    tree->cells.count = 0;
+    return build_cell(tree, 0, 0, tree->count, diag);
+}
+
+typedef struct {
+    const tbp_kdtree *tree;
+    const tbp_forest *forest;
+    const tbp_kd_entry *own;
+    tbp_two_points ends;
+    tbp_neighbour best;
+} search;
+
+static void consider(search *for_one, uint32_t entry)
+{
+    const tbp_kd_entry *entries = for_one->tree->entries, *other = &entries[entry];
+    const tbp_kd_entry *own = for_one->own;
+    const tbp_point *points = for_one->forest->points;
+    tbp_two to_first = tbp_two_distances(&for_one->ends, &points[other->ends[0]]);
+    tbp_two to_second = tbp_two_distances(&for_one->ends, &points[other->ends[1]]);
+    tbp_two farther = tbp_larger(to_first, to_second);
+    double limit = for_one->best.farthest.squared;
+    if (tbp_largest(farther) > limit)
+        return;
+    bool ours = farther[1] > farther[0], theirs = tbp_largest(to_second) > tbp_largest(to_first);
+    tbp_pair found = {tbp_largest(farther), {own->ends[ours], other->ends[theirs]}};
+    if (own->has_more || other->has_more)
+        tbp_forest_farthest(for_one->forest, own->node, other->node, limit, &found);
+    if (found.squared < limit ||
+        (found.squared == limit && other->earliest < entries[for_one->best.entry].earliest))
+        for_one->best = (tbp_neighbour){found, entry};
+}
+
+/* The likeliest goes first, since its distance rules most others out cheaply. */
+static void search_bucket(search *for_one, const tbp_kd_cell *cell)
+{
+    double bounds[BUCKET], least = INFINITY;
+    uint32_t candidates[BUCKET], count = 0, likeliest = 0;
+    for (uint32_t i = cell->begin; i < cell->end; i++) {
+        const tbp_kd_entry *other = &for_one->tree->entries[i];
+        bounds[count] = tbp_largest(tbp_two_distances(&for_one->ends, &other->anchor));
+        candidates[count] = i;
+        count += (bounds[count] <= for_one->best.farthest.squared) & (other != for_one->own) &
+                 (other->node != TBP_KD_NONE);
+    }
+    if (!count)
+        return;
+    for (uint32_t i = 0; i < count; i++) {
+        likeliest = bounds[i] < least ? i : likeliest;
+        least = TBP_MIN(least, bounds[i]);
+    }
+    consider(for_one, candidates[likeliest]);
+    for (uint32_t i = 0; i < count; i++)
+        if ((i != likeliest) & (bounds[i] <= for_one->best.farthest.squared))
+            consider(for_one, candidates[i]);
+}
+
+/* No cluster with its anchor in the cell is nearer. */
+static inline double bound(const search *for_one, uint32_t cell)
+{
+    return tbp_largest(tbp_box_nearest(&for_one->tree->cells.items[cell].box, &for_one->ends));
+}
+
+static void search_cell(search *for_one, uint32_t index)
+{
+    const tbp_kd_cell *cell = &for_one->tree->cells.items[index];
+    if (!cell->second_half) {
+        search_bucket(for_one, cell);
+        return;
+    }
+    uint32_t halves[] = {index + 1, cell->second_half};
+    double bounds[] = {bound(for_one, halves[0]), bound(for_one, halves[1])};
+    for (int side = bounds[1] < bounds[0], turn = 0; turn < 2; turn++, side = !side)
+        if (bounds[side] <= for_one->best.farthest.squared)
+            search_cell(for_one, halves[side]);
+}
+
+tbp_neighbour tbp_kdtree_nearest(const tbp_kdtree *tree, const tbp_forest *forest, uint32_t entry)
+{
+    const tbp_kd_entry *own = &tree->entries[entry];
+    const tbp_kd_cell *cells = tree->cells.items;
+    tbp_two_points ends = tbp_pair_up(&forest->points[own->ends[0]], &forest->points[own->ends[1]]);
+    search for_one = {tree, forest, own, ends, {{INFINITY, {0}}, entry}};
+    search_bucket(&for_one, &cells[own->bucket]);
+    for (uint32_t cell = own->bucket; cell; cell = cells[cell].parent) {
+        uint32_t parent = cells[cell].parent;
+        uint32_t sibling = cell == parent + 1 ? cells[parent].second_half : parent + 1;
+        if (bound(&for_one, sibling) <= for_one.best.farthest.squared)
+            search_cell(&for_one, sibling);
+    }
+    return for_one.best;
 }

@@ -1,37 +1,42 @@
-/* A k-d tree from which points can be removed. Private to linkage.c. */
+/* A k-d tree of the clusters in a forest, which finds each one's nearest neighbour. */
 #ifndef TBP_SAMPLING_KDTREE_H
 #define TBP_SAMPLING_KDTREE_H
 
-#include "core/sampling/linkage.h"
+#include "core/sampling/forest.h"
+
+#define TBP_KD_NONE UINT32_MAX
 
 typedef struct {
-    tbp_point low, high;
-} tbp_box;
+    tbp_point anchor;  /* any of its points, by which the tree holds it */
+    uint32_t ends[2];  /* its two farthest points, which bound most distances well */
+    uint32_t node;     /* in the forest; TBP_KD_NONE once it has gone into another */
+    uint32_t earliest; /* its first leaf, which breaks ties */
+    uint32_t bucket;
+    bool has_more; /* points than its ends */
+} tbp_kd_entry;
 
-/* Cell i's halves are cells 2i+1 and 2i+2. */
+/* A cell's first half is the next cell. */
 typedef struct {
-    tbp_box box;
-    size_t begin, end; /* in `order` */
-    size_t remaining;
+    tbp_box box; /* of its anchors */
+    uint32_t begin, end;
+    uint32_t parent, second_half; /* the latter is 0 in a bucket */
 } tbp_kd_cell;
 
 typedef struct {
-    tbp_kd_cell *cells;
-    size_t *order, *position; /* each the other's inverse */
+    tbp_kd_entry *entries;
+    uint32_t count;
+    TBP_VECTOR(tbp_kd_cell) cells;
 } tbp_kdtree;
 
-enum { TBP_KD_BUCKET = 8 };
+typedef struct {
+    tbp_pair farthest;
+    uint32_t entry;
+} tbp_neighbour;
 
-static inline bool tbp_kd_is_bucket(const tbp_kd_cell *cell)
-{
-    return cell->end - cell->begin <= TBP_KD_BUCKET;
-}
+/* Puts the entries in a new order, in which neighbours in space are near in memory too. */
+bool tbp_kdtree_build(tbp_kdtree *tree, tbp_diag *diag);
 
-void tbp_box_include(tbp_box *box, const tbp_box *other);
-
-/* Each point is given as a box of no size. */
-bool tbp_kdtree_build(tbp_kdtree *tree, const tbp_box *points, size_t count, tbp_diag *diag);
-void tbp_kdtree_remove(tbp_kdtree *tree, size_t point);
-void tbp_kdtree_free(tbp_kdtree *tree);
+/* There must be another cluster. Changes nothing, so threads may search at once. */
+tbp_neighbour tbp_kdtree_nearest(const tbp_kdtree *tree, const tbp_forest *forest, uint32_t entry);
 
 #endif

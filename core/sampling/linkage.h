@@ -4,6 +4,8 @@
 
 #include "core/base/memory.h"
 
+#include <math.h>
+
 #define TBP_NONE SIZE_MAX
 
 enum { TBP_DIMENSIONS = 4 };
@@ -26,9 +28,24 @@ typedef struct {
     size_t point_count, leaf_count, node_count;
     size_t *leaf_of;
     tbp_node *nodes;
+
+    /* With the leaves in a row as they are drawn, every cluster is a stretch of that row. */
+    uint32_t *seat_of; /* by point: where its leaf is in the row */
+    double *gaps;      /* by seat: the height at which it joins the seat before */
 } tbp_dendrogram;
 
-double tbp_distance(const tbp_point *a, const tbp_point *b);
+static inline double tbp_squared_distance(const tbp_point *a, const tbp_point *b)
+{
+    _Static_assert(TBP_DIMENSIONS == 4, "written out, since compilers leave the loop rolled");
+    double x = a->at[0] - b->at[0], y = a->at[1] - b->at[1];
+    double z = a->at[2] - b->at[2], w = a->at[3] - b->at[3];
+    return x * x + y * y + z * z + w * w;
+}
+
+static inline double tbp_distance(const tbp_point *a, const tbp_point *b)
+{
+    return sqrt(tbp_squared_distance(a, b));
+}
 
 /* Among equally distant pairs, the one with the earliest points merges first. */
 bool tbp_link(const tbp_point *points, size_t count, tbp_dendrogram *tree, tbp_diag *diag);
@@ -43,5 +60,9 @@ size_t tbp_common_node(const tbp_dendrogram *tree, size_t a, size_t b);
  */
 bool tbp_cut(const tbp_dendrogram *tree, double threshold, const size_t *undone,
              size_t undone_count, size_t *labels, tbp_diag *diag);
+
+/* The same cut, as a cluster number for each seat, counted on from `first`. Gives the next one. */
+uint32_t tbp_cut_seats(const tbp_dendrogram *tree, double threshold, const size_t *undone,
+                       size_t undone_count, uint32_t first, uint32_t *numbers);
 
 #endif

@@ -58,12 +58,6 @@ void tbp_sample_free(tbp_sample *sample)
     free(sample);
 }
 
-const tbp_cluster *tbp_cluster_of(const tbp_sample *sample, size_t launch)
-{
-    size_t cluster = sample->cluster_of[launch];
-    return cluster == TBP_NONE ? NULL : &sample->clusters.items[cluster];
-}
-
 bool tbp_cluster_has_kernel(const tbp_sample *sample, const tbp_cluster *cluster, size_t kernel)
 {
     for (size_t i = 0; cluster->mixed && i < cluster->count; i++)

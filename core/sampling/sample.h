@@ -36,7 +36,11 @@ tbp_sample *tbp_sample_new(const tbp_study *study, const tbp_settings *settings,
 void tbp_sample_free(tbp_sample *sample);
 
 /* NULL for a launch that is left out. */
-const tbp_cluster *tbp_cluster_of(const tbp_sample *sample, size_t launch);
+static inline const tbp_cluster *tbp_cluster_of(const tbp_sample *sample, size_t launch)
+{
+    size_t cluster = sample->cluster_of[launch];
+    return cluster == TBP_NONE ? NULL : &sample->clusters.items[cluster];
+}
 
 bool tbp_cluster_has_kernel(const tbp_sample *sample, const tbp_cluster *cluster, size_t kernel);
 

@@ -1,69 +1,98 @@
 #include "core/sampling/study.h"
 
+#include "core/base/order.h"
+#include "core/base/parallel.h"
+
 #include <inttypes.h>
 #include <stdatomic.h>
 
-typedef struct {
-    uint64_t key;
-    size_t launch;
-} keyed_launch;
-
-static tbp_work_unit choose_work_unit(const tbp_profile *profile)
-{
-    bool any_blocks = tbp_counted_launches(profile) > 0;
-    bool timed = tbp_known_or(tbp_total(profile, TBP_DURATION_NS), 0) > 0;
-    if (tbp_known_or(tbp_total(profile, TBP_WARP_INSTS), 0) > 0 && (any_blocks || !timed))
-        return TBP_WORK_WARP_INSTS;
-    if (timed)
-        return TBP_WORK_DURATION;
-    return tbp_known(tbp_total(profile, TBP_BLOCKS)) ? TBP_WORK_BLOCKS : TBP_WORK_LAUNCHES;
-}
-
-uint64_t tbp_work(const tbp_study *study, size_t launch)
-{
-    static const tbp_column columns[] = {TBP_WARP_INSTS, TBP_DURATION_NS, TBP_BLOCKS};
-    if (study->work_unit == TBP_WORK_LAUNCHES)
-        return 1;
-    return tbp_value(study->profile, launch, columns[study->work_unit]);
-}
-
-const char *tbp_work_unit_key(tbp_work_unit unit)
-{
-    static const char *const keys[] = {"warp_insts", "duration_ns", "blocks", "launches"};
-    return keys[unit];
-}
-
-static int compare_keyed(const void *left, const void *right)
-{
-    const keyed_launch *a = left, *b = right;
-    return a->key != b->key ? TBP_COMPARE(a->key, b->key) : TBP_COMPARE(a->launch, b->launch);
-}
-
-static bool form_groups(tbp_study *study, tbp_diag *diag)
+static bool form_groups(tbp_study *study, const bool *selected, tbp_diag *diag)
 {
     size_t all = study->profile->launch_count, count = 0;
-    keyed_launch *sorted = tbp_alloc(all, sizeof *sorted, diag);
+    tbp_keyed *sorted = tbp_alloc(all, sizeof *sorted, diag);
     study->grouped_launches = tbp_alloc(all, sizeof *study->grouped_launches, diag);
     bool ok = sorted && study->grouped_launches;
     for (size_t launch = 0; ok && launch < all; launch++) {
         study->places[launch].group = TBP_NONE;
-        if (tbp_is_selected(&study->selection, study->profile, launch))
-            sorted[count++] = (keyed_launch){tbp_group_key(study->profile, launch), launch};
+        if (selected[launch])
+            sorted[count++] = (tbp_keyed){tbp_group_key(study->profile, launch), launch};
     }
     ok = ok && (count || tbp_fail(diag, "no launch is in that selection; `tbpoint launches` shows "
                                         "each one's device, rank, stream and range"));
-    tbp_sort(sorted, count, sizeof *sorted, compare_keyed);
+    ok = ok && tbp_order(sorted, count, diag);
     for (size_t i = 0; ok && i < count; i++) {
-        tbp_group started = {.launches = study->grouped_launches + i};
-        ok = (i && sorted[i].key == sorted[i - 1].key) || TBP_PUSH(&study->groups, started, diag);
+        if (!i || sorted[i].key != sorted[i - 1].key)
+            ok = TBP_PUSH(&study->groups, (tbp_group){.launches = study->grouped_launches + i},
+                          diag);
         if (!ok)
             break;
         size_t group = study->groups.count - 1;
-        study->grouped_launches[i] = sorted[i].launch;
-        study->places[sorted[i].launch] = (tbp_place){group, study->groups.items[group].count++};
+        study->grouped_launches[i] = sorted[i].item;
+        study->places[sorted[i].item] = (tbp_place){group, study->groups.items[group].count++};
     }
     free(sorted);
     return ok;
+}
+
+static bool select_launches(tbp_study *study, tbp_diag *diag)
+{
+    const tbp_profile *profile = study->profile;
+    bool *selected = tbp_alloc(profile->launch_count, sizeof *selected, diag);
+    for (size_t launch = 0; selected && launch < profile->launch_count; launch++)
+        selected[launch] = tbp_is_selected(&study->selection, profile, launch);
+    bool ok = selected && form_groups(study, selected, diag) &&
+              tbp_survey_kernels(profile, study->work_unit, selected, &study->kernels, diag);
+    free(selected);
+    return ok;
+}
+
+typedef struct {
+    tbp_study *study;
+    size_t launches;
+    _Atomic size_t linked;
+} linking;
+
+/* Turns one group's progress into that of all. */
+typedef struct {
+    linking *all;
+    tbp_diag *diag;
+} relay;
+
+static bool relay_progress(void *listener, const char *stage, uint64_t done, uint64_t total)
+{
+    (void)total;
+    const relay *to = listener;
+    return tbp_progress(to->diag, stage, to->all->linked + done, to->all->launches);
+}
+
+static bool link_group(linking *all, tbp_group *group, tbp_diag *diag)
+{
+    tbp_diag own = {
+        .progress = relay_progress, .listener = &(relay){all, diag}, .threads = diag->threads};
+    bool ok = tbp_group_analyse(group, all->study->profile, &own);
+    all->linked += group->count;
+    return ok || tbp_fail(diag, "%s", own.error);
+}
+
+static bool link_if_left(void *context, size_t index, tbp_diag *diag)
+{
+    linking *all = context;
+    tbp_group *group = &all->study->groups.items[index];
+    return group->points || link_group(all, group, diag);
+}
+
+/* A group with much of the work has all threads to itself, and the others get one each. */
+static bool link_groups(tbp_study *study, tbp_diag *diag)
+{
+    enum { GROUPS_A_THREAD = 4 };
+    linking all = {study, 0, 0};
+    for (size_t i = 0; i < study->groups.count; i++)
+        all.launches += study->groups.items[i].count;
+    for (tbp_group *group = study->groups.items; group < TBP_END(&study->groups); group++)
+        if (group->count * GROUPS_A_THREAD * diag->threads > all.launches &&
+            !link_group(&all, group, diag))
+            return false;
+    return tbp_parallel_for(study->groups.count, link_if_left, &all, diag);
 }
 
 static bool analyse(tbp_study *study, tbp_diag *diag)
@@ -73,13 +102,11 @@ static bool analyse(tbp_study *study, tbp_diag *diag)
         return tbp_fail(diag, "the range starts at launch %" PRIu64 ", but the last launch is %zu",
                         study->selection.launches.first, launch_count - 1);
     study->selection.launches.last = TBP_MIN(study->selection.launches.last, launch_count - 1);
-    study->work_unit = choose_work_unit(study->profile);
+    study->work_unit = tbp_choose_work_unit(study->profile);
     study->places = tbp_alloc(launch_count, sizeof *study->places, diag);
     study->epochs = tbp_alloc(launch_count, sizeof *study->epochs, diag);
-    bool ok = study->places && study->epochs && form_groups(study, diag);
-    for (size_t group = 0; ok && group < study->groups.count; group++)
-        ok = tbp_group_analyse(&study->groups.items[group], study->profile, diag);
-    return ok;
+    return study->places && study->epochs && select_launches(study, diag) &&
+           link_groups(study, diag);
 }
 
 tbp_study *tbp_study_new(const tbp_profile *profile, const tbp_gpu *gpu,
@@ -103,6 +130,7 @@ void tbp_study_free(tbp_study *study)
         tbp_group_free(&study->groups.items[group]);
     for (size_t launch = 0; study->epochs && launch < study->profile->launch_count; launch++)
         tbp_epochs_free(study->epochs[launch]);
+    tbp_kernel_summaries_free(&study->kernels);
     free(study->groups.items);
     free(study->grouped_launches);
     free(study->places);
@@ -123,14 +151,4 @@ const tbp_epochs *tbp_study_epochs(const tbp_study *study, size_t launch, tbp_di
         return made;
     tbp_epochs_free(made); /* another thread was quicker */
     return known;
-}
-
-const tbp_group *tbp_group_of(const tbp_study *study, size_t launch)
-{
-    return &study->groups.items[study->places[launch].group];
-}
-
-const tbp_point *tbp_point_of(const tbp_study *study, size_t launch)
-{
-    return &tbp_group_of(study, launch)->points[study->places[launch].point];
 }

@@ -5,17 +5,10 @@
 #ifndef TBP_SAMPLING_STUDY_H
 #define TBP_SAMPLING_STUDY_H
 
+#include "core/profile/overview.h"
 #include "core/sampling/epochs.h"
 #include "core/sampling/features.h"
 #include "core/sampling/selection.h"
-
-/* What a sample is a share of: the first that is known for every launch. */
-typedef enum {
-    TBP_WORK_WARP_INSTS,
-    TBP_WORK_DURATION,
-    TBP_WORK_BLOCKS,
-    TBP_WORK_LAUNCHES,
-} tbp_work_unit;
 
 typedef struct {
     size_t group, point;
@@ -26,6 +19,7 @@ typedef struct {
     tbp_gpu gpu;
     tbp_selection selection; /* its range ends within the profile */
     tbp_work_unit work_unit;
+    tbp_kernel_summaries kernels;
     TBP_VECTOR(tbp_group) groups; /* by kernel */
     size_t *grouped_launches;
     tbp_place *places;             /* by launch; the group is TBP_NONE if it is not selected */
@@ -46,10 +40,19 @@ static inline bool tbp_is_studied(const tbp_study *study, size_t launch)
 }
 
 /* Both for a launch that is studied. */
-const tbp_group *tbp_group_of(const tbp_study *study, size_t launch);
-const tbp_point *tbp_point_of(const tbp_study *study, size_t launch);
+static inline const tbp_group *tbp_group_of(const tbp_study *study, size_t launch)
+{
+    return &study->groups.items[study->places[launch].group];
+}
 
-uint64_t tbp_work(const tbp_study *study, size_t launch);
-const char *tbp_work_unit_key(tbp_work_unit unit);
+static inline const tbp_point *tbp_point_of(const tbp_study *study, size_t launch)
+{
+    return &tbp_group_of(study, launch)->points[study->places[launch].point];
+}
+
+static inline uint64_t tbp_work(const tbp_study *study, size_t launch)
+{
+    return tbp_work_in(study->profile, study->work_unit, launch);
+}
 
 #endif

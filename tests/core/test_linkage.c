@@ -1,7 +1,8 @@
+#include "core/base/order.h"
 #include "core/sampling/linkage.h"
 #include "tests/support/support.h"
 
-enum { POINTS_MAX = 70, TRIALS = 400 };
+enum { POINTS_MAX = 70, TRIALS = 400, MANY = 520 };
 
 /* The textbook way: merge the closest pair of clusters, the earliest pair among equals. */
 static void cut_naively(const tbp_point *points, size_t count, double threshold, size_t *labels)
@@ -73,6 +74,97 @@ TEST(every_cut_equals_the_naive_one)
     }
 }
 
+typedef enum { CLOUD, BLOB, LINE, FALLING_LINE, LATTICE, CIRCLE, EQUAL, SHAPE_COUNT } hard_shape;
+
+static tbp_point point_of(hard_shape shape, uint64_t *seed)
+{
+    double a = uniform(seed), b = uniform(seed), c = uniform(seed), step = floor(a * 900);
+    const tbp_point points[SHAPE_COUNT] = {
+        [CLOUD] = {{exp(a), exp(2 * b), exp(3 * c), uniform(seed) / 4}},
+        [BLOB] = {{1 + a * 1e-14, 1 + b * 1e-14, 1 + c * 1e-14}},
+        [LINE] = {{step, floor(step / 3), 2 * step}},
+        [FALLING_LINE] = {{step, 900 - step}},
+        [LATTICE] = {{floor(9 * a), floor(9 * b), floor(9 * c)}},
+        [CIRCLE] = {{cos(2 * M_PI * a), sin(2 * M_PI * a)}},
+        [EQUAL] = {{1, 2, 3}},
+    };
+    return points[shape];
+}
+
+/* Gives, for each pair of points, the height at which the textbook way joins them. */
+static void link_naively(const tbp_point *points, double heights[MANY][MANY])
+{
+    static double squared[MANY][MANY];
+    size_t live[MANY], next[MANY], tail[MANY];
+    for (size_t a = 0; a < MANY; a++) {
+        live[a] = tail[a] = a;
+        next[a] = TBP_NONE;
+        for (size_t b = 0; b < MANY; b++)
+            squared[a][b] = tbp_squared_distance(&points[a], &points[b]);
+    }
+    for (size_t count = MANY; count > 1; count--) {
+        size_t kept = live[0], at = 1;
+        double least = INFINITY;
+        for (size_t i = 0; i < count && least > 0; i++)
+            for (size_t j = i + 1; j < count; j++)
+                if (squared[live[i]][live[j]] < least)
+                    kept = live[i], at = j, least = squared[kept][live[j]];
+        size_t gone = live[at];
+        for (size_t a = kept; a != TBP_NONE; a = next[a])
+            for (size_t b = gone; b != TBP_NONE; b = next[b])
+                heights[a][b] = heights[b][a] = sqrt(least);
+        for (size_t other = 0; other < MANY; other++)
+            squared[kept][other] = squared[other][kept] =
+                fmax(squared[kept][other], squared[gone][other]);
+        next[tail[kept]] = gone;
+        tail[kept] = tail[gone];
+        memmove(live + at, live + at + 1, (count - at - 1) * sizeof *live);
+    }
+}
+
+TEST(hard_shapes_give_the_naive_dendrogram_on_any_number_of_threads)
+{
+    static double heights[MANY][MANY];
+    for (hard_shape shape = 0; shape < SHAPE_COUNT; shape++) {
+        uint64_t seed = shape;
+        tbp_point points[MANY];
+        for (size_t i = 0; i < MANY; i++)
+            points[i] = point_of(shape, &seed);
+        link_naively(points, heights);
+        tbp_dendrogram one, several;
+        diag.threads = 1;
+        assert_ok(tbp_link(points, MANY, &one, &diag));
+        diag.threads = 3;
+        assert_ok(tbp_link(points, MANY, &several, &diag));
+        assert_int_equal(one.node_count, several.node_count);
+        assert_memory_equal(one.nodes, several.nodes, one.node_count * sizeof *one.nodes);
+        for (size_t a = 0; a < MANY; a++)
+            for (size_t b = 0; b < a; b++)
+                if (one.nodes[tbp_common_node(&one, a, b)].height != heights[a][b])
+                    fail_msg("shape %d joins %zu and %zu at another height", shape, a, b);
+        tbp_dendrogram_free(&one);
+        tbp_dendrogram_free(&several);
+    }
+}
+
+TEST(ordering_is_stable_and_follows_the_numbers)
+{
+    for (size_t count = 1; count <= MANY; count *= 5) {
+        uint64_t seed = count;
+        double values[MANY];
+        tbp_keyed items[MANY];
+        for (size_t i = 0; i < count; i++) {
+            values[i] = floor(uniform(&seed) * 9 - 4) * (i % 2 ? -0.3 : 1e9);
+            items[i] = (tbp_keyed){tbp_key_of_real(values[i]), i};
+        }
+        assert_ok(tbp_order(items, count, &diag));
+        for (size_t i = 1; i < count; i++) {
+            size_t a = items[i - 1].item, b = items[i].item;
+            require(values[a] < values[b] || (values[a] == values[b] && a < b));
+        }
+    }
+}
+
 TEST(an_undone_merge_stays_apart_at_any_threshold)
 {
     const tbp_point points[] = {{{0}}, {{1}}, {{10}}, {{12}}, {{0}}};
@@ -99,5 +191,7 @@ TEST(linking_can_be_cancelled)
     assert_fails(tbp_link((tbp_point[]){{{0}}, {{1}}}, 2, &tree, &diag), "cancelled");
 }
 
-RUN_TESTS(CASE(every_cut_equals_the_naive_one), CASE(an_undone_merge_stays_apart_at_any_threshold),
-          CASE(linking_can_be_cancelled))
+RUN_TESTS(CASE(every_cut_equals_the_naive_one),
+          CASE(hard_shapes_give_the_naive_dendrogram_on_any_number_of_threads),
+          CASE(ordering_is_stable_and_follows_the_numbers),
+          CASE(an_undone_merge_stays_apart_at_any_threshold), CASE(linking_can_be_cancelled))

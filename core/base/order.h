@@ -1,0 +1,18 @@
+/* Sorting by a whole-number key, in time linear in the number of items. */
+#ifndef TBP_BASE_ORDER_H
+#define TBP_BASE_ORDER_H
+
+#include "core/base/memory.h"
+
+typedef struct {
+    uint64_t key;
+    size_t item;
+} tbp_keyed;
+
+/* Keys that sort as the numbers do. Not for NaN. */
+uint64_t tbp_key_of_real(double value);
+
+/* Ascending; equal keys keep their order. */
+bool tbp_order(tbp_keyed *items, size_t count, tbp_diag *diag);
+
+#endif
