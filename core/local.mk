@@ -34,6 +34,8 @@ libcore_a_SOURCES += \
 	core/profile/file.h core/profile/file_read.c core/profile/file_write.c \
 	core/profile/join.c core/profile/join.h \
 	core/profile/overview.c core/profile/overview.h \
+	core/profile/overview_chunk.c core/profile/overview_chunk.h \
+	core/profile/packing.c core/profile/packing.h \
 	core/profile/profile.c core/profile/profile.h
 
 libcore_a_SOURCES += \

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <cbor.h>
+#include <endian.h>
 #include <string.h>
 
 enum { HEAD_MAX = 9, TAG_FLOAT64_LE = 86 };
@@ -68,10 +69,15 @@ void tbp_put_string(tbp_encoder *encoder, const char *text)
         encoder->failed || !tbp_bytes_append(encoder->bytes, text, size, encoder->diag);
 }
 
-/* Returns where the elements go. */
-static unsigned char *put_typed_array(tbp_encoder *encoder, uint64_t tag, size_t size)
+void tbp_put_pool(tbp_encoder *encoder, const tbp_pool *pool)
 {
-    tbp_put_tag(encoder, tag);
+    tbp_put_array(encoder, pool->strings.count);
+    for (size_t i = 0; i < pool->strings.count; i++)
+        tbp_put_string(encoder, pool->strings.items[i]);
+}
+
+unsigned char *tbp_put_bytes(tbp_encoder *encoder, size_t size)
+{
     PUT_HEAD(encoder, cbor_encode_bytestring_start, size);
     unsigned char *elements = room(encoder, size);
     if (elements)
@@ -79,18 +85,36 @@ static unsigned char *put_typed_array(tbp_encoder *encoder, uint64_t tag, size_t
     return elements;
 }
 
-static void store_le(unsigned char *at, uint64_t value, size_t width)
+static unsigned char *put_typed_array(tbp_encoder *encoder, uint64_t tag, size_t size)
 {
-    for (size_t byte = 0; byte < width; byte++)
-        at[byte] = (unsigned char)(value >> 8 * byte);
+    tbp_put_tag(encoder, tag);
+    return tbp_put_bytes(encoder, size);
 }
 
-static uint64_t load_le(const unsigned char *at, size_t width)
+/* A copy of constant size is one instruction. */
+static inline void copy_width(void *to, const void *from, size_t width)
+{
+    if (width == 1)
+        memcpy(to, from, 1);
+    else if (width == 2)
+        memcpy(to, from, 2);
+    else if (width == 4)
+        memcpy(to, from, 4);
+    else
+        memcpy(to, from, 8);
+}
+
+static inline void store_le(unsigned char *at, uint64_t value, size_t width)
+{
+    value = htole64(value);
+    copy_width(at, &value, width);
+}
+
+static inline uint64_t load_le(const unsigned char *at, size_t width)
 {
     uint64_t value = 0;
-    for (size_t byte = 0; byte < width; byte++)
-        value |= (uint64_t)at[byte] << 8 * byte;
-    return value;
+    copy_width(&value, at, width);
+    return le64toh(value);
 }
 
 void tbp_put_column(tbp_encoder *encoder, const uint64_t *values, size_t count)
@@ -245,12 +269,27 @@ bool tbp_next_key(tbp_decoder *decoder, size_t *pairs_left, char key[TBP_KEY_MAX
     return !decoder->failed;
 }
 
-static const unsigned char *get_elements(tbp_decoder *decoder, size_t count, size_t width)
+void tbp_get_pool(tbp_decoder *decoder, tbp_pool *pool, tbp_diag *diag)
+{
+    size_t count = tbp_get_array(decoder);
+    for (size_t i = 0, number; i < count && !decoder->failed; i++) {
+        char *text = tbp_get_string(decoder, diag);
+        decoder->failed = !text || !tbp_pool_add(pool, text, &number, diag) || number != i;
+        free(text);
+    }
+}
+
+const unsigned char *tbp_get_bytes(tbp_decoder *decoder, size_t size)
 {
     item string = expect(decoder, STRING);
-    if (!width || string.value != count * width)
-        decoder->failed = true;
+    decoder->failed |= string.value != size;
     return decoder->failed ? NULL : string.data;
+}
+
+static const unsigned char *get_elements(tbp_decoder *decoder, size_t count, size_t width)
+{
+    decoder->failed |= !width;
+    return tbp_get_bytes(decoder, count * width);
 }
 
 void tbp_get_column(tbp_decoder *decoder, uint64_t *values, size_t count)

@@ -5,7 +5,7 @@
 #ifndef TBP_BASE_CBOR_H
 #define TBP_BASE_CBOR_H
 
-#include "core/base/memory.h"
+#include "core/base/pool.h"
 
 typedef struct {
     tbp_bytes *bytes;
@@ -20,6 +20,9 @@ void tbp_put_uint64(tbp_encoder *encoder, uint64_t value);
 void tbp_put_bool(tbp_encoder *encoder, bool value);
 /* A text string if it is valid UTF-8, and a byte string otherwise. */
 void tbp_put_string(tbp_encoder *encoder, const char *text);
+void tbp_put_pool(tbp_encoder *encoder, const tbp_pool *pool);
+/* Gives the place of a byte string, for the caller to fill; NULL after a failure. */
+unsigned char *tbp_put_bytes(tbp_encoder *encoder, size_t size);
 void tbp_put_array(tbp_encoder *encoder, size_t count);
 void tbp_put_map(tbp_encoder *encoder, size_t pairs);
 void tbp_put_tag(tbp_encoder *encoder, uint64_t tag);
@@ -41,6 +44,10 @@ bool tbp_get_bool(tbp_decoder *decoder);
 char *tbp_get_string(tbp_decoder *decoder, tbp_diag *diag);
 /* A string that does not fit reads as "". */
 void tbp_get_short_string(tbp_decoder *decoder, char *text, size_t capacity);
+/* Into an empty pool. */
+void tbp_get_pool(tbp_decoder *decoder, tbp_pool *pool, tbp_diag *diag);
+/* A string of exactly that size. */
+const unsigned char *tbp_get_bytes(tbp_decoder *decoder, size_t size);
 size_t tbp_get_array(tbp_decoder *decoder);
 size_t tbp_get_map(tbp_decoder *decoder);
 uint64_t tbp_get_tag(tbp_decoder *decoder);

@@ -1,5 +1,6 @@
 #include "core/profile/builder.h"
 
+#include "core/base/cbor.h"
 #include "core/base/path.h"
 #include "core/profile/block_chunk.h"
 
@@ -122,25 +123,21 @@ static bool number_text(tbp_pool *pool, const char *text, uint64_t *value, tbp_d
     return true;
 }
 
-static void add_to_checksum(tbp_profile *profile, const void *data, size_t size)
-{
-    profile->checksum = lzma_crc64(data, size, profile->checksum);
-}
-
 /*
  * Unknown values add nothing, so a column added by a later release leaves old checksums alone.
  * Nor does the footprint, whose estimate may improve.
  */
 static void checksum_launch(tbp_profile *profile, const char *kernel, const uint64_t *values)
 {
-    add_to_checksum(profile, kernel, strlen(kernel) + 1);
+    char record[TBP_SOURCE_ID * (TBP_KEY_MAX + sizeof *values)], *end = record;
     for (tbp_column column = 0; column < TBP_SOURCE_ID; column++) {
         if (!tbp_known(values[column]) || column == TBP_FOOTPRINT)
             continue;
         uint64_t portable = htole64(values[column]);
-        add_to_checksum(profile, tbp_column_key(column), strlen(tbp_column_key(column)));
-        add_to_checksum(profile, &portable, sizeof portable);
+        end = mempcpy(stpcpy(end, tbp_column_key(column)), &portable, sizeof portable);
     }
+    profile->checksum = lzma_crc64((const uint8_t *)kernel, strlen(kernel) + 1, profile->checksum);
+    profile->checksum = lzma_crc64((uint8_t *)record, (size_t)(end - record), profile->checksum);
 }
 
 static bool store_blocks(tbp_profile *profile, size_t launch, const tbp_blocks *blocks,
@@ -148,12 +145,11 @@ static bool store_blocks(tbp_profile *profile, size_t launch, const tbp_blocks *
 {
     tbp_bytes *memory = &profile->store.memory;
     size_t offset = memory->count;
-    if (!tbp_block_chunk_pack(memory, launch, blocks, diag))
+    if (!tbp_block_chunk_pack(memory, launch, blocks, &profile->checksum, diag))
         return false;
     profile->block_chunks[launch] = offset;
     profile->block_variation[launch] =
         tbp_variation(blocks->columns[TBP_BLOCK_THREAD_INSTS], blocks->count);
-    add_to_checksum(profile, memory->items + offset, memory->count - offset);
     return true;
 }
 
@@ -176,7 +172,8 @@ bool tbp_builder_add(tbp_builder *builder, const tbp_launch *launch, const tbp_b
     for (int column = 0; column < TBP_COLUMN_COUNT; column++) {
         if (!tbp_known(values[column]))
             continue;
-        if (!tbp_profile_need_column(profile, builder->capacity, column, diag))
+        if (!profile->columns[column] &&
+            !tbp_profile_need_column(profile, builder->capacity, column, diag))
             return false;
         profile->columns[column][index] = values[column];
     }

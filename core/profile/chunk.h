@@ -8,7 +8,7 @@
 #define TBP_PROFILE_FORMAT "tbpoint-profile"
 
 enum {
-    TBP_PROFILE_VERSION = 1,
+    TBP_PROFILE_VERSION = 2,
     TBP_SELF_DESCRIBED_CBOR = 55799,
     TBP_CHUNK_LAUNCHES = 4096, /* the most that one chunk holds */
     TBP_END_CHUNK_SIZE = 20,

@@ -1,6 +1,8 @@
 #include "core/profile/file.h"
 
 #include "core/profile/chunk.h"
+#include "core/profile/overview_chunk.h"
+#include "core/profile/packing.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { HEADER_MAX = 64, IN_MEMORY_MAX = 1 << 30 };
 
@@ -82,16 +85,6 @@ static bool read_header(reader *in, uint64_t *end)
     return true;
 }
 
-static void get_pool(tbp_decoder *body, tbp_pool *pool, tbp_diag *diag)
-{
-    size_t count = tbp_get_array(body);
-    for (size_t i = 0, number; i < count && !body->failed; i++) {
-        char *text = tbp_get_string(body, diag);
-        body->failed = !text || !tbp_pool_add(pool, text, &number, diag) || number != i;
-        free(text);
-    }
-}
-
 static void get_device(tbp_decoder *body, tbp_gpu *device)
 {
     char key[TBP_KEY_MAX];
@@ -124,11 +117,11 @@ static bool read_about(reader *in)
         } else if (strcmp(key, "incomplete") == 0) {
             profile->incomplete = tbp_get_bool(body);
         } else if (strcmp(key, "notes") == 0) {
-            get_pool(body, &profile->notes, in->diag);
+            tbp_get_pool(body, &profile->notes, in->diag);
         } else if (strcmp(key, "kernels") == 0) {
-            get_pool(body, &profile->kernels, in->diag);
+            tbp_get_pool(body, &profile->kernels, in->diag);
         } else if (strcmp(key, "texts") == 0) {
-            get_pool(body, &profile->texts, in->diag);
+            tbp_get_pool(body, &profile->texts, in->diag);
         } else if (strcmp(key, "device") == 0) {
             profile->has_device = true;
             get_device(body, &profile->device);
@@ -230,7 +223,7 @@ static bool read_index(reader *in, uint64_t offset)
 {
     if (tbp_chunk_read(in->store, offset, &in->chunk, in->diag) != TBP_CHUNK_OK)
         return false;
-    tbp_get_column(&in->chunk.body, in->profile->block_chunks, in->profile->launch_count);
+    tbp_get_packed(&in->chunk.body, in->profile->block_chunks, in->profile->launch_count, in->diag);
     return (is_kind(in, "index") && !in->chunk.body.failed) || damaged(in, "there is no index");
 }
 
@@ -259,7 +252,7 @@ static bool accept_cut(reader *in)
 /* Kinds of chunk that a later release may add are passed over. */
 static bool take_chunk(reader *in)
 {
-    if (!in->profile->format)
+    if (!in->profile->format && !is_kind(in, "overview"))
         return is_kind(in, "about") ? read_about(in) : damaged(in, "its description is missing");
     if (is_kind(in, "launches"))
         return read_launches(in);
@@ -316,5 +309,34 @@ tbp_profile *tbp_profile_read(tbp_stream *stream, tbp_diag *diag)
     if (ok)
         return profile;
     tbp_profile_free(profile);
+    return NULL;
+}
+
+tbp_profile *tbp_profile_glimpse(const char *path, tbp_kernel_summaries *kernels)
+{
+    tbp_diag ignored = {0};
+    struct stat status;
+    *kernels = (tbp_kernel_summaries){0};
+    /* Opening a pipe would take bytes from the reading that follows. */
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    tbp_store store = {.fd = open(path, O_RDONLY | O_CLOEXEC),
+                       .file_size = (uint64_t)status.st_size};
+    store.name = tbp_format(&ignored, "%s", path);
+    reader in = {.profile = tbp_profile_new(&ignored), .store = &store, .diag = &ignored};
+    uint64_t offset = 0;
+    bool ok = store.fd >= 0 && store.name && in.profile && read_header(&in, &offset) &&
+              tbp_chunk_read(&store, offset, &in.chunk, &ignored) == TBP_CHUNK_OK &&
+              is_kind(&in, "overview");
+    if (ok)
+        tbp_get_overview(&in.chunk.body, in.profile, kernels, &ignored);
+    if (store.fd >= 0)
+        close(store.fd);
+    free(store.name);
+    free(in.chunk.bytes.items);
+    if (ok && !in.chunk.body.failed && kernels->count)
+        return in.profile;
+    tbp_kernel_summaries_free(kernels);
+    tbp_profile_free(in.profile);
     return NULL;
 }

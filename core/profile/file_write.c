@@ -2,6 +2,8 @@
 
 #include "core/base/output.h"
 #include "core/profile/chunk.h"
+#include "core/profile/overview_chunk.h"
+#include "core/profile/packing.h"
 
 typedef struct {
     const tbp_profile *profile;
@@ -37,12 +39,19 @@ static bool write_header(writer *out)
     return !encoder->failed;
 }
 
+/* A profile that fits one chunk opens at once without it. */
+static bool write_overview(writer *out)
+{
+    if (out->profile->launch_count <= TBP_CHUNK_LAUNCHES)
+        return true;
+    tbp_put_overview(&out->encoder, out->profile);
+    return emit_chunk(out, "overview");
+}
+
 static void put_pool(tbp_encoder *encoder, const char *key, const tbp_pool *pool)
 {
     tbp_put_string(encoder, key);
-    tbp_put_array(encoder, pool->strings.count);
-    for (size_t i = 0; i < pool->strings.count; i++)
-        tbp_put_string(encoder, pool->strings.items[i]);
+    tbp_put_pool(encoder, pool);
 }
 
 static void put_device(tbp_encoder *encoder, const tbp_gpu *device)
@@ -142,7 +151,7 @@ static bool copy_block_chunks(writer *out, uint64_t *offsets, tbp_diag *diag)
 static bool write_index_and_end(writer *out, const uint64_t *offsets)
 {
     uint64_t index_offset = out->offset;
-    tbp_put_column(&out->encoder, offsets, out->profile->launch_count);
+    tbp_put_packed(&out->encoder, offsets, out->profile->launch_count);
     if (!emit_chunk(out, "index"))
         return false;
     tbp_put_uint64(&out->encoder, index_offset);
@@ -155,7 +164,7 @@ static bool write_profile(FILE *file, const void *content, tbp_diag *diag)
     tbp_bytes bytes = {0};
     writer out = {profile, file, 0, {.bytes = &bytes, .diag = diag}};
     uint64_t *offsets = tbp_alloc(profile->launch_count, sizeof *offsets, diag);
-    bool ok = offsets && write_header(&out) && write_about(&out);
+    bool ok = offsets && write_header(&out) && write_overview(&out) && write_about(&out);
     for (size_t first = 0; ok && first < profile->launch_count; first += TBP_CHUNK_LAUNCHES)
         ok = write_launches(&out, first,
                             TBP_MIN((size_t)TBP_CHUNK_LAUNCHES, profile->launch_count - first));

@@ -1,6 +1,7 @@
 #include "core/profile/builder.h"
 #include "core/profile/chunk.h"
 #include "core/profile/file.h"
+#include "core/profile/packing.h"
 #include "tests/support/support.h"
 
 /* Columns of every width, with gaps; every other one of the first launches has blocks. */
@@ -92,7 +93,7 @@ TEST(lost_launches_make_the_profile_incomplete)
     size_t size;
     save_sample("a.tbp", 2 * TBP_CHUNK_LAUNCHES);
     const char *bytes = read_text("a.tbp", &size);
-    tbp_profile *profile = import(write_bytes("cut.tbp", bytes, size * 2 / 3));
+    tbp_profile *profile = import(write_bytes("cut.tbp", bytes, size * 9 / 10));
     assert_int_equal(profile->launch_count, TBP_CHUNK_LAUNCHES);
     assert_true(profile->incomplete);
     assert_contains(warnings, "4096 of 8192 launches");
@@ -128,13 +129,97 @@ TEST(block_counts_are_read_only_when_asked_for)
     tbp_blocks_free(&blocks);
 }
 
+TEST(columns_of_any_pattern_survive_packing)
+{
+    enum { LONGEST = 300 };
+    for (uint64_t trial = 0; trial < 1000; trial++) {
+        uint64_t seed = trial, values[LONGEST], read[LONGEST];
+        size_t count = 1 + next_random(&seed) % LONGEST;
+        uint64_t step = 1 + trial % 3 * 31, run_length = 1 + trial % 5 * 20;
+        for (size_t i = 0; i < count; i++)
+            values[i] = i && next_random(&seed) % run_length
+                            ? values[i - 1]
+                            : trial + step * (next_random(&seed) >> trial % 64);
+        tbp_bytes bytes = {0};
+        tbp_put_packed(&(tbp_encoder){&bytes, &diag, false}, values, count);
+        tbp_decoder whole = {.data = bytes.items, .size = bytes.count}, cut = whole;
+        tbp_get_packed(&whole, read, count, &diag);
+        require(!whole.failed && !whole.size);
+        assert_memory_equal(read, values, count * sizeof *read);
+        cut.size--;
+        tbp_get_packed(&cut, read, count, &diag);
+        assert_true(cut.failed);
+        free(bytes.items);
+    }
+}
+
+TEST(runs_must_fill_their_column_exactly)
+{
+    static const unsigned char two_runs_of_three[] = {0x83, 2, 7, 3};
+    for (size_t count = 1; count < 8; count++) {
+        uint64_t values[8];
+        tbp_decoder decoder = {.data = two_runs_of_three, .size = sizeof two_runs_of_three};
+        tbp_get_packed(&decoder, values, count, &diag);
+        assert_int_equal(decoder.failed, count != 6);
+    }
+}
+
+/* The checksum is the one that a file of version 1 gives these counts. */
+TEST(a_regular_launch_takes_few_bytes_and_keeps_its_checksum)
+{
+    tbp_blocks blocks;
+    tbp_builder *builder = tbp_builder_new("test", &diag);
+    assert_ok(builder && tbp_blocks_init(&blocks, 1000, &diag));
+    for (int column = 0; column < TBP_BLOCK_COLUMN_COUNT; column++)
+        for (size_t block = 0; block < blocks.count; block++)
+            blocks.columns[column][block] = block + 1 < blocks.count ? 900001 : 17;
+    tbp_launch launch = tbp_launch_of("k");
+    assert_ok(tbp_builder_add(builder, &launch, &blocks, &diag));
+    tbp_profile *profile = tbp_builder_finish(builder);
+    assert_in_range(profile->store.memory.count, 1, 200);
+    assert_int_equal(profile->checksum, 0x595aa0d4c8e55516);
+    tbp_blocks_free(&blocks);
+    tbp_profile_free(profile);
+}
+
+TEST(a_glimpse_gives_the_kernels_totals_or_nothing)
+{
+    size_t size;
+    tbp_kernel_summaries seen, whole;
+    save_sample("a.tbp", TBP_CHUNK_LAUNCHES + 5);
+    const tbp_profile *profile = import("a.tbp");
+    tbp_profile *names = tbp_profile_glimpse("a.tbp", &seen);
+    require(names);
+    assert_ok(tbp_survey_kernels(profile, tbp_choose_work_unit(profile), NULL, &whole, &diag));
+    assert_int_equal(seen.count, 2);
+    assert_string_equal(names->kernels.strings.items[seen.ranking[0]], "plain");
+    for (size_t i = 0; i < seen.count; i++) {
+        assert_int_equal(seen.items[i].launches, whole.items[i].launches);
+        assert_near(seen.items[i].share, whole.items[i].share, 0);
+        assert_memory_equal(seen.items[i].trend, whole.items[i].trend, sizeof seen.items[i].trend);
+    }
+    tbp_kernel_summaries_free(&seen);
+    tbp_kernel_summaries_free(&whole);
+    tbp_profile_free(names);
+
+    char *bytes = (char *)read_text("a.tbp", &size);
+    bytes[60] ^= 1;
+    assert_null(tbp_profile_glimpse(write_bytes("bad.tbp", bytes, size), &seen));
+    assert_fails(try_import("bad.tbp"), "checksum is wrong");
+    assert_null(tbp_profile_glimpse(source_path("tests/fixtures/v1-profile.tbp"), &seen));
+    assert_null(tbp_profile_glimpse("absent.tbp", &seen));
+}
+
 TEST(a_newer_version_is_refused)
 {
-    assert_fails(try_import(write_text("new.tbp", "\xd9\xd9\xf7\x82\x6ftbpoint-profile\x02")),
-                 "version 2 is newer");
+    assert_fails(try_import(write_text("new.tbp", "\xd9\xd9\xf7\x82\x6ftbpoint-profile\x03")),
+                 "version 3 is newer");
 }
 
 RUN_TESTS(CASE(a_profile_survives_its_file_byte_for_byte),
           CASE(a_file_cut_at_any_byte_gives_its_whole_chunks_and_a_warning),
           CASE(lost_launches_make_the_profile_incomplete), CASE(no_changed_byte_goes_unnoticed),
-          CASE(block_counts_are_read_only_when_asked_for), CASE(a_newer_version_is_refused))
+          CASE(block_counts_are_read_only_when_asked_for),
+          CASE(columns_of_any_pattern_survive_packing), CASE(runs_must_fill_their_column_exactly),
+          CASE(a_regular_launch_takes_few_bytes_and_keeps_its_checksum),
+          CASE(a_glimpse_gives_the_kernels_totals_or_nothing), CASE(a_newer_version_is_refused))

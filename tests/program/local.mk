@@ -18,4 +18,5 @@ EXTRA_DIST += $(program_tests) tests/program/harness.py \
 	tests/fixtures/v1-plan.json \
 	tests/fixtures/v1-profile.tbp \
 	tests/fixtures/v1-results.csv \
-	tests/fixtures/v1-settings.ini
+	tests/fixtures/v1-settings.ini \
+	tests/fixtures/v2-profile.tbp.xz

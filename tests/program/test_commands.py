@@ -70,7 +70,7 @@ def test_a_generic_decoder_reads_a_profile():
     tbpoint("import", "demo", "-o", "demo.tbp")
     data = Path("demo.tbp").read_bytes()
     stream = io.BytesIO(data)
-    assert list(cbor2.load(stream)) == ["tbpoint-profile", 1]
+    assert list(cbor2.load(stream)) == ["tbpoint-profile", 2]
     chunks = []
     while stream.tell() < len(data):
         kind, size, crc = cbor2.load(stream)
@@ -78,10 +78,35 @@ def test_a_generic_decoder_reads_a_profile():
         chunks.append((kind, cbor2.load(stream)))
         assert stream.tell() == start + size and zlib.crc32(kind.encode() + data[start : start + size]) == crc
     assert [kind for kind, _ in chunks] == ["about", "launches", *["blocks"] * 69, "index", "end"]
-    launch, count, _, (least, packed), *_ = chunks[4][1]
-    differences = struct.unpack(f"<{count}" + {64: "B", 69: "H", 70: "I", 71: "Q"}[packed.tag], packed.value)
-    rows = csv.DictReader(io.StringIO(tbpoint("blocks", "demo", launch, "--csv").stdout))
-    assert [least + difference for difference in differences] == [int(row["warp_insts"]) for row in rows]
+    forms = set()
+    for _, (launch, count, _, warp_insts, *_) in chunks[2:71:17]:
+        rows = csv.DictReader(io.StringIO(tbpoint("blocks", "demo", launch, "--csv").stdout))
+        assert unpack(warp_insts, count) == [int(row["warp_insts"]) for row in rows]
+        forms.add(1 if isinstance(warp_insts, int) else len(warp_insts))
+    assert len(forms) > 1
+
+
+def unpack(column, count):
+    """As doc/formats.md describes it."""
+    if isinstance(column, int):
+        return [column] * count
+    if len(column) == 2:
+        least, typed = column
+        return [least + each for each in struct.unpack(f"<{count}" + {64: "B", 69: "H", 70: "I", 71: "Q"}[typed.tag], typed.value)]
+    if len(column) == 3:
+        runs, values, lengths = column
+        return [value for value, length in zip(unpack(values, runs), unpack(lengths, runs)) for _ in range(length)]
+    least, step, bits, fields = column
+    return [least + step * (int.from_bytes(fields, "little") >> bits * i & (1 << bits) - 1) for i in range(count)]
+
+
+def test_a_profile_of_version_2_still_opens():
+    profile = FIXTURES / "v2-profile.tbp.xz"
+    assert json.loads(tbpoint("info", profile, "--json").stdout)["launches"] == 4100
+    rows = list(csv.DictReader(io.StringIO(tbpoint("blocks", profile, 0, "--csv").stdout)))
+    assert [int(row["thread_insts"]) for row in rows] == [3200] * 199 + [96]
+    assert [int(row["warp_insts"]) for row in rows] == [100 + 4 * (block % 7) for block in range(200)]
+    assert [int(row["mem_requests"]) for row in rows] == [9] * 200
 
 
 def test_files_of_version_1_still_open():
