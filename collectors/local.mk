@@ -8,6 +8,7 @@ libcollectors_a_SOURCES = \
 	collectors/import/spool_folder.c \
 	collectors/import/spool_join.c \
 	collectors/import/annotations.c collectors/import/annotations.h \
+	collectors/import/block_table.c collectors/import/block_table.h \
 	collectors/import/database.c collectors/import/database.h \
 	collectors/import/json_repair.c collectors/import/json_repair.h \
 	collectors/import/kineto.c \

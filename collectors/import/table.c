@@ -1,5 +1,6 @@
 #include "collectors/import/table.h"
 
+#include "collectors/import/block_table.h"
 #include "collectors/import/import.h"
 #include "core/base/csv.h"
 #include "core/base/path.h"
@@ -9,11 +10,11 @@
 #include <string.h>
 
 static const char *const launch_keys[] = {"kernel", NULL};
-static const char *const block_keys[] = {"launch",     "block",        "thread_insts",
-                                         "warp_insts", "mem_requests", NULL};
 
 /* The columns that a table may give as numbers are those before this one. */
 enum { NUMBER_COLUMNS = TBP_SOURCE_ID };
+
+enum { PROGRESS_LAUNCHES = 1 << 14 };
 
 typedef struct {
     uint64_t id, line;
@@ -22,12 +23,7 @@ typedef struct {
 } launch_row;
 
 typedef struct {
-    uint64_t launch, block, line;
-    uint64_t counts[TBP_BLOCK_COLUMN_COUNT];
-} block_row;
-
-typedef struct {
-    const char *launches_name, *blocks_name;
+    const char *launches_name;
     int columns[NUMBER_COLUMNS];
     TBP_VECTOR(int) extra_columns; /* any others; those with numbers become metrics */
     tbp_pool extra_names;
@@ -35,7 +31,7 @@ typedef struct {
     tbp_pool kernels;
     TBP_VECTOR(launch_row) launches;
     TBP_VECTOR(uint64_t) cells;
-    TBP_VECTOR(block_row) blocks;
+    tbp_block_table blocks;
 } table;
 
 static bool take_launch(table *rows, const tbp_csv *csv, int id_column, int kernel_column,
@@ -62,10 +58,13 @@ static bool take_launch(table *rows, const tbp_csv *csv, int id_column, int kern
                                         tbp_csv_notation(csv)),
                       diag))
             return false;
-    char *kernel = tbp_to_utf8(tbp_csv_text(csv, kernel_column), diag);
+    const char *kernel = tbp_csv_text(csv, kernel_column);
+    char *converted = NULL;
+    if (!tbp_is_utf8(kernel))
+        kernel = converted = tbp_to_utf8(kernel, diag);
     bool ok = kernel && tbp_pool_add(&rows->kernels, kernel, &row.kernel, diag) &&
               TBP_PUSH(&rows->launches, row, diag);
-    free(kernel);
+    free(converted);
     return ok;
 }
 
@@ -104,67 +103,10 @@ static bool read_launches(table *rows, tbp_stream *stream, tbp_diag *diag)
     return read == TBP_READ_END;
 }
 
-static bool read_blocks(table *rows, tbp_stream *stream, tbp_diag *diag)
-{
-    tbp_csv *csv = tbp_csv_open(stream, block_keys, diag);
-    if (!csv)
-        return false;
-    int launch_column = tbp_csv_column(csv, "launch"), block_column = tbp_csv_column(csv, "block");
-    int columns[TBP_BLOCK_COLUMN_COUNT];
-    for (int column = 0; column < TBP_BLOCK_COLUMN_COUNT; column++)
-        columns[column] = tbp_csv_column(csv, tbp_column_key(column));
-    tbp_read read = TBP_READ_FAILED;
-    bool ok = true;
-    while (ok && (read = tbp_csv_next(csv, diag)) == TBP_READ_OK) {
-        block_row row = {.line = tbp_stream_line_number(stream)};
-        ok = tbp_csv_count(csv, launch_column, TBP_CELL_NEEDED, &row.launch, diag) &&
-             tbp_csv_count(csv, block_column, TBP_CELL_NEEDED, &row.block, diag);
-        for (int column = 0; ok && column < TBP_BLOCK_COLUMN_COUNT; column++)
-            ok = tbp_csv_count(csv, columns[column],
-                               column < TBP_BLOCK_FIRST_OPTIONAL ? TBP_CELL_NEEDED
-                                                                 : TBP_CELL_OPTIONAL,
-                               &row.counts[column], diag);
-        ok = ok && TBP_PUSH(&rows->blocks, row, diag);
-    }
-    tbp_csv_close(csv);
-    return read == TBP_READ_END;
-}
-
 static int compare_launches(const void *left, const void *right)
 {
     const launch_row *a = left, *b = right;
     return a->id != b->id ? TBP_COMPARE(a->id, b->id) : TBP_COMPARE(a->line, b->line);
-}
-
-static int compare_blocks(const void *left, const void *right)
-{
-    const block_row *a = left, *b = right;
-    if (a->launch != b->launch)
-        return TBP_COMPARE(a->launch, b->launch);
-    return a->block != b->block ? TBP_COMPARE(a->block, b->block) : TBP_COMPARE(a->line, b->line);
-}
-
-static bool gather_blocks(const table *rows, const block_row *first, size_t count,
-                          tbp_blocks *blocks, tbp_diag *diag)
-{
-    if (!tbp_blocks_init(blocks, count, diag))
-        return false;
-    for (size_t block = 0; block < count; block++) {
-        const block_row *row = first + block;
-        if (row->block != block)
-            return tbp_fail(diag,
-                            "%s:%" PRIu64 ": block %" PRIu64 " of launch %" PRIu64
-                            " %s; give each block one row, numbered from 0",
-                            rows->blocks_name, row->line, TBP_MIN(row->block, (uint64_t)block),
-                            row->launch, row->block < block ? "is repeated" : "is missing");
-        for (int column = 0; column < TBP_BLOCK_COLUMN_COUNT; column++) {
-            if (!tbp_known(row->counts[column]))
-                tbp_blocks_drop(blocks, column);
-            if (blocks->columns[column])
-                blocks->columns[column][block] = row->counts[column];
-        }
-    }
-    return true;
 }
 
 static bool add_launch(const table *rows, const launch_row *row, const tbp_blocks *blocks,
@@ -184,10 +126,9 @@ static bool add_launch(const table *rows, const launch_row *row, const tbp_block
                           row->line, row->id, diag->error);
 }
 
-static bool add_launches(const table *rows, tbp_builder *builder, tbp_diag *diag)
+static bool add_launches(table *rows, tbp_builder *builder, tbp_diag *diag)
 {
-    const block_row *blocks = rows->blocks.items;
-    size_t next = 0, without_blocks = 0;
+    size_t without_blocks = 0;
     for (size_t i = 0; i < rows->launches.count; i++) {
         const launch_row *row = &rows->launches.items[i];
         if (i && row->id == row[-1].id)
@@ -195,34 +136,29 @@ static bool add_launches(const table *rows, tbp_builder *builder, tbp_diag *diag
                             "%s:%" PRIu64 ": launch %" PRIu64 " is in line %" PRIu64
                             " too; give each launch a number of its own",
                             rows->launches_name, row->line, row->id, row[-1].line);
-        size_t first = next;
-        while (next < rows->blocks.count && blocks[next].launch == row->id)
-            next++;
-        without_blocks += next == first;
-        tbp_blocks counts = {0};
-        bool ok =
-            (next == first || gather_blocks(rows, blocks + first, next - first, &counts, diag)) &&
-            add_launch(rows, row, next > first ? &counts : NULL, builder, diag);
+        tbp_blocks counts;
+        bool ok = tbp_block_table_take(&rows->blocks, row->id, &counts, diag) &&
+                  add_launch(rows, row, counts.count ? &counts : NULL, builder, diag) &&
+                  (i % PROGRESS_LAUNCHES || tbp_progress(diag, "packing", i, rows->launches.count));
+        without_blocks += !counts.count;
         tbp_blocks_free(&counts);
         if (!ok)
             return false;
     }
-    if (next < rows->blocks.count)
-        return tbp_fail(diag, "%s:%" PRIu64 ": launch %" PRIu64 " is not in %s", rows->blocks_name,
-                        blocks[next].line, blocks[next].launch, rows->launches_name);
-    return !rows->blocks_name || !without_blocks ||
+    if (!tbp_block_table_check_used(&rows->blocks, rows->launches_name, diag))
+        return false;
+    return !rows->blocks.name || !without_blocks ||
            tbp_builder_note(builder, diag, "%zu of %zu launches have no rows in the block table",
                             without_blocks, rows->launches.count);
 }
 
 bool tbp_table_read(tbp_stream *launches, tbp_stream *blocks, tbp_builder *builder, tbp_diag *diag)
 {
-    table rows = {.launches_name = tbp_stream_name(launches),
-                  .blocks_name = blocks ? tbp_stream_name(blocks) : NULL};
-    bool ok = read_launches(&rows, launches, diag) && (!blocks || read_blocks(&rows, blocks, diag));
+    table rows = {.launches_name = tbp_stream_name(launches)};
+    bool ok = read_launches(&rows, launches, diag) &&
+              (!blocks || tbp_block_table_read(&rows.blocks, blocks, diag));
     if (ok) {
         tbp_sort(rows.launches.items, rows.launches.count, sizeof(launch_row), compare_launches);
-        tbp_sort(rows.blocks.items, rows.blocks.count, sizeof(block_row), compare_blocks);
         ok = add_launches(&rows, builder, diag);
     }
     tbp_pool_free(&rows.kernels);
@@ -231,7 +167,7 @@ bool tbp_table_read(tbp_stream *launches, tbp_stream *blocks, tbp_builder *build
     free(rows.extras.items);
     free(rows.extra_columns.items);
     tbp_pool_free(&rows.extra_names);
-    free(rows.blocks.items);
+    tbp_block_table_free(&rows.blocks);
     return ok;
 }
 

@@ -278,6 +278,38 @@ bool tbp_csv_detect(const char *head, size_t size, const char *const *keys)
     return found;
 }
 
+/*
+ * Nearly every row of a large table has no quote, and no blank to trim. Such a line needs no
+ * parser. Any other is left as it was found, for libcsv.
+ */
+static bool split_if_plain(tbp_csv *csv, tbp_span line, row *cells)
+{
+    if (!TBP_RESERVE(&cells->text, line.size + 1, cells->diag) ||
+        !TBP_RESERVE(&cells->starts, TBP_MIN(line.size, (size_t)COLUMNS_MAX) + 2, cells->diag))
+        return false;
+    unsigned char delimiter = csv_get_delim(&csv->parser), *text = cells->text.items;
+    size_t *starts = cells->starts.items, count = 1;
+    starts[0] = 0;
+    for (size_t at = 0; at < line.size; at++) {
+        unsigned char byte = (unsigned char)line.data[at];
+        text[at] = byte;
+        if (byte == delimiter && count < COLUMNS_MAX) {
+            text[at] = '\0';
+            starts[count++] = at + 1;
+        } else if (byte <= '"' || byte > '~' || byte == delimiter) {
+            bool is_inner_blank = byte == ' ' && at > starts[count - 1] && line.data[at + 1] &&
+                                  line.data[at + 1] != (char)delimiter;
+            if (!is_inner_blank)
+                return false;
+        }
+    }
+    text[line.size] = '\0';
+    cells->text.count = line.size + 1;
+    cells->starts.count = count;
+    cells->whole = true;
+    return true;
+}
+
 /* A quoted cell may span lines. */
 static tbp_read read_row(tbp_csv *csv, tbp_diag *diag)
 {
@@ -293,6 +325,8 @@ static tbp_read read_row(tbp_csv *csv, tbp_diag *diag)
         }
         if (read != TBP_READ_OK)
             return read;
+        if (!size && split_if_plain(csv, line, &csv->current))
+            break;
         if (!parse_line(csv, line, &csv->current))
             return TBP_READ_FAILED;
         size += line.size + 1;

@@ -13,16 +13,19 @@ static const char digits[] = "0123456789";
 
 static uint64_t append_digit(uint64_t count, char digit)
 {
-    return tbp_add(tbp_multiply(count, 10), (uint64_t)(digit - '0'));
+    return count > TBP_COUNT_MAX / 10 ? TBP_UNKNOWN : tbp_add(count * 10, (uint64_t)(digit - '0'));
 }
 
 bool tbp_parse_count(const char *text, uint64_t *count)
 {
-    *count = 0;
+    enum { SAFE_DIGITS = 18 };
+    uint64_t value = 0;
     const char *at = text;
     for (; *at >= '0' && *at <= '9'; at++)
-        *count = append_digit(*count, *at);
-    return at > text && !*at && tbp_known(*count);
+        value =
+            at - text < SAFE_DIGITS ? 10 * value + (uint64_t)(*at - '0') : append_digit(value, *at);
+    *count = value;
+    return at > text && !*at && tbp_known(value);
 }
 
 bool tbp_parse_real(const char *text, double *value)

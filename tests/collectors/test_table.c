@@ -25,6 +25,8 @@ TEST(files_as_people_save_them_equal_the_clean_one)
         "1;sum;12;32;2.345\r;;;;\r0;caf\xe9(int, int);1.000;256;1.500.000\r",
         "kernel\tlaunch\tgrid_x\tblock_x\tduration_ns\t\n"
         "café(int, int)\t0,0\t1 000\t256,0\t1,5E+06\t\nsum\t1\t12\t32\t2345,4\t\n",
+        "launch,kernel,grid_x,block_x,duration_ns\n"
+        "0,\"café(int, int)\",1000,256,1500000\n1 ,sum ,12, 32,2345 \n",
         "launch, kernel, grid_x, block_x, duration_ns\n"
         "0.000, \"café(int, int)\", 1000.000, 256.000, 1.5e6\n1.000, sum, 12.000, 32.000, 2345\n",
         "launch,kernel,grid_x,block_x,duration_ns\n"
@@ -89,6 +91,29 @@ TEST(blocks_join_their_launch_by_its_own_number)
     assert_contains(warnings, "1 of 2 launches have no rows");
 }
 
+TEST(a_long_block_table_reads_the_same_in_any_order)
+{
+    enum { BLOCKS = 2501 };
+    uint64_t checksums[2];
+    for (int shuffled = 0; shuffled < 2; shuffled++) {
+        write_text("p/launches.csv", "kernel\na\n");
+        FILE *file = fopen("p/blocks.csv", "we");
+        require(file);
+        fputs("launch,block,thread_insts,warp_insts,mem_requests,barriers\n", file);
+        for (int row = 0; row < BLOCKS; row++) {
+            int block = shuffled ? row * 7 % BLOCKS : row;
+            fprintf(file, "0,%d,%d,%d,7,%s\n", block, 32 * block, block / 9,
+                    block == 2000 ? "" : "1");
+        }
+        fclose(file);
+        const tbp_profile *profile = import("p");
+        assert_int_equal(tbp_value(profile, 0, TBP_THREAD_INSTS), 16 * BLOCKS * (BLOCKS - 1));
+        assert_false(tbp_known(tbp_value(profile, 0, TBP_BARRIERS)));
+        checksums[shuffled] = profile->checksum;
+    }
+    assert_int_equal(checksums[0], checksums[1]);
+}
+
 TEST(bad_block_rows_are_named)
 {
     assert_fails(with_blocks("7,0,1,1,1\n"), "counts for 1 blocks, but the grid has 2");
@@ -101,4 +126,4 @@ TEST(bad_block_rows_are_named)
 RUN_TESTS(CASE(missing_values_are_unknown_and_missing_dimensions_are_one),
           CASE(files_as_people_save_them_equal_the_clean_one), CASE(utf16_is_read),
           CASE(bad_launch_rows_are_named), CASE(blocks_join_their_launch_by_its_own_number),
-          CASE(bad_block_rows_are_named))
+          CASE(a_long_block_table_reads_the_same_in_any_order), CASE(bad_block_rows_are_named))

@@ -141,12 +141,22 @@ static const char *exact_text(cell *value)
     return value->exact ? value->exact : cell_text(value, AS_TEXT);
 }
 
+/* Most of a million-row table's time would otherwise go to fprintf. */
+static void print_count(FILE *file, uint64_t count)
+{
+    char digits[20], *end = digits + sizeof digits, *first = end;
+    do
+        *--first = (char)('0' + count % 10);
+    while (count /= 10);
+    fwrite_unlocked(first, 1, (size_t)(end - first), file);
+}
+
 static void print_csv_cell(FILE *file, cell value, column_style style)
 {
     if (is_text_style(style))
         tbp_csv_write_text(file, exact_text(&value));
     else if (is_count_style(style) && tbp_known(value.count))
-        fprintf(file, "%" PRIu64, value.count);
+        print_count(file, value.count);
     else if (isfinite(cell_number(&value, style)))
         fprintf(file, style == AS_CYCLES ? "%.0f" : "%.15g", value.real);
 }
@@ -159,7 +169,7 @@ void print_table_csv(FILE *file, const table *source)
         for (int i = 0; i < kind->column_count; i++) {
             if (!kind->columns[i].key)
                 continue;
-            fputs(separator, file);
+            fputs_unlocked(separator, file);
             separator = ",";
             if (line)
                 print_csv_cell(file, kind->get(source->data, table_row(source, line - 1), i),
@@ -167,7 +177,7 @@ void print_table_csv(FILE *file, const table *source)
             else
                 tbp_csv_write_text(file, kind->columns[i].key);
         }
-        fputc('\n', file);
+        fputc_unlocked('\n', file);
     }
 }
 
