@@ -21,6 +21,7 @@ include core/local.mk
 include core/trace/local.mk
 include core/ptx/local.mk
 include core/plan/local.mk
+include core/space/local.mk
 include core/online/local.mk
 include core/model/local.mk
 include collectors/local.mk
