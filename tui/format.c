@@ -54,6 +54,14 @@ short_text format_amount(double amount)
     return format_short("%s%c", format_real(amount).text, *prefix);
 }
 
+short_text format_figure(double value)
+{
+    if (!isfinite(value))
+        return unknown;
+    return value >= 999.95 && value < 1e12 ? format_count((uint64_t)round(value))
+                                           : format_short("%.4g", value);
+}
+
 short_text format_ratio(double ratio)
 {
     return ratio < 9.95 ? format_short("%.1f", ratio) : format_amount(ratio);

@@ -12,6 +12,7 @@ short_text format_short(const char *format, ...) TBP_PRINTF(1, 2);
 short_text format_count(uint64_t count);   /* 1,234,567 */
 short_text format_amount(double amount);   /* 1.23M */
 short_text format_real(double value);      /* 0.123, 12.3, 1234 */
+short_text format_figure(double value);    /* 3.934e-12, 0.5536, 17,793 */
 short_text format_ratio(double ratio);     /* 4.2, 42 */
 short_text format_percent(double percent); /* 0.12%, 2.4%, 100% */
 short_text format_error(double percent);   /* +0.61% */

@@ -117,3 +117,14 @@ embedded_themes.c: $(theme_files) Makefile
 nodist_libtui_a_SOURCES = embedded_demo.c embedded_themes.c
 CLEANFILES += $(nodist_libtui_a_SOURCES)
 EXTRA_DIST += $(demo_files) $(theme_files)
+
+libtui_a_SOURCES += \
+	tui/browser/space.c tui/browser/space.h \
+	tui/commands/carve.c \
+	tui/commands/explore.c \
+	tui/space_document.c tui/space_document.h \
+	tui/tables/carving.c \
+	tui/tables/configurations.c tui/tables/configurations.h \
+	tui/tables/exploration.c tui/tables/exploration.h \
+	tui/views/space.c \
+	tui/views/space_plots.c

@@ -14,7 +14,8 @@
 static const command *const commands[] = {
     &browse_command,  &demo_command,     &record_command,   &import_command,  &info_command,
     &kernels_command, &launches_command, &clusters_command, &regions_command, &blocks_command,
-    &plan_command,    &export_command,   &simulate_command, &project_command, &keys_command,
+    &plan_command,    &export_command,   &simulate_command, &project_command, &explore_command,
+    &carve_command,   &keys_command,
 };
 
 static const command *find_command(const char *name)

@@ -76,6 +76,19 @@ static bool has_byte_order_mark(const char *head)
            memcmp(head, "\xef\xbb\xbf", 3) == 0;
 }
 
+bool tbp_file_is_source(const char *path)
+{
+    tbp_diag ignored = {0};
+    char *head = tbp_alloc(HEAD_SIZE + 1, 1, &ignored);
+    tbp_source source = {path, &(tbp_import_options){0}, tbp_stream_open_text(path, &ignored), "",
+                         0};
+    bool found = head && source.stream && read_head(&source, head, &ignored) &&
+                 find_importer(&source, false);
+    tbp_stream_close(source.stream);
+    free(head);
+    return found;
+}
+
 /* Passes over lines until half of the head is used up. */
 static bool skip_output(tbp_stream *stream, tbp_builder *builder, size_t *skipped, tbp_diag *diag)
 {

@@ -15,6 +15,8 @@ tbp_profile *tbp_import(const char *path, const tbp_import_options *options, tbp
 
 /* Whether some importer would take the folder. */
 bool tbp_folder_is_source(const char *path);
+/* The same for the start of a file. */
+bool tbp_file_is_source(const char *path);
 
 typedef struct {
     const char *path;

@@ -1,6 +1,7 @@
 /* The browser's life, and the way of an event through it. */
 #include "tui/browser/browser.h"
 
+#include "tui/browser/space.h"
 #include "tui/text_width.h"
 
 #include <stdarg.h>
@@ -33,7 +34,7 @@ void complain(browser *app, const char *format, ...)
 
 void show_error(browser *app, const char *message)
 {
-    open_page(app, "That did not work", app->work.state ? NULL : open_picker);
+    open_page(app, "That did not work", is_open(&app->work) ? NULL : open_picker);
     add_line(app, ROLE_TEXT, NULL, "%s", message);
 }
 
@@ -174,6 +175,10 @@ static void handle(browser *app, const event *what)
         modal_event(app, what);
     } else if (app->dialog.kind) {
         dialog_event(app, what);
+    } else if (app->work.space) {
+        current_list(app);
+        if (!space_event(app, what) && !preference_event(app, what))
+            general_event(app, what);
     } else if (app->work.state) {
         current_list(app);
         if (!tuning_event(app, what) && !current_view(&app->work)->event(app, what) &&

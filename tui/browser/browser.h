@@ -66,6 +66,7 @@ typedef struct {
 
 /* All that belongs to the open profile. */
 struct workspace {
+    space_browsing *space; /* for a table of configurations; then only the first list is in use */
     document *doc;
     analysis *state; /* NULL until a profile is open; may lag behind history.draft */
     history history;
@@ -86,6 +87,11 @@ struct workspace {
     bool list_is_stale;
     view_states views;
 };
+
+static inline bool is_open(const workspace *work)
+{
+    return work->state || work->space;
+}
 
 struct browser {
     const invocation *call; /* its options apply to the first profile opened */

@@ -4,6 +4,7 @@
 #include "core/base/output.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
+#include "tui/browser/space.h"
 
 #include <string.h>
 
@@ -42,11 +43,19 @@ static void finish_export(browser *app, void *data, task_outcome outcome, const 
     free(task);
 }
 
+static bool check_not_input(const workspace *work, const char *path, tbp_diag *diag)
+{
+    if (!work->space)
+        return check_not_profile(work->doc, path, diag);
+    return !tbp_path_is_same(path, work->space->doc->table->path) ||
+           tbp_fail(diag, "%s: that is the open table; choose another name", path);
+}
+
 static void start_export(browser *app, const task_kind *kind, const char *path)
 {
     stop_task(app, TASK_SUPERSEDED); /* which may replace the analysis */
     export *task = tbp_alloc(1, sizeof *task, &app->diag);
-    if (!task || !check_not_profile(app->work.doc, path, &app->diag) ||
+    if (!task || !check_not_input(&app->work, path, &app->diag) ||
         !tbp_settings_copy(&task->settings, &app->work.history.draft, &app->diag)) {
         show_error(app, app->diag.error);
         free(task);

@@ -1,6 +1,8 @@
 /* What surrounds every view: tabs, the headline figures, the status line and the key bar. */
 #include "tui/browser/browser.h"
 
+#include "tui/browser/space.h"
+
 enum { SIDE_PANEL_FROM = 120, SIDE_PANEL_WIDTH = 28, LOW_PANEL_HEIGHT = 5, GAP = 3 };
 
 /* How the tabs shrink. The current view always keeps its whole name. */
@@ -159,8 +161,10 @@ static void draw_key_bar(const browser *app, area line)
         draw_hints(app, &line, busy, 0);
     } else if (app->dialog.kind) {
         draw_hints(app, &line, dialog_hints(&app->dialog), 0);
-    } else if (app->work.state) {
+    } else if (is_open(&app->work)) {
         const key_hint *end = app->work.tuner.active ? tuning_end : usual_end;
+        while (app->work.space && end->action != ACT_HELP)
+            end++;
         int reserved = 0;
         for (const key_hint *hint = end; hint->label; hint++)
             reserved += hint_width(app, line, hint);
@@ -186,8 +190,13 @@ void browser_draw(browser *app)
 {
     area screen = canvas_start(&app->screen);
     area key_bar = cut_bottom(&screen, 1), status = cut_bottom(&screen, 1);
-    draw_title(&app->work, cut_top(&screen, 1));
-    area headline = cut_top(&screen, 1);
+    area title = cut_top(&screen, 1), headline = cut_top(&screen, 1);
+    if (app->work.space) {
+        draw_space_heading(app->work.space, title, headline);
+        space_view.draw(app, current_list(app), screen);
+    } else {
+        draw_title(&app->work, title);
+    }
     if (app->work.state) {
         draw_headline(&app->work, headline);
         draw_workspace(app, screen);

@@ -1,6 +1,7 @@
 /* Moving between views and within their tables. */
 #include "tui/browser/browser.h"
 
+#include "tui/browser/space.h"
 #include "tui/text_width.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ const place *current_place(const workspace *work)
 
 const view *current_view(const workspace *work)
 {
-    return views[current_place(work)->view];
+    return work->space ? &space_view : views[current_place(work)->view];
 }
 
 size_t current_kernel(const workspace *work)
@@ -160,7 +161,7 @@ static void go_back(browser *app)
     workspace *work = &app->work;
     if (*current_list(app)->filter_text) {
         clear_filter(app);
-    } else if (app->tasks.kind &&
+    } else if (app->tasks.kind && work->state &&
                !tbp_settings_equal(&work->history.draft, &work->state->settings)) {
         stop_task(app, TASK_CANCELLED);
     } else if (work->depth) {

@@ -3,6 +3,7 @@
 
 #include "core/base/path.h"
 #include "core/base/text.h"
+#include "tui/browser/space.h"
 #include "tui/commands/command.h"
 
 #include <dirent.h>
@@ -23,6 +24,7 @@ void close_workspace(workspace *work)
     free(work->recovered_from);
     analysis_free(work->state);
     document_free(work->doc);
+    space_browsing_free(work->space);
     *work = (workspace){0};
 }
 
@@ -32,14 +34,29 @@ typedef struct {
     bool picked;
     document *doc;
     analysis *state;
+    space_browsing *space; /* instead of those two */
 } loading;
 
 static bool load(void *data, tbp_diag *diag)
 {
     loading *task = data;
+    if (task->path && is_space_file(task->call, task->path)) {
+        task->space = space_browsing_open(task->call, task->path, diag);
+        return task->space != NULL;
+    }
     task->doc = open_document(task->call, task->path, diag);
     task->state = task->doc ? analyse_as_asked(task->call, task->doc, diag) : NULL;
     return task->state != NULL;
+}
+
+static void start_on_profile(browser *app)
+{
+    workspace *work = &app->work;
+    work->launch = costliest_launch(work->state);
+    if (!history_start(&work->history, &work->state->settings, &app->diag))
+        app->quit = app->failed = true;
+    if (!option_value(app->call, OPT_SETTINGS))
+        offer_saved_tuning(app);
 }
 
 static void adopt(browser *app, const loading *task)
@@ -52,16 +69,14 @@ static void adopt(browser *app, const loading *task)
     work->state = task->state;
     work->notes = app->tasks.worker.warnings;
     app->tasks.worker.warnings = (tbp_pool){0};
-    work->launch = costliest_launch(task->state);
+    work->space = task->space;
     work->selected = work->tuner.knob.kernel = TBP_NONE;
     work->trail[0] = (place){VIEW_KERNELS, TBP_NONE, TBP_NONE};
     work->list_is_stale = true;
-    if (!history_start(&work->history, &task->state->settings, &app->diag))
-        app->quit = app->failed = true;
     if (work->notes.strings.count && !*app->message)
         complain(app, "%s", work->notes.strings.items[0]);
-    if (!option_value(app->call, OPT_SETTINGS))
-        offer_saved_tuning(app);
+    if (work->state)
+        start_on_profile(app);
     app->call = &no_options;
 }
 
@@ -75,7 +90,7 @@ static void finish_loading(browser *app, void *data, task_outcome outcome, const
         app->quit = app->failed = true;
     } else if (outcome == TASK_FAILED) {
         show_error(app, error);
-    } else if (!app->work.state) {
+    } else if (!is_open(&app->work)) {
         open_picker(app);
     }
     if (outcome != TASK_DONE)
@@ -117,7 +132,7 @@ static void pick(browser *app, const char *value)
 
 static void close_picker(browser *app)
 {
-    app->quit = !app->work.state;
+    app->quit = !is_open(&app->work);
 }
 
 static void add_path(browser *app, const char *folder, const char *name, bool folders)

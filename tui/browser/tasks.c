@@ -1,5 +1,6 @@
 #include "tui/browser/browser.h"
 
+#include "tui/browser/space.h"
 #include "tui/commands/console.h"
 
 static void finish_task(browser *app, task_outcome if_not_done)
@@ -79,6 +80,8 @@ void start_needed_task(browser *app)
 {
     workspace *work = &app->work;
     const tbp_settings *draft = &work->history.draft;
+    if (work->space)
+        start_exploring(app);
     if (!work->state || app->quit || (app->tasks.kind && app->tasks.kind->modal) ||
         is_being_analysed(app, draft))
         return;

@@ -1,5 +1,6 @@
 #include "tui/browser/terminal.h"
 #include "tui/commands/command.h"
+#include "tui/space_document.h"
 
 #include <signal.h>
 #include <string.h>
@@ -27,6 +28,8 @@ static _Noreturn void die_of(int number)
 static int browse(const invocation *call, const char *path, tbp_diag *diag)
 {
     if (!terminal_is_usable()) {
+        if (path && *path && is_space_file(call, path))
+            return explore_command.run(call, diag);
         if (path)
             return report_on_profile(call, summarize, diag);
         tbp_set_error(diag, "the file picker needs a terminal; name a profile or a command");
@@ -57,10 +60,10 @@ static int run_demo(const invocation *call, tbp_diag *diag)
 
 const command browse_command = {
     .name = "browse",
-    .usage = "[PROFILE]",
+    .usage = "[PROFILE | TABLE]",
     .summary = "inspect and tune in the terminal; the default command",
     .example = "app.tbp --gpu rtx2060",
-    .options = BROWSER_OPTIONS,
+    .options = BROWSER_OPTIONS | COLUMN_OPTIONS,
     .most_arguments = 1,
     .run = run_browse,
 };

@@ -146,6 +146,14 @@ bool print_table(const invocation *call, const table *source, tbp_diag *diag)
     return true;
 }
 
+void print_section(const char *heading, table source)
+{
+    if (!source.row_count)
+        return;
+    printf("\n%s", heading);
+    print_table_text(stdout, &source);
+}
+
 void print_summary(FILE *file, const analysis *state)
 {
     const double *thresholds = state->settings.thresholds;

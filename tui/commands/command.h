@@ -20,8 +20,10 @@ typedef struct {
 
 extern const command blocks_command;
 extern const command browse_command;
+extern const command carve_command;
 extern const command clusters_command;
 extern const command demo_command;
+extern const command explore_command;
 extern const command export_command;
 extern const command import_command;
 extern const command info_command;
@@ -55,6 +57,9 @@ int report_on_profile(const invocation *call, analysis_report *report, tbp_diag 
 
 /* To standard output, in the format asked for. */
 bool print_table(const invocation *call, const table *source, tbp_diag *diag);
+
+/* As text, after an empty line and `heading`; nothing for a table without rows. */
+void print_section(const char *heading, table source);
 
 /* A few lines on the sample and its error. */
 void print_summary(FILE *file, const analysis *state);

@@ -3,6 +3,7 @@
 #include "core/base/number.h"
 #include "core/base/text.h"
 #include "core/sampling/method.h"
+#include "core/space/predictor.h"
 #include "tui/format.h"
 
 #include <getopt.h>
@@ -50,6 +51,18 @@ static bool is_list(const char *text, tbp_diag *diag)
 static bool is_method(const char *text, tbp_diag *diag)
 {
     return tbp_find_method(text, diag) != NULL;
+}
+
+static bool is_predictor(const char *text, tbp_diag *diag)
+{
+    return tbp_find_space_method(text, diag) != NULL;
+}
+
+static bool is_not_negative(const char *text, tbp_diag *diag)
+{
+    double value;
+    return (tbp_parse_real(text, &value) && value >= 0) ||
+           tbp_fail(diag, "\"%s\" is no number of 0 or more", text);
 }
 
 static bool is_mode(const char *text, tbp_diag *diag)
@@ -108,6 +121,23 @@ static const struct {
     [OPT_VERSUS] = {"versus", 0, "RESULTS", NULL, "a second configuration's, for the speed-up"},
     [OPT_REFINE] = {"refine", 0, "NEXT", NULL,
                     "write a plan that looks longer at unsettled regions"},
+    [OPT_RESPONSE] = {"response", 0, "COLUMN", NULL, "what was measured; may be repeated"},
+    [OPT_PARAMETERS] = {"parameters", 0, "A,B", NULL, "what was set (the columns before that)"},
+    [OPT_MAXIMIZE] = {"maximize", 0, NULL, NULL, "a higher response is better"},
+    [OPT_PREDICTOR] = {"method", 0, "NAME", is_predictor, "auto (default), stargazer or starchart"},
+    [OPT_TEST] = {"test", 0, "TABLE", NULL, "predict these configurations"},
+    [OPT_TRAIN] = {"train", 0, "N", is_positive, "fit so many rows, and hold out the rest (4000)"},
+    [OPT_NEXT] = {"next", 0, "N", is_count, "suggest so many configurations to measure (5)"},
+    [OPT_LOG] = {"log", 0, NULL, NULL, "fit the logarithm of the response"},
+    [OPT_BINARY] = {"binary", 0, NULL, NULL, "let Stargazer use two-valued and named parameters"},
+    [OPT_THETA] = {"theta", 0, "X", is_not_negative, "the gain in R2 it asks of a parameter (0)"},
+    [OPT_PHI] = {"phi", 0, "X", is_not_negative, "and of a pair of them (0)"},
+    [OPT_KEEP] = {"keep", 0, "PERCENT", is_percent,
+                  "the largest slack that keeps no more than this"},
+    [OPT_SLACK] = {"slack", 0, "PERCENT", is_not_negative, "keep what is beaten by no more (0)"},
+    [OPT_REQUIRE] = {"require", 0, "'CONDITION'", NULL, "cut the rest first; may be repeated"},
+    [OPT_ALL_ROWS] = {"all", 0, NULL, NULL, "list every configuration, kept or not"},
+    [OPT_FAITHFUL] = {"faithful", 0, NULL, NULL, "use the paper's formulas unchanged"},
     [OPT_THEME] = {"theme", 0, "NAME", NULL, "the colours, even if NO_COLOR is set"},
     [OPT_ASCII] = {"ascii", 0, NULL, NULL, "draw with ASCII only"},
     [OPT_NO_MOUSE] = {"no-mouse", 0, NULL, NULL, "leave the mouse to the terminal"},
@@ -193,6 +223,20 @@ const char *option_value(const invocation *call, option_id id)
         if (call->options.items[i].id == id)
             return call->options.items[i].value;
     return NULL;
+}
+
+uint64_t option_count(const invocation *call, option_id id, uint64_t otherwise)
+{
+    uint64_t count;
+    const char *text = option_value(call, id);
+    return text && tbp_parse_count(text, &count) ? count : otherwise;
+}
+
+double option_real(const invocation *call, option_id id, double otherwise)
+{
+    double value;
+    const char *text = option_value(call, id);
+    return text && tbp_parse_real(text, &value) ? value : otherwise;
 }
 
 const char *option_name(option_id id)

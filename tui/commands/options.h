@@ -44,6 +44,22 @@ typedef enum {
     OPT_ANY_GPU,
     OPT_VERSUS,
     OPT_REFINE,
+    OPT_RESPONSE,
+    OPT_PARAMETERS,
+    OPT_MAXIMIZE,
+    OPT_PREDICTOR,
+    OPT_TEST,
+    OPT_TRAIN,
+    OPT_NEXT,
+    OPT_LOG,
+    OPT_BINARY,
+    OPT_THETA,
+    OPT_PHI,
+    OPT_KEEP,
+    OPT_SLACK,
+    OPT_REQUIRE,
+    OPT_ALL_ROWS,
+    OPT_FAITHFUL,
     OPT_THEME,
     OPT_ASCII,
     OPT_NO_MOUSE,
@@ -78,6 +94,9 @@ void invocation_free(invocation *call);
 
 /* The last value given, or NULL. */
 const char *option_value(const invocation *call, option_id id);
+/* The same for an option whose form is checked, with `otherwise` when it is not given. */
+uint64_t option_count(const invocation *call, option_id id, uint64_t otherwise);
+double option_real(const invocation *call, option_id id, double otherwise);
 const char *option_name(option_id id);
 void print_options(FILE *file, option_set accepted);
 

@@ -64,14 +64,6 @@ static bool print_json(const projected *answer, tbp_diag *diag)
     return tbp_json_write(stdout, root, diag);
 }
 
-static void print_section(const char *heading, table source)
-{
-    if (!source.row_count)
-        return;
-    printf("\n%s", heading);
-    print_table_text(stdout, &source);
-}
-
 static bool print(const invocation *call, const projected *answer, tbp_diag *diag)
 {
     table program = program_table(answer);

@@ -34,6 +34,8 @@ static short_text format_number(const cell *value, column_style style)
     case AS_MEASURE:
         return value->real >= 1000 || value->real == floor(value->real) ? format_amount(value->real)
                                                                         : format_real(value->real);
+    case AS_FIGURE:
+        return format_figure(value->real);
     case AS_PERCENT:
         return format_percent(value->real);
     case AS_ERROR:

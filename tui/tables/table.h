@@ -17,6 +17,7 @@ typedef enum {
     AS_CYCLES,
     AS_REAL,
     AS_MEASURE, /* of any size */
+    AS_FIGURE,  /* the same, to four digits and without a prefix */
     AS_PERCENT,
     AS_ERROR,
     AS_BAR,   /* a percentage; only the widget draws these two */

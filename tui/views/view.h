@@ -8,6 +8,7 @@
 
 typedef struct browser browser;
 typedef struct workspace workspace;
+typedef struct space_browsing space_browsing;
 
 typedef enum {
     VIEW_KERNELS,

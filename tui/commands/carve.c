@@ -1,0 +1,76 @@
+#include "tui/commands/command.h"
+#include "tui/commands/console.h"
+#include "tui/space_document.h"
+#include "tui/tables/exploration.h"
+
+static void review(const invocation *call, const space_document *doc, tbp_diag *diag)
+{
+    const tbp_carving *carving = doc->carving;
+    double share = 100 * (double)carving->kept / (double)carving->rated;
+    if (!option_value(call, OPT_GPU) && !tbp_find_column(doc->table, "blocks_per_sm") &&
+        !tbp_find_column(doc->table, "utilization"))
+        tbp_warn(diag, "occupancy is worked out for %s; choose another GPU with --gpu",
+                 doc->gpu.name);
+    if (share > option_real(call, OPT_KEEP, 100))
+        tbp_warn(diag, "the front alone is %s of the space, and all of it is kept",
+                 format_percent(share).text);
+    if (!carving->kept)
+        tbp_warn(diag, "no configuration fits the GPU and meets every --require");
+}
+
+static bool print(const invocation *call, const tbp_carving *carving, const table *kept,
+                  tbp_diag *diag)
+{
+    table summary = carving_table(carving);
+    console_end_progress();
+    if (option_value(call, OPT_CSV))
+        return print_table(call, kept, diag);
+    if (option_value(call, OPT_JSON))
+        return tbp_json_write(
+            stdout, tbp_json_with(record_json(&summary, 0), kept->kind->name, table_json(kept)),
+            diag);
+    print_record_text(stdout, &summary, 0);
+    print_section("", *kept);
+    return true;
+}
+
+static bool report(const invocation *call, const space_document *doc, tbp_diag *diag)
+{
+    configurations described;
+    size_t *rows = tbp_alloc(doc->space->row_count, sizeof *rows, diag);
+    bool ok = describe_configurations(&described, doc->space, NULL, doc->carving, diag) && rows;
+    table listed = {&described.kind, &described, 0, rows};
+    for (size_t row = 0; ok && row < doc->space->row_count; row++)
+        if (option_value(call, OPT_ALL_ROWS) || tbp_is_kept(doc->carving, row))
+            rows[listed.row_count++] = row;
+    review(call, doc, diag);
+    ok = ok && print(call, doc->carving, &listed, diag);
+    configurations_free(&described);
+    free(rows);
+    return ok;
+}
+
+static int run(const invocation *call, tbp_diag *diag)
+{
+    if (option_value(call, OPT_KEEP) && option_value(call, OPT_SLACK)) {
+        tbp_set_error(diag, "choose one of --keep and --slack");
+        return EXIT_USAGE;
+    }
+    space_document *doc = open_space(call, call->arguments.items[0], false, diag);
+    bool ok = doc && carve_as_asked(call, doc, diag) && report(call, doc, diag);
+    space_document_free(doc);
+    return exit_status(ok);
+}
+
+const command carve_command = {
+    .name = "carve",
+    .usage = "TABLE",
+    .summary = "keep the few configurations that are worth timing",
+    .example = "carve variants.csv --gpu rtx2060 --keep 4",
+    .options = FORMAT_OPTIONS | COLUMN_OPTIONS | OPTION(OPT_GPU) | OPTION(OPT_KEEP) |
+               OPTION(OPT_SLACK) | OPTION(OPT_REQUIRE) | OPTION(OPT_FAITHFUL) |
+               OPTION(OPT_ALL_ROWS),
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .run = run,
+};
