@@ -34,5 +34,6 @@ include tests/core/local.mk
 include tests/local.mk
 include tests/standin/local.mk
 include tests/simulators/local.mk
+include tests/space/local.mk
 include tests/fuzz/local.mk
 include tests/bench/local.mk

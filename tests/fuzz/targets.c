@@ -9,7 +9,11 @@
 #include "core/plan/log.h"
 #include "core/plan/projection.h"
 #include "core/sampling/settings_file.h"
+#include "core/space/carving.h"
+#include "core/space/exploration.h"
+#include "core/space/variant.h"
 
+#include <gsl/gsl_errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <zlib.h>
@@ -181,10 +185,53 @@ static bool run_ptx(const unsigned char *data, size_t size, tbp_diag *diag)
     return ok;
 }
 
+static void carve_and_free(const tbp_design_space *space, tbp_diag *diag)
+{
+    tbp_gpu gpu;
+    bool names_files = tbp_find_column(space->table, "ptx");
+    tbp_carving *carving = !names_files && tbp_gpu_load(TBP_DEFAULT_GPU, &gpu, diag)
+                               ? tbp_carving_new(space, &gpu, false, diag)
+                               : NULL;
+    if (carving)
+        tbp_carve(carving, (tbp_leniency){.keep_percent = 50}, diag);
+    tbp_carving_free(carving);
+}
+
+static bool run_space(const unsigned char *data, size_t size, tbp_diag *diag)
+{
+    enum { METHODS = 3, TRAINING_ROWS = 24 };
+    const tbp_exploration_request request = {.method = &tbp_space_methods[size % METHODS],
+                                             .fit.binary = true,
+                                             .most_training_rows = TRAINING_ROWS,
+                                             .suggestions = size % 2};
+    gsl_set_error_handler_off(); /* as the program does */
+    tbp_stream *stream = as_stream(data, size, diag);
+    tbp_space_table *table = stream ? tbp_space_table_read(stream, diag) : NULL;
+    tbp_design_space *space = table ? tbp_space_new(table, &(tbp_column_choice){0}, diag) : NULL;
+    tbp_exploration *found = space ? tbp_explore(space, &request, diag) : NULL;
+    bool ok = found != NULL;
+    if (found)
+        free(tbp_node_conditions(space, &found->tree, found->best_node, diag));
+    if (space)
+        carve_and_free(space, diag);
+    tbp_exploration_free(found);
+    tbp_space_free(space);
+    tbp_space_table_free(table);
+    tbp_stream_close(stream);
+    return ok;
+}
+
+/* The one file is both the PTX and, in a comment, the report of ptxas. */
+static bool run_variant(const unsigned char *data, size_t size, tbp_diag *diag)
+{
+    tbp_static_cost cost;
+    const char *path = as_file(data, size);
+    return tbp_variant_cost(&(tbp_variant){path, path, "", "8"}, &cost, diag);
+}
+
 const fuzz_target fuzz_targets[] = {
-    {"profile", run_profile},   {"trace", run_import},
-    {"table", run_table},       {"profiler", run_import},
-    {"log", run_log},           {"plan", run_plan},
-    {"settings", run_settings}, {"fatbin", run_fatbin},
-    {"ptx", run_ptx},           {0},
+    {"profile", run_profile},   {"trace", run_import},    {"table", run_table},
+    {"profiler", run_import},   {"log", run_log},         {"plan", run_plan},
+    {"settings", run_settings}, {"fatbin", run_fatbin},   {"ptx", run_ptx},
+    {"space", run_space},       {"variant", run_variant}, {0},
 };
