@@ -2,6 +2,7 @@
 
 #include "core/base/number.h"
 #include "core/base/output.h"
+#include "core/base/parallel.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "core/plan/stamp.h"
@@ -11,16 +12,21 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define JOB_PREFIX "job-"
+#define DRAFTS ".unfinished-job"
 #define LABEL_FILE "slices.txt"
 #define LOCK_FILE ".lock"
 
 enum { LABEL_MAX = 1 << 28, WALK_DESCRIPTORS = 8 };
+
+/* Each job at work holds a batch of lines in memory. */
+enum { JOBS_AT_ONCE = 8, JOBS_A_THREAD = 16 };
 
 static int compare_by_job(const void *left, const void *right, void *slices)
 {
@@ -158,61 +164,118 @@ static bool write_label(const tbp_plan *plan, const tbp_job *job, const char *fo
 }
 
 typedef struct {
-    const tbp_plan *plan;
+    const tbp_jobs *jobs;
     const char *folder, *format;
     tbp_job_writer *write;
     void *context;
-    tbp_diag *caller;
-    size_t done, total;
+    size_t next;
+    unsigned threads_a_job;
+    atomic_size_t done;
 } writing;
 
-static bool write_job(const writing *out, const tbp_job *job, tbp_diag *diag)
+/* A job is written beside others under a name of its own, and gets its real name in its turn. */
+typedef struct {
+    writing *all;
+    const tbp_job *job;
+    char *path;
+    tbp_diag *caller;
+} draft;
+
+static bool is_due(const writing *out, const tbp_job *job)
 {
-    char *path = tbp_job_path(out->folder, job, NULL, diag);
-    char *draft = tbp_path_join(out->folder, ".unfinished-job", diag);
-    if (draft)
-        remove_tree(draft);
-    bool ok = path && draft && tbp_make_folders(draft, diag) &&
-              out->write(job, draft, out->context, diag) &&
-              write_label(out->plan, job, out->format, draft, diag) &&
-              (rename(draft, path) == 0 ||
-               tbp_fail(diag, "%s: cannot make it: %s", path, strerror(errno)));
-    if (draft && !ok)
-        remove_tree(draft);
-    free(path);
-    free(draft);
-    return ok;
+    return job->is_needed && !tbp_job_is_exported(out->folder, job);
+}
+
+static tbp_read take_job(void *context, void *item, tbp_diag *diag)
+{
+    writing *out = context;
+    for (; out->next < out->jobs->count; out->done++) {
+        const tbp_job *job = &out->jobs->items[out->next++];
+        if (!is_due(out, job))
+            continue;
+        char *path = tbp_format(diag, "%s/" DRAFTS "/%zu", out->folder, out->next);
+        *(draft *)item = (draft){out, job, path, diag};
+        return path ? TBP_READ_OK : TBP_READ_FAILED;
+    }
+    return TBP_READ_END;
 }
 
 static bool report_jobs(void *listener, const char *stage, uint64_t done, uint64_t total)
 {
-    const writing *out = listener;
+    const draft *one = listener;
     (void)stage, (void)done, (void)total;
-    return tbp_progress(out->caller, "exporting jobs", out->done, out->total);
+    return tbp_progress(one->caller, "exporting jobs", one->all->done, one->all->jobs->count);
 }
 
 static void pass_warning(void *listener, const char *message)
 {
-    tbp_warn(((writing *)listener)->caller, "%s", message);
+    tbp_warn(((draft *)listener)->caller, "%s", message);
+}
+
+static bool write_draft(void *context, void *item, tbp_diag *diag)
+{
+    const writing *out = context;
+    draft *one = item;
+    tbp_diag inner = {.warn = pass_warning,
+                      .progress = report_jobs,
+                      .listener = one,
+                      .threads = out->threads_a_job};
+    return (tbp_progress(&inner, "", 0, 0) && tbp_make_folders(one->path, &inner) &&
+            out->write(one->job, one->path, out->context, &inner) &&
+            write_label(out->jobs->plan, one->job, out->format, one->path, &inner)) ||
+           tbp_fail(diag, "%s", inner.error);
+}
+
+static void release_draft(void *item)
+{
+    draft *one = item;
+    free(one->path);
+    one->path = NULL;
+}
+
+static bool publish_draft(void *context, void *item, tbp_diag *diag)
+{
+    writing *out = context;
+    draft *one = item;
+    char *path = tbp_job_path(out->folder, one->job, NULL, diag);
+    bool ok = path && (rename(one->path, path) == 0 ||
+                       tbp_fail(diag, "%s: cannot make it: %s", path, strerror(errno)));
+    free(path);
+    release_draft(one);
+    out->done++;
+    return ok;
+}
+
+static bool write_due(writing *out, tbp_diag *diag)
+{
+    static const tbp_pipeline steps = {sizeof(draft), take_job,      write_draft,
+                                       publish_draft, release_draft, JOBS_A_THREAD};
+    unsigned threads = diag->threads, at_once = 0;
+    for (size_t i = 0; i < out->jobs->count && at_once < TBP_MIN(threads, JOBS_AT_ONCE); i++)
+        at_once += is_due(out, &out->jobs->items[i]);
+    char *drafts = tbp_path_join(out->folder, DRAFTS, diag);
+    if (!drafts)
+        return false;
+    remove_tree(drafts);
+    out->threads_a_job = threads / TBP_MAX(at_once, 1);
+    diag->threads = at_once;
+    bool ok = tbp_pipeline_run(&steps, out, diag);
+    diag->threads = threads;
+    remove_tree(drafts);
+    free(drafts);
+    return ok;
 }
 
 bool tbp_jobs_write(const tbp_jobs *jobs, const char *folder, const char *format,
                     tbp_job_writer *write, void *context, tbp_diag *diag)
 {
-    writing out = {jobs->plan, folder, format, write, context, diag, 0, jobs->count};
-    tbp_diag inner = {
-        .warn = pass_warning, .progress = report_jobs, .listener = &out, .threads = diag->threads};
+    writing out = {jobs, folder, format, write, .context = context};
     int lock = tbp_make_folders(folder, diag) ? tbp_lock_folder(folder, diag) : -1;
     if (lock < 0)
         return false;
-    bool ok = tbp_jobs_check_folder(jobs, folder, format, &inner);
-    for (; ok && out.done < jobs->count; out.done++) {
-        const tbp_job *job = &jobs->items[out.done];
-        if (job->is_needed && !tbp_job_is_exported(folder, job))
-            ok = tbp_progress(&inner, "", 0, 0) && write_job(&out, job, &inner);
-    }
+    bool ok = tbp_jobs_check_folder(jobs, folder, format, diag) && write_due(&out, diag);
     close(lock);
-    return ok || tbp_fail(diag, "%s", inner.error);
+    return ok;
 }
 
 /* Where the file system has no locks, as on some clusters, the folder counts as free. */

@@ -34,7 +34,7 @@ bool tbp_job_is_exported(const char *folder, const tbp_job *job);
 bool tbp_jobs_check_folder(const tbp_jobs *jobs, const char *folder, const char *format,
                            tbp_diag *diag);
 
-/* Fills the empty folder `into`. */
+/* Fills the empty folder `into`. Several jobs may be written at once. */
 typedef bool tbp_job_writer(const tbp_job *job, const char *into, void *context, tbp_diag *diag);
 
 /* Writes the needed jobs that `folder` lacks. Each appears whole or not at all. */
