@@ -18,7 +18,9 @@ libcore_a_SOURCES = \
 	core/base/pool.c core/base/pool.h \
 	core/base/random.c core/base/random.h \
 	core/base/resource.h \
+	core/base/simd.h \
 	core/base/stream.c core/base/stream.h \
+	core/base/swar.h \
 	core/base/text.c core/base/text.h
 
 libcore_a_SOURCES += \

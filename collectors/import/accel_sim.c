@@ -1,15 +1,17 @@
 /* Accel-Sim traces: a folder, its list, or the trace of one launch. */
 #include "collectors/import/import.h"
 
+#include "core/base/parallel.h"
 #include "core/base/path.h"
 #include "core/trace/list.h"
 #include "core/trace/tally.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { NAMES_SHOWN = 12, EXAMPLE_MAX = 512 };
+enum { NAMES_SHOWN = 12, EXAMPLE_MAX = 512, LAUNCHES_A_THREAD = 8 };
 
 /* One warning for all the launches that share a problem. */
 typedef struct {
@@ -20,12 +22,27 @@ typedef struct {
 typedef struct {
     const tbp_source *source;
     tbp_builder *builder;
-    tbp_diag *caller;
-    uint64_t bytes_done, bytes;
-    bool cancelled;
+    const tbp_trace_list *list;
+    size_t next; /* in the list */
+    unsigned threads;
+    uint64_t bytes;
+    atomic_uint_least64_t bytes_done;
     uint64_t last_id;
     finding unreadable, incomplete, unsimulable, spinning, untraced;
 } reading;
+
+/* One trace, from when a thread takes it until it is added to the profile. */
+typedef struct {
+    reading *all;
+    const tbp_listed_launch *listed;
+    tbp_diag *caller;
+    uint64_t bytes_done;
+    bool is_sound, is_cancelled;
+    tbp_diag diag;
+    char *name, *kernel;
+    tbp_launch launch;
+    tbp_tally tally;
+} counted;
 
 static void record(finding *found, const char *file, const char *detail)
 {
@@ -53,48 +70,118 @@ static tbp_launch describe(const tbp_trace_header *header, const char *file, con
     return launch;
 }
 
-static bool add_launch(reading *in, tbp_trace *trace, const char *file, tbp_diag *diag)
+static void release_counted(void *item)
 {
-    const tbp_trace_header *header = tbp_trace_header_of(trace);
-    tbp_tally tally;
-    if (!tbp_trace_tally(trace, &tally, diag))
-        return false;
-    tbp_launch launch = describe(header, file, &tally);
-    bool ok = tbp_builder_add(in->builder, &launch, &tally.blocks, diag) ||
-              tbp_fail(diag, "%s: %s", tbp_trace_name(trace), diag->error);
-    tbp_blocks_free(&tally.blocks);
+    counted *one = item;
+    tbp_blocks_free(&one->tally.blocks);
+    free(one->name);
+    free(one->kernel);
+    *one = (counted){0};
+}
 
-    if (tally.is_incomplete)
-        record(&in->incomplete, file, tally.flaw[0] ? tally.flaw : "a warp never exits");
-    if (tally.flaw[0])
-        record(&in->unsimulable, file, tally.flaw);
-    if (tally.has_spin_loops)
-        record(&in->spinning, file, "");
-    if (tbp_known(header->id) && header->id > tbp_add(in->last_id, 1))
-        record(&in->untraced, file, "");
-    in->last_id = header->id;
+/* Closes the trace, which may be NULL. */
+static bool count_trace(counted *one, tbp_trace *trace, const char *file, tbp_diag *diag)
+{
+    bool ok = trace && tbp_trace_tally(trace, &one->tally, diag) &&
+              (one->name = tbp_format(diag, "%s", tbp_trace_name(trace))) &&
+              (one->kernel = tbp_format(diag, "%s", tbp_trace_header_of(trace)->kernel));
+    if (ok) {
+        one->launch = describe(tbp_trace_header_of(trace), file, &one->tally);
+        one->launch.kernel = one->kernel;
+    }
+    tbp_trace_close(trace);
     return ok;
+}
+
+static bool add_launch(reading *in, const counted *one, tbp_diag *diag)
+{
+    const tbp_tally *tally = &one->tally;
+    const char *file = one->launch.file;
+    uint64_t id = one->launch.values[TBP_SOURCE_ID];
+    if (tally->is_incomplete)
+        record(&in->incomplete, file, tally->flaw[0] ? tally->flaw : "a warp never exits");
+    if (tally->flaw[0])
+        record(&in->unsimulable, file, tally->flaw);
+    if (tally->has_spin_loops)
+        record(&in->spinning, file, "");
+    if (tbp_known(id) && id > tbp_add(in->last_id, 1))
+        record(&in->untraced, file, "");
+    in->last_id = id;
+    return tbp_builder_add(in->builder, &one->launch, &tally->blocks, diag) ||
+           tbp_fail(diag, "%s: %s", one->name, diag->error);
 }
 
 static bool report_overall(void *listener, const char *stage, uint64_t done, uint64_t total)
 {
-    reading *in = listener;
+    counted *one = listener;
     (void)stage, (void)total;
-    in->cancelled = !tbp_progress(in->caller, "reading traces", in->bytes_done + done, in->bytes);
-    return !in->cancelled;
+    uint64_t overall = one->all->bytes_done += done - one->bytes_done;
+    one->bytes_done = done;
+    one->is_cancelled |= !tbp_progress(one->caller, "reading traces", overall, one->all->bytes);
+    return !one->is_cancelled;
 }
 
-static bool add_listed(reading *in, const tbp_trace_list *list, size_t index, tbp_diag *diag)
+/* Files are read side by side, but one that is much of the whole gets as much of the threads. */
+static unsigned threads_for(const reading *in, const tbp_listed_launch *listed)
 {
-    const tbp_listed_launch *launch = &list->launches.items[index];
-    tbp_diag inner = {.progress = report_overall, .listener = in};
-    char *path = tbp_path_join(list->folder, launch->file, &inner);
-    tbp_trace *trace = path ? tbp_trace_open(path, &inner) : NULL;
-    bool ok = trace && add_launch(in, trace, launch->file, &inner);
-    tbp_trace_close(trace);
+    double share = (double)tbp_known_or(listed->size, 0) / ((double)in->bytes + 1);
+    return (unsigned)fmax(1, round(share * in->threads));
+}
+
+static tbp_read take_listed(void *context, void *item, tbp_diag *diag)
+{
+    (void)diag;
+    reading *in = context;
+    while (in->next < in->list->launches.count) {
+        const tbp_listed_launch *listed = &in->list->launches.items[in->next++];
+        if (tbp_known(listed->size)) {
+            *(counted *)item = (counted){.all = in, .listed = listed};
+            return TBP_READ_OK;
+        }
+    }
+    return TBP_READ_END;
+}
+
+/* Fails only when it is cancelled, since --partial may forgive an unreadable trace. */
+static bool count_listed(void *context, void *item, tbp_diag *diag)
+{
+    const reading *in = context;
+    counted *one = item;
+    one->caller = diag;
+    one->diag = (tbp_diag){
+        .progress = report_overall, .listener = one, .threads = threads_for(in, one->listed)};
+    char *path = tbp_path_join(in->list->folder, one->listed->file, &one->diag);
+    one->is_sound =
+        path && count_trace(one, tbp_trace_open(path, &one->diag), one->listed->file, &one->diag);
     free(path);
-    in->bytes_done += launch->size;
-    return ok || tbp_fail(diag, "%s", inner.error);
+    return report_overall(one, "", one->listed->size, 0);
+}
+
+static bool add_counted(void *context, void *item, tbp_diag *diag)
+{
+    reading *in = context;
+    counted *one = item;
+    if (!one->is_sound || !add_launch(in, one, &one->diag)) {
+        if (!in->source->options->partial)
+            return tbp_fail(diag, "%s (--partial loads the other launches)", one->diag.error);
+        record(&in->unreadable, "", one->diag.error);
+    }
+    release_counted(one);
+    return true;
+}
+
+static bool add_present(reading *in, tbp_diag *diag)
+{
+    static const tbp_pipeline steps = {sizeof(counted), take_listed,     count_listed,
+                                       add_counted,     release_counted, LAUNCHES_A_THREAD};
+    const tbp_listed_launch *first = in->list->launches.items, *end = TBP_END(&in->list->launches);
+    for (const tbp_listed_launch *listed = first; listed < end; listed++)
+        in->bytes += tbp_known_or(listed->size, 0);
+    for (const tbp_listed_launch *listed = first; listed < end; listed++)
+        diag->threads -= TBP_MIN(threads_for(in, listed) - 1, diag->threads);
+    bool ok = tbp_pipeline_run(&steps, in, diag);
+    diag->threads = in->threads;
+    return ok;
 }
 
 /* Gives how many are missing, and names the first few and the last. */
@@ -121,10 +208,15 @@ static bool refuse_interrupted(reading *in, const tbp_trace_list *list, const ch
     size_t written = list->launches.count;
     while (written && !tbp_known(list->launches.items[written - 1].size))
         written--;
-    bool is_whole = !written || add_listed(in, list, written - 1, diag);
-    return !in->cancelled &&
-           tbp_fail(diag, "%s: %s%s%s. Trace again, or load the whole launches with --partial",
-                    list->source, missing, is_whole ? "" : "; ", is_whole ? "" : diag->error);
+    counted last = {.all = in, .is_sound = !written};
+    if (written)
+        in->bytes = (last.listed = &list->launches.items[written - 1])->size;
+    if (!written || count_listed(in, &last, diag))
+        tbp_set_error(diag, "%s: %s%s%s. Trace again, or load the whole launches with --partial",
+                      list->source, missing, last.is_sound ? "" : "; ",
+                      last.is_sound ? "" : last.diag.error);
+    release_counted(&last);
+    return false;
 }
 
 /* Leaves the text empty if all is there. */
@@ -141,31 +233,16 @@ static void describe_missing(const tbp_trace_list *list, char *text, size_t size
         snprintf(text, size, "the list is cut off in its last line");
 }
 
-static bool add_present(reading *in, const tbp_trace_list *list, tbp_diag *diag)
-{
-    for (size_t i = 0; i < list->launches.count; i++)
-        in->bytes += tbp_known_or(list->launches.items[i].size, 0);
-    for (size_t i = 0; i < list->launches.count; i++) {
-        if (!tbp_known(list->launches.items[i].size) || add_listed(in, list, i, diag))
-            continue;
-        if (in->cancelled)
-            return false;
-        if (!in->source->options->partial)
-            return tbp_fail(diag, "%s (--partial loads the other launches)", diag->error);
-        record(&in->unreadable, "", diag->error);
-    }
-    return true;
-}
-
 static bool add_list(reading *in, const tbp_trace_list *list, tbp_diag *diag)
 {
     char missing[TBP_MESSAGE_MAX];
+    in->list = list;
     describe_missing(list, missing, sizeof missing);
     if (missing[0] && !in->source->options->partial)
         return refuse_interrupted(in, list, missing, diag);
     if (missing[0])
         tbp_builder_mark_incomplete(in->builder);
-    return add_present(in, list, diag) &&
+    return add_present(in, diag) &&
            (!missing[0] || tbp_builder_note(in->builder, diag, "incomplete: %s", missing)) &&
            (list->contexts < 2 ||
             tbp_builder_note(in->builder, diag,
@@ -210,9 +287,13 @@ static bool keep_source(reading *in, const char *path, tbp_diag *diag)
 static bool read_one_trace(reading *in, tbp_diag *diag)
 {
     const char *path = in->source->path;
-    tbp_trace *trace = tbp_trace_open_stream(in->source->stream, diag);
-    bool ok = trace && add_launch(in, trace, tbp_path_name(path), diag);
-    tbp_trace_close(trace);
+    tbp_stream *stream = in->source->stream;
+    counted one = {0};
+    /* Known to be a trace, a file can be unpacked on several threads. */
+    bool reopens = tbp_stream_is_file(stream) && !tbp_stream_is_text(stream);
+    tbp_trace *trace = reopens ? tbp_trace_open(path, diag) : tbp_trace_open_stream(stream, diag);
+    bool ok = count_trace(&one, trace, tbp_path_name(path), diag) && add_launch(in, &one, diag);
+    release_counted(&one);
     return ok && keep_source(in, path, diag);
 }
 
@@ -229,7 +310,8 @@ static bool read_list(reading *in, tbp_diag *diag)
 
 static bool read_traces(const tbp_source *source, tbp_builder *builder, tbp_diag *diag)
 {
-    reading in = {.source = source, .builder = builder, .caller = diag, .last_id = TBP_UNKNOWN};
+    reading in = {
+        .source = source, .builder = builder, .threads = diag->threads, .last_id = TBP_UNKNOWN};
     return (tbp_trace_header_detect(source->head) ? read_one_trace : read_list)(&in, diag) &&
            note_findings(&in, diag);
 }
@@ -242,5 +324,5 @@ static bool detect_traces(const tbp_source *source)
            tbp_trace_list_detect(source->head, source->head_size);
 }
 
-const tbp_importer tbp_accel_sim_importer = {"accel-sim", detect_traces, read_traces,
+const tbp_importer tbp_accel_sim_importer = {TBP_TRACED_FORMAT, detect_traces, read_traces,
                                              .may_follow_output = false};

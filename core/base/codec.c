@@ -10,7 +10,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS, XZ_MEMORY_LIMIT = 1 << 30 };
+enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS, XZ_MEMORY_LIMIT = 1 << 30, XZ_THREADS_MEMORY = 80 << 20 };
 
 static void advance(tbp_transfer *transfer, size_t used, size_t made)
 {
@@ -20,8 +20,9 @@ static void advance(tbp_transfer *transfer, size_t used, size_t made)
     transfer->out_size -= made;
 }
 
-static void *gzip_open(void)
+static void *gzip_open(unsigned threads)
 {
+    (void)threads;
     z_stream *z = calloc(1, sizeof *z);
     if (z && inflateInit2(z, GZIP_WINDOW_BITS) == Z_OK)
         return z;
@@ -49,10 +50,24 @@ static void gzip_close(void *state)
     free(state);
 }
 
-static void *xz_open(void)
+static lzma_ret start_xz(lzma_stream *xz, unsigned threads)
+{
+#if LZMA_VERSION >= 50040002
+    lzma_mt options = {.flags = LZMA_CONCATENATED,
+                       .threads = threads,
+                       .memlimit_threading = XZ_THREADS_MEMORY,
+                       .memlimit_stop = XZ_MEMORY_LIMIT};
+    if (threads > 1)
+        return lzma_stream_decoder_mt(xz, &options);
+#endif
+    (void)threads;
+    return lzma_stream_decoder(xz, XZ_MEMORY_LIMIT, LZMA_CONCATENATED);
+}
+
+static void *xz_open(unsigned threads)
 {
     lzma_stream *xz = calloc(1, sizeof *xz);
-    if (xz && lzma_stream_decoder(xz, XZ_MEMORY_LIMIT, LZMA_CONCATENATED) == LZMA_OK)
+    if (xz && start_xz(xz, threads) == LZMA_OK)
         return xz;
     free(xz);
     return NULL;
@@ -78,8 +93,9 @@ static void xz_close(void *state)
     free(state);
 }
 
-static void *zstd_open(void)
+static void *zstd_open(unsigned threads)
 {
+    (void)threads;
     return ZSTD_createDStream();
 }
 
@@ -99,8 +115,9 @@ static void zstd_close(void *state)
     ZSTD_freeDStream(state);
 }
 
-static void *utf16_open(void)
+static void *utf16_open(unsigned threads)
 {
+    (void)threads;
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     return (intptr_t)converter == -1 ? NULL : converter;
 }

@@ -25,7 +25,7 @@ typedef struct {
     const char *magic;
     size_t magic_size;
     bool is_text;
-    void *(*open)(void);
+    void *(*open)(unsigned threads);
     tbp_codec_status (*step)(void *state, tbp_transfer *transfer);
     void (*close)(void *state);
 } tbp_codec;

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 128 << 10, LONGEST_MAGIC = 8, PATIENCE_MS = 100 };
+enum { READ_SIZE = 128 << 10, LONGEST_MAGIC = 8, PATIENCE_MS = 100, BULK_MIN = 1 << 20 };
 
 /* Against decompression bombs. Profiler output shrinks some 30 times. */
 enum { FREE_BYTES = 64 << 20, EXPANSION_MAX = 500, BLANK_LINES_MAX = 1000000 };
@@ -139,7 +139,9 @@ static bool undo_encoding(tbp_stream *stream, bool is_text, tbp_diag *diag)
     if (!add_layer(stream, diag))
         return false;
     stream->top->codec = codec;
-    stream->top->codec_state = codec->open();
+    /* Threads read ahead by chance, which would blur the limit on expansion. */
+    bool is_bulk = stream->may_expand && stream->file_size >= BULK_MIN;
+    stream->top->codec_state = codec->open(is_bulk ? diag->threads : 1);
     return stream->top->codec_state ||
            tbp_fail(diag, "%s: cannot start decoding %s", stream->name, codec->name);
 }
@@ -174,13 +176,25 @@ static bool open_file(tbp_stream *stream, const char *path, tbp_diag *diag)
     return true;
 }
 
-tbp_stream *tbp_stream_open(const char *path, tbp_diag *diag)
+static tbp_stream *open_path(const char *path, bool may_expand, tbp_diag *diag)
 {
     bool is_stdin = strcmp(path, "-") == 0;
     tbp_stream *stream = new_stream(is_stdin ? "standard input" : path, diag);
+    if (stream)
+        stream->may_expand = may_expand;
     return kept_if(stream && open_file(stream, is_stdin ? NULL : path, diag) &&
                        undo_encoding(stream, false, diag),
                    stream);
+}
+
+tbp_stream *tbp_stream_open(const char *path, tbp_diag *diag)
+{
+    return open_path(path, false, diag);
+}
+
+tbp_stream *tbp_stream_open_bulk(const char *path, tbp_diag *diag)
+{
+    return open_path(path, true, diag);
 }
 
 tbp_stream *tbp_stream_open_resource(const tbp_resource *resource, tbp_diag *diag)
@@ -279,6 +293,24 @@ static bool peek_line(tbp_stream *stream, tbp_span *ahead, size_t *length, tbp_d
     }
 }
 
+static bool finish_line(tbp_stream *stream, tbp_span *line, bool was_ended, tbp_diag *diag)
+{
+    stream->line_number++;
+    stream->line_was_ended = was_ended;
+    if (line->size && line->data[line->size - 1] == '\r')
+        line->size--;
+    if (stream->is_text && memchr(line->data, '\0', line->size))
+        return tbp_stream_fail(stream, diag, "a NUL byte is not text; save the file as UTF-8");
+    line->data[line->size] = '\0';
+    const char *word = line->data;
+    while (*word == ' ' || *word == '\t')
+        word++;
+    stream->blank_lines = *word ? 0 : stream->blank_lines + 1;
+    return stream->blank_lines <= BLANK_LINES_MAX ||
+           tbp_stream_fail(stream, diag, "more than the limit of %d blank lines in a row",
+                           BLANK_LINES_MAX);
+}
+
 tbp_read tbp_stream_line(tbp_stream *stream, tbp_span *line, tbp_diag *diag)
 {
     tbp_span ahead;
@@ -287,25 +319,22 @@ tbp_read tbp_stream_line(tbp_stream *stream, tbp_span *line, tbp_diag *diag)
         return TBP_READ_FAILED;
     if (!ahead.size)
         return TBP_READ_END;
-    stream->line_number++;
-    stream->line_was_ended = length < ahead.size;
+    bool was_ended = length < ahead.size;
     bool crlf = length + 1 < ahead.size && memcmp(ahead.data + length, "\r\n", 2) == 0;
-    tbp_stream_skip(stream, length + stream->line_was_ended + crlf);
-    if (length && ahead.data[length - 1] == '\r')
-        length--;
-    if (stream->is_text && memchr(ahead.data, '\0', length)) {
-        tbp_stream_error(stream, diag, "a NUL byte is not text; save the file as UTF-8");
-        return TBP_READ_FAILED;
-    }
-    ahead.data[length] = '\0';
-    stream->blank_lines = ahead.data[strspn(ahead.data, " \t")] ? 0 : stream->blank_lines + 1;
-    if (stream->blank_lines > BLANK_LINES_MAX) {
-        tbp_stream_error(stream, diag, "more than the limit of %d blank lines in a row",
-                         BLANK_LINES_MAX);
-        return TBP_READ_FAILED;
-    }
+    tbp_stream_skip(stream, length + was_ended + crlf);
     *line = (tbp_span){ahead.data, length};
-    return TBP_READ_OK;
+    return finish_line(stream, line, was_ended, diag) ? TBP_READ_OK : TBP_READ_FAILED;
+}
+
+bool tbp_stream_accept_line(tbp_stream *stream, tbp_span *line, tbp_diag *diag)
+{
+    return finish_line(stream, line, true, diag);
+}
+
+void tbp_stream_count_lines(tbp_stream *stream, uint64_t count)
+{
+    stream->line_number += count;
+    stream->blank_lines = 0;
 }
 
 bool tbp_stream_read_all(tbp_stream *stream, size_t limit, tbp_bytes *bytes, tbp_diag *diag)
@@ -336,6 +365,16 @@ uint64_t tbp_stream_line_number(const tbp_stream *stream)
 bool tbp_stream_line_was_ended(const tbp_stream *stream)
 {
     return stream->line_was_ended;
+}
+
+bool tbp_stream_is_text(const tbp_stream *stream)
+{
+    return stream->is_text;
+}
+
+bool tbp_stream_is_file(const tbp_stream *stream)
+{
+    return stream->file_size > 0;
 }
 
 bool tbp_stream_is_plain_file(const tbp_stream *stream)

@@ -32,6 +32,9 @@ bool tbp_stream_as_text(tbp_stream *stream, tbp_diag *diag);
 /* For traces, which are read in constant memory and really do shrink a thousand times. */
 void tbp_stream_allow_any_expansion(tbp_stream *stream);
 
+/* Opens for any expansion, and unpacks the blocks of a large xz file on diag->threads threads. */
+tbp_stream *tbp_stream_open_bulk(const char *path, tbp_diag *diag);
+
 /* Opens and calls tbp_stream_as_text. */
 tbp_stream *tbp_stream_open_text(const char *path, tbp_diag *diag);
 
@@ -44,6 +47,13 @@ void tbp_stream_skip(tbp_stream *stream, size_t size);
 /* The next line, without its LF or CRLF and ended by a NUL. The caller may change it. */
 tbp_read tbp_stream_line(tbp_stream *stream, tbp_span *line, tbp_diag *diag);
 
+/*
+ * For a caller who takes whole lines with peek and skip, as another thread may go on doing. The
+ * first treats one as tbp_stream_line would; the second only counts lines that are not blank.
+ */
+bool tbp_stream_accept_line(tbp_stream *stream, tbp_span *line, tbp_diag *diag);
+void tbp_stream_count_lines(tbp_stream *stream, uint64_t count);
+
 /* Appends all that is left; more than `limit` bytes is an error. */
 bool tbp_stream_read_all(tbp_stream *stream, size_t limit, tbp_bytes *bytes, tbp_diag *diag);
 
@@ -51,6 +61,9 @@ const char *tbp_stream_name(const tbp_stream *stream);
 uint64_t tbp_stream_line_number(const tbp_stream *stream);
 /* Whether the last line read had its newline; a cut-off file's does not. */
 bool tbp_stream_line_was_ended(const tbp_stream *stream);
+bool tbp_stream_is_text(const tbp_stream *stream);
+/* Whether it is a regular file, which could be opened again. */
+bool tbp_stream_is_file(const tbp_stream *stream);
 /* Whether the bytes come unchanged from a regular file, which could be read at any offset too. */
 bool tbp_stream_is_plain_file(const tbp_stream *stream);
 /* Tells the caller how much of the file on disk has been read. */

@@ -188,7 +188,7 @@ tbp_occupancy tbp_launch_occupancy(const tbp_profile *profile, size_t launch, co
 
 bool tbp_profile_is_traced(const tbp_profile *profile)
 {
-    return strcmp(profile->format, "accel-sim") == 0;
+    return strcmp(profile->format, TBP_TRACED_FORMAT) == 0;
 }
 
 size_t tbp_counted_launches(const tbp_profile *profile)

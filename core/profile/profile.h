@@ -12,6 +12,8 @@
 #include "core/profile/blocks.h"
 
 #define TBP_RANGE_SEPARATOR " / "
+/* The format of a profile that was counted in traces. */
+#define TBP_TRACED_FORMAT "accel-sim"
 
 enum {
     TBP_LAUNCHES_MAX = 1 << 28,

@@ -1,8 +1,6 @@
 #include "core/trace/footprint.h"
 
-#include "core/base/memory.h"
-
-enum { PAGE_SECTORS = 64, FIRST_SLOTS = 1 << 6, MOST_SLOTS = 1 << 19 };
+enum { FIRST_SLOTS = 1 << 6, MOST_SLOTS = 1 << 19, LOOK_AHEAD = 16 };
 
 /* One to one, so that equal hashes mean equal pages. */
 static uint64_t hash_of(uint64_t page)
@@ -39,15 +37,32 @@ static bool make_room(tbp_footprint *footprint, tbp_diag *diag)
     return true;
 }
 
+static bool add_page(tbp_footprint *footprint, tbp_touched_page page, tbp_diag *diag)
+{
+    if (!footprint->slots && !make_room(footprint, diag))
+        return false;
+    mark(footprint, (tbp_page){hash_of(page.number), page.sectors});
+    while (2 * footprint->page_count > footprint->slot_count)
+        if (!make_room(footprint, diag))
+            return false;
+    return true;
+}
+
 bool tbp_footprint_add(tbp_footprint *footprint, tbp_range sectors, tbp_diag *diag)
 {
-    for (uint64_t first = sectors.first; first <= sectors.last;) {
-        uint64_t last = TBP_MIN(sectors.last, first | (PAGE_SECTORS - 1));
-        uint64_t bits = UINT64_MAX >> (PAGE_SECTORS - 1 - (last - first)) << first % PAGE_SECTORS;
-        if (2 * footprint->page_count >= footprint->slot_count && !make_room(footprint, diag))
+    while (sectors.first <= sectors.last)
+        if (!add_page(footprint, tbp_take_page(&sectors), diag))
             return false;
-        mark(footprint, (tbp_page){hash_of(first / PAGE_SECTORS), bits});
-        first = last + 1;
+    return true;
+}
+
+bool tbp_footprint_add_pages(tbp_footprint *footprint, const tbp_page_list *pages, tbp_diag *diag)
+{
+    for (size_t i = 0; i < pages->count; i++) {
+        if (!add_page(footprint, pages->items[i], diag))
+            return false;
+        uint64_t later = hash_of(pages->items[TBP_MIN(i + LOOK_AHEAD, pages->count - 1)].number);
+        __builtin_prefetch(&footprint->slots[later & (footprint->slot_count - 1)]);
     }
     return true;
 }

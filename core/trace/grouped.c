@@ -90,25 +90,37 @@ static tbp_read next_instruction(tbp_trace *trace, tbp_span line, tbp_diag *diag
     return tbp_trace_yield(trace, line, tbp_grouped_columns(&trace->header), diag);
 }
 
-static tbp_read next_grouped(tbp_trace *trace, tbp_diag *diag)
+static tbp_read take_line(tbp_trace *trace, tbp_span line, tbp_diag *diag)
 {
-    grouped *in = trace->state;
-    tbp_span line;
-    tbp_read read;
-    while ((read = tbp_stream_line(trace->stream, &line, diag)) == TBP_READ_OK) {
-        if (!tbp_stream_line_was_ended(trace->stream)) {
-            if (strcmp(tbp_trim(line.data), in->place == BETWEEN_BLOCKS ? "" : "#END_TB") != 0)
-                return cut_off(trace, diag);
-            trace->header.is_untidy = true;
-        }
-        if (!*tbp_scan_blanks(line.data))
-            trace->header.is_untidy |= line.size > 0;
-        else if (in->lines_left)
-            return next_instruction(trace, line, diag);
-        else if (read_structure(trace, tbp_trim(line.data), diag) != TBP_READ_OK)
-            return TBP_READ_FAILED;
+    const grouped *in = trace->state;
+    if (!tbp_stream_line_was_ended(trace->stream)) {
+        if (strcmp(tbp_trim(line.data), in->place == BETWEEN_BLOCKS ? "" : "#END_TB") != 0)
+            return cut_off(trace, diag);
+        trace->header.is_untidy = true;
     }
-    return read == TBP_READ_END && in->place != BETWEEN_BLOCKS ? cut_off(trace, diag) : read;
+    if (!*tbp_scan_blanks(line.data))
+        trace->header.is_untidy |= line.size > 0;
+    else if (in->lines_left)
+        return next_instruction(trace, line, diag);
+    else if (read_structure(trace, tbp_trim(line.data), diag) != TBP_READ_OK)
+        return TBP_READ_FAILED;
+    return TBP_READ_END;
 }
 
-const tbp_layout_reader tbp_grouped_reader = {.state_size = sizeof(grouped), .next = next_grouped};
+static tbp_read take_end(tbp_trace *trace, tbp_diag *diag)
+{
+    const grouped *in = trace->state;
+    return in->place == BETWEEN_BLOCKS ? TBP_READ_END : cut_off(trace, diag);
+}
+
+bool tbp_grouped_take_instructions(tbp_trace *trace, uint64_t count)
+{
+    grouped *in = trace->state;
+    if (count > in->lines_left)
+        return false;
+    in->lines_left -= count;
+    return true;
+}
+
+const tbp_layout_reader tbp_grouped_reader = {
+    .state_size = sizeof(grouped), .take_line = take_line, .take_end = take_end};

@@ -1,100 +1,25 @@
 #include "core/trace/instruction.h"
 
+#include "core/trace/opcode.h"
 #include "core/trace/scan.h"
 
 #include <string.h>
 
-enum { MODE_LIST, MODE_STRIDE, MODE_DELTAS };
-enum { DEFAULT_WIDTH = 4, WIDTH_MAX = 1 << 10, BULK_MAX = 1 << 24 };
-enum { LOCAL_WINDOW = 16 << 10, KEPLER = 35 };
-
-/* LD and ST have no space of their own: their address decides. */
-#define SPACE_BY_ADDRESS TBP_SPACE_NONE
-
-static const struct opcode {
-    char name[16];
-    tbp_operation operation;
-    tbp_space space;
-} opcodes[] = {
-    {"LDG", TBP_OP_LOAD, TBP_SPACE_GLOBAL},
-    {"STG", TBP_OP_STORE, TBP_SPACE_GLOBAL},
-    {"LDS", TBP_OP_LOAD, TBP_SPACE_SHARED},
-    {"STS", TBP_OP_STORE, TBP_SPACE_SHARED},
-    {"BAR", TBP_OP_BARRIER, TBP_SPACE_NONE},
-    {"EXIT", TBP_OP_EXIT, TBP_SPACE_NONE},
-    {"LDL", TBP_OP_LOAD, TBP_SPACE_LOCAL},
-    {"STL", TBP_OP_STORE, TBP_SPACE_LOCAL},
-    {"LD", TBP_OP_LOAD, SPACE_BY_ADDRESS},
-    {"ST", TBP_OP_STORE, SPACE_BY_ADDRESS},
-    {"LDSM", TBP_OP_LOAD, TBP_SPACE_SHARED},
-    {"LDGSTS", TBP_OP_LOAD, TBP_SPACE_GLOBAL},
-    {"ATOMG", TBP_OP_ATOMIC, TBP_SPACE_GLOBAL},
-    {"ATOM", TBP_OP_ATOMIC, TBP_SPACE_GLOBAL},
-    {"ATOMS", TBP_OP_ATOMIC, TBP_SPACE_SHARED},
-    {"RED", TBP_OP_ATOMIC, TBP_SPACE_GLOBAL},
-    {"REDG", TBP_OP_ATOMIC, TBP_SPACE_GLOBAL},
-    {"UTMALDG", TBP_OP_BULK_COPY, TBP_SPACE_GLOBAL},
-    {"UTMASTG", TBP_OP_BULK_COPY, TBP_SPACE_GLOBAL},
-    {"UTMAPF", TBP_OP_BULK_COPY, TBP_SPACE_GLOBAL},
-    {"UTMAREDG", TBP_OP_BULK_COPY, TBP_SPACE_GLOBAL},
-    {"UBLKCP", TBP_OP_BULK_COPY, TBP_SPACE_GLOBAL},
-    {"UBLKPF", TBP_OP_BULK_COPY, TBP_SPACE_GLOBAL},
-    {"UBLKRED", TBP_OP_BULK_COPY, TBP_SPACE_GLOBAL},
-    {"REPLAY_START", TBP_OP_MARKER, TBP_SPACE_NONE},
-    {"REPLAY_END", TBP_OP_MARKER, TBP_SPACE_NONE},
-};
-
-static const struct opcode *find_opcode(const char *text)
-{
-    static const struct opcode other = {"", TBP_OP_OTHER, TBP_SPACE_NONE};
-    /* Arithmetic, the bulk of a trace, leaves here. */
-    if (*text > 'E' && *text != 'L' && *text < 'R')
-        return &other;
-    char name[sizeof other.name] = "";
-    for (size_t i = 0; i + 1 < sizeof name && tbp_scan_in_word(text[i]) && text[i] != '.'; i++)
-        name[i] = text[i];
-    for (size_t i = 0; i < TBP_COUNT_OF(opcodes); i++)
-        if (memcmp(name, opcodes[i].name, sizeof name) == 0)
-            return &opcodes[i];
-    return &other;
-}
-
-/* From the opcode, as the simulator takes it, since NVBit has reported wrong widths. */
-static uint64_t access_width(const char *opcode)
-{
-    for (const char *at = opcode; tbp_scan_in_word(*at);) {
-        uint64_t bits;
-        if (*at++ != '.')
-            continue;
-        at += *at == 'U';
-        if (tbp_scan_digits(&at, &bits) && (*at == '.' || !tbp_scan_in_word(*at)))
-            return TBP_MAX(TBP_MIN(bits / 8, (uint64_t)WIDTH_MAX), 1);
-    }
-    return DEFAULT_WIDTH;
-}
-
-static tbp_space space_by_address(const tbp_trace_header *header, uint64_t address)
-{
-    if (header->arch == KEPLER)
-        return TBP_SPACE_GLOBAL;
-    if (!header->shared_base || !header->local_base ||
-        (address >= header->shared_base && address < header->local_base))
-        return TBP_SPACE_SHARED;
-    return address - header->local_base < LOCAL_WINDOW ? TBP_SPACE_LOCAL : TBP_SPACE_GLOBAL;
-}
+enum { BULK_MAX = 1 << 24 };
 
 static bool scan_addresses(const char *at, tbp_instruction *instruction)
 {
     uint64_t mode, *addresses = instruction->addresses;
-    if (!tbp_scan_decimal(&at, &mode) || mode > MODE_DELTAS || !tbp_scan_hex(&at, &addresses[0]))
+    if (!tbp_scan_decimal(&at, &mode) || mode > TBP_ADDRESSES_DELTAS ||
+        !tbp_scan_hex(&at, &addresses[0]))
         return false;
-    instruction->is_strided = mode == MODE_STRIDE;
+    instruction->is_strided = mode == TBP_ADDRESSES_STRIDED;
     if (instruction->is_strided)
         return tbp_scan_signed(&at, &instruction->stride);
     for (unsigned lane = 1; lane < instruction->lanes; lane++) {
-        if (!(mode == MODE_LIST ? tbp_scan_hex : tbp_scan_signed)(&at, &addresses[lane]))
+        if (!(mode == TBP_ADDRESSES_LISTED ? tbp_scan_hex : tbp_scan_signed)(&at, &addresses[lane]))
             return false;
-        addresses[lane] += mode == MODE_DELTAS ? addresses[lane - 1] : 0;
+        addresses[lane] += mode == TBP_ADDRESSES_DELTAS ? addresses[lane - 1] : 0;
     }
     return true;
 }
@@ -144,23 +69,22 @@ const char *tbp_instruction_parse(const tbp_trace_header *header, const char *te
     if (!tbp_scan_decimal(&at, &width))
         return "access width";
 
-    const struct opcode *opcode = find_opcode(instruction->opcode);
+    tbp_opcode opcode = tbp_opcode_meaning(instruction->opcode);
     instruction->mask = (uint32_t)mask;
     instruction->lanes = mask == UINT32_MAX ? TBP_WARP_LANES : (unsigned)__builtin_popcountll(mask);
-    instruction->operation = opcode->operation;
+    instruction->operation = opcode.operation;
     instruction->space = TBP_SPACE_NONE;
-    if (opcode->operation == TBP_OP_BULK_COPY && mask)
+    if (opcode.operation == TBP_OP_BULK_COPY && mask)
         return scan_bulk_copy(at, instruction) || !width ? NULL : "bulk copy";
-    if (!mask || !width || opcode->operation == TBP_OP_OTHER || opcode->operation > TBP_OP_ATOMIC)
+    if (!mask || !width || !tbp_is_lane_access(&opcode))
         return NULL;
-    instruction->space = opcode->space;
-    if (opcode->space == TBP_SPACE_SHARED)
+    instruction->space = opcode.space;
+    if (!tbp_may_reach_memory(&opcode))
         return NULL;
     if (!scan_addresses(at, instruction))
         return "addresses";
-    instruction->width = access_width(instruction->opcode);
-    if (opcode->space == SPACE_BY_ADDRESS)
-        instruction->space = space_by_address(header, instruction->addresses[0]);
+    instruction->width = opcode.width;
+    instruction->space = tbp_space_of(&opcode, header, instruction->addresses[0]);
     return NULL;
 }
 
@@ -170,22 +94,42 @@ static tbp_range sectors_at(uint64_t address, uint64_t width)
     return (tbp_range){first, first + (address % TBP_SECTOR_BYTES + width - 1) / TBP_SECTOR_BYTES};
 }
 
-/* A stride of at most a sector skips none, so its two ends say it all. */
-static bool is_one_run(const tbp_instruction *instruction, tbp_range *run)
+/* Appends a lane's sectors to those of lanes at lower addresses. Gives how many runs there are. */
+static size_t add_lane(tbp_range *runs, size_t count, tbp_range lane)
 {
-    if (!instruction->is_strided || instruction->stride + TBP_SECTOR_BYTES > 2 * TBP_SECTOR_BYTES)
-        return false;
-    bool falls = instruction->stride > TBP_SECTOR_BYTES;
-    uint64_t lowest = tbp_lane_address(instruction, falls ? instruction->lanes - 1 : 0);
-    uint64_t highest = tbp_lane_address(instruction, falls ? 0 : instruction->lanes - 1);
-    *run = (tbp_range){lowest / TBP_SECTOR_BYTES, sectors_at(highest, instruction->width).last};
-    return lowest <= highest;
+    bool joins = count && lane.first <= runs[count - 1].last + 1;
+    if (joins)
+        runs[count - 1].last = lane.last;
+    else
+        runs[count] = lane;
+    return count + !joins;
+}
+
+/* Gives 0 if the addresses wrap around. */
+static size_t strided_sectors(const tbp_instruction *access, tbp_range *runs)
+{
+    bool falls = access->stride > INT64_MAX;
+    uint64_t step = falls ? 0 - access->stride : access->stride;
+    uint64_t lowest = tbp_lane_address(access, falls ? access->lanes - 1 : 0);
+    uint64_t highest = tbp_lane_address(access, falls ? 0 : access->lanes - 1);
+    if (step > UINT64_MAX / TBP_WARP_LANES || lowest > highest)
+        return 0;
+    /* With less than a sector between lanes none is skipped, so the two ends say it all. */
+    if (step < access->width + TBP_SECTOR_BYTES) {
+        runs[0] = (tbp_range){lowest / TBP_SECTOR_BYTES, sectors_at(highest, access->width).last};
+        return 1;
+    }
+    size_t count = 0;
+    for (unsigned lane = 0; lane < access->lanes; lane++)
+        count = add_lane(runs, count, sectors_at(lowest + lane * step, access->width));
+    return count;
 }
 
 size_t tbp_instruction_sectors(const tbp_instruction *instruction, tbp_range runs[TBP_WARP_LANES])
 {
-    if (is_one_run(instruction, &runs[0]))
-        return 1;
+    size_t count = instruction->is_strided ? strided_sectors(instruction, runs) : 0;
+    if (count)
+        return count;
     /* By insertion, as lanes mostly come in order. */
     uint64_t sorted[TBP_WARP_LANES];
     for (unsigned lane = 0; lane < instruction->lanes; lane++) {
@@ -195,13 +139,7 @@ size_t tbp_instruction_sectors(const tbp_instruction *instruction, tbp_range run
             sorted[place] = sorted[place - 1];
         sorted[place] = address;
     }
-    size_t count = 0;
-    for (unsigned lane = 0; lane < instruction->lanes; lane++) {
-        tbp_range run = sectors_at(sorted[lane], instruction->width);
-        if (count && run.first <= runs[count - 1].last + 1)
-            runs[count - 1].last = run.last;
-        else
-            runs[count++] = run;
-    }
+    for (unsigned lane = 0; lane < instruction->lanes; lane++)
+        count = add_lane(runs, count, sectors_at(sorted[lane], instruction->width));
     return count;
 }

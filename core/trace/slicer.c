@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/profile/blocks.h"
 #include "core/trace/layout.h"
+#include "core/trace/runs.h"
 #include "core/trace/sorter.h"
 
 #include <inttypes.h>
@@ -13,54 +14,79 @@ enum { DEFAULT_BATCH = 64 << 20, PREFIX_MAX = 96 };
 #define TRIPLE "%" PRIu64 ",%" PRIu64 ",%" PRIu64
 #define PARTS(triple) (triple)[0], (triple)[1], (triple)[2]
 
+/* Chosen blocks that follow one another in the launch and in the slice. */
+typedef struct {
+    tbp_range blocks;
+    uint64_t place; /* of the first, in the slice */
+} stretch;
+
 struct tbp_slicer {
     tbp_trace *trace;
     tbp_sorter *sorter;
-    uint32_t *places;        /* by block of the launch: its place in the slice plus one, or 0 */
-    tbp_trace_block *blocks; /* by place */
+    TBP_VECTOR(stretch) chosen;         /* in the launch's order */
+    TBP_VECTOR(tbp_trace_block) blocks; /* by place, as far as they have turned up */
+    uint64_t place;                     /* of the block last asked about */
     tbp_slice_totals totals;
     bool has_clusters;
     uint64_t cluster_shape[3];
 };
 
-static bool choose_blocks(tbp_slicer *slicer, const tbp_cut_order *order, tbp_diag *diag)
+static int compare_stretches(const void *left, const void *right)
 {
-    uint64_t count = slicer->trace->header.blocks;
+    return TBP_COMPARE(((const stretch *)left)->blocks.first,
+                       ((const stretch *)right)->blocks.first);
+}
+
+static bool choose_blocks(tbp_slicer *slicer, const tbp_range *ranges, size_t count, tbp_diag *diag)
+{
+    uint64_t grid = slicer->trace->header.blocks;
     const char *name = tbp_trace_name(slicer->trace);
-    const tbp_range all = {0, count - 1}, *ranges = order->range_count ? order->blocks : &all;
-    if (count > TBP_BLOCKS_MAX)
-        return tbp_fail(diag, "%s: its grid is too large", name);
-    if (!(slicer->places = tbp_alloc(count, sizeof *slicer->places, diag)))
-        return false;
-    for (size_t i = 0; i < TBP_MAX(order->range_count, 1); i++)
-        for (uint64_t block = ranges[i].first; block <= ranges[i].last; block++) {
-            if (block >= count || slicer->places[block])
-                return tbp_fail(diag, "%s: block %" PRIu64 " is %s", name, block,
-                                block < count ? "asked for twice" : "not in its grid");
-            slicer->places[block] = (uint32_t)++slicer->totals.blocks;
-        }
+    if (!tbp_blocks_check_count(grid, diag))
+        return tbp_fail(diag, "%s: %s", name, diag->error);
+    for (const tbp_range *range = ranges; range < ranges + count; range++) {
+        if (range->last >= grid)
+            return tbp_fail(diag, "%s: block %" PRIu64 " is not in its grid", name,
+                            TBP_MAX(range->first, grid));
+        if (!TBP_PUSH(&slicer->chosen, ((stretch){*range, slicer->totals.blocks}), diag))
+            return false;
+        slicer->totals.blocks += tbp_range_size(*range);
+    }
+    stretch *chosen = slicer->chosen.items;
+    tbp_sort(chosen, count, sizeof *chosen, compare_stretches);
+    for (size_t i = 1; i < count; i++)
+        if (chosen[i].blocks.first <= chosen[i - 1].blocks.last)
+            return tbp_fail(diag, "%s: block %" PRIu64 " is asked for twice", name,
+                            chosen[i].blocks.first);
     return true;
 }
 
-static bool set_aside(tbp_slicer *slicer, const tbp_trace_line *line, tbp_diag *diag)
+/* Unknown for a block that is not chosen. */
+static uint64_t place_of(const tbp_slicer *slicer, uint64_t block)
 {
+    const stretch *at = slicer->chosen.items;
+    for (size_t left = slicer->chosen.count; left > 1; left -= left / 2)
+        at += at[left / 2].blocks.first <= block ? left / 2 : 0;
+    return tbp_range_holds(at->blocks, block) ? at->place + block - at->blocks.first : TBP_UNKNOWN;
+}
+
+static bool set_aside(void *context, tbp_trace_run run, tbp_diag *diag)
+{
+    tbp_slicer *slicer = context;
     const tbp_trace_header *header = &slicer->trace->header;
-    uint64_t place = slicer->places[line->block.number] - 1;
-    const uint64_t *id = line->block.id;
-    char prefix[PREFIX_MAX] = "";
-    tbp_instruction instruction;
-    if (!tbp_trace_decode(slicer->trace, &instruction, diag))
-        return false;
-    if (instruction.operation != TBP_OP_MARKER) {
-        slicer->totals.thread_insts += instruction.lanes;
-        slicer->totals.warp_insts++;
-    }
-    slicer->blocks[place] = line->block;
+    const tbp_trace_line *lines = run.lines;
+    char prefix[PREFIX_MAX];
+    prefix[0] = '\0';
+    slicer->totals.thread_insts += run.counts->thread_insts;
+    slicer->totals.warp_insts += run.counts->warp_insts;
+    while (slicer->blocks.count <= slicer->place)
+        if (!TBP_PUSH(&slicer->blocks, (tbp_trace_block){0}, diag))
+            return false;
+    slicer->blocks.items[slicer->place] = lines->block;
     if (tbp_grouped_columns(header))
         snprintf(prefix, sizeof prefix, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " ",
-                 PARTS(id), line->warp);
-    return tbp_sorter_add(slicer->sorter, place * header->warps_per_block + line->warp, prefix,
-                          line->text, diag);
+                 PARTS(lines->block.id), lines->warp);
+    return tbp_sorter_add(slicer->sorter, slicer->place * header->warps_per_block + lines->warp,
+                          prefix, lines->text, TBP_MAX(run.counts->warp_insts, 1), diag);
 }
 
 static void observe_cluster(tbp_slicer *slicer, const tbp_trace_block *block)
@@ -72,60 +98,79 @@ static void observe_cluster(tbp_slicer *slicer, const tbp_trace_block *block)
                 TBP_MAX(slicer->cluster_shape[axis], block->id_in_cluster[axis] + 1);
 }
 
-static bool gather(tbp_slicer *slicer, const tbp_cut_order *order, tbp_diag *diag)
+static bool is_chosen(void *context, const tbp_trace_block *block)
 {
-    const tbp_trace_line *line;
-    tbp_read read;
-    size_t batch_bytes = order->batch_bytes ? order->batch_bytes : DEFAULT_BATCH;
-    if (!(slicer->blocks = tbp_alloc(slicer->totals.blocks, sizeof *slicer->blocks, diag)) ||
-        !(slicer->sorter = tbp_sorter_new(order->scratch_folder, batch_bytes, diag)))
-        return false;
-    while ((read = tbp_trace_next(slicer->trace, &line, diag)) == TBP_READ_OK) {
-        if (line->block.in_cluster)
-            observe_cluster(slicer, &line->block);
-        if (slicer->places[line->block.number] && !set_aside(slicer, line, diag))
-            return false;
-    }
-    return read == TBP_READ_END && tbp_sorter_finish(slicer->sorter, diag);
+    tbp_slicer *slicer = context;
+    if (block->in_cluster)
+        observe_cluster(slicer, block);
+    return tbp_known(slicer->place = place_of(slicer, block->number));
 }
 
-/* The number of the first block of the cluster that holds `block`. */
-static uint64_t cluster_origin(const tbp_slicer *slicer, uint64_t block)
+static bool gather(tbp_slicer *slicer, const tbp_cut_order *order, tbp_diag *diag)
+{
+    size_t batch_bytes = order->batch_bytes ? order->batch_bytes : DEFAULT_BATCH;
+    tbp_run_visitor visitor = {set_aside, is_chosen, slicer, NULL};
+    return (slicer->sorter = tbp_sorter_new(order->scratch_folder, batch_bytes, diag)) &&
+           tbp_trace_visit_runs(slicer->trace, &visitor, diag) &&
+           tbp_sorter_finish(slicer->sorter, diag);
+}
+
+typedef TBP_VECTOR(tbp_range) range_list;
+
+/* Adds the block's cluster, row by row. */
+static bool add_cluster(const tbp_slicer *slicer, uint64_t block, range_list *rows, tbp_diag *diag)
 {
     const tbp_trace_header *header = &slicer->trace->header;
-    uint64_t id[3];
+    uint64_t first[3], past[3];
     for (int axis = 0; axis < 3; block /= header->grid[axis++]) {
-        id[axis] = block % header->grid[axis];
-        id[axis] -= id[axis] % slicer->cluster_shape[axis];
+        first[axis] = block % header->grid[axis];
+        first[axis] -= first[axis] % slicer->cluster_shape[axis];
+        past[axis] = TBP_MIN(first[axis] + slicer->cluster_shape[axis], header->grid[axis]);
     }
-    return tbp_trace_block_number(header, id);
+    for (uint64_t z = first[2]; z < past[2]; z++)
+        for (uint64_t y = first[1]; y < past[1]; y++) {
+            uint64_t start = tbp_trace_block_number(header, (uint64_t[]){first[0], y, z});
+            if (!TBP_PUSH(rows, ((tbp_range){start, start + past[0] - first[0] - 1}), diag))
+                return false;
+        }
+    return true;
+}
+
+static int compare_ranges(const void *left, const void *right)
+{
+    return TBP_COMPARE(((const tbp_range *)left)->first, ((const tbp_range *)right)->first);
 }
 
 /* Chooses every block of each cluster that has a chosen one, if that adds any. */
 static bool widen(tbp_slicer *slicer, tbp_diag *diag)
 {
-    uint64_t count = slicer->trace->header.blocks, chosen = 0;
-    bool *is_touched = tbp_alloc(count, sizeof *is_touched, diag);
-    if (!is_touched)
-        return false;
-    for (uint64_t block = 0; block < count; block++)
-        is_touched[cluster_origin(slicer, block)] |= slicer->places[block] != 0;
-    for (uint64_t block = 0; block < count; block++)
-        slicer->places[block] = is_touched[cluster_origin(slicer, block)] ? ++chosen : 0;
-    free(is_touched);
-    if (chosen > slicer->totals.blocks)
-        slicer->totals = (tbp_slice_totals){.blocks = chosen, .is_widened = true};
-    return true;
+    range_list rows = {0};
+    bool ok = true;
+    for (const stretch *one = slicer->chosen.items; one < TBP_END(&slicer->chosen); one++)
+        for (uint64_t block = one->blocks.first; ok && block <= one->blocks.last; block++)
+            ok = add_cluster(slicer, block, &rows, diag);
+    tbp_sort(rows.items, rows.count, sizeof *rows.items, compare_ranges);
+    size_t distinct = 0;
+    uint64_t blocks = 0;
+    for (size_t i = 0; i < rows.count; i++)
+        if (!distinct || rows.items[i].first != rows.items[distinct - 1].first)
+            blocks += tbp_range_size(rows.items[distinct++] = rows.items[i]);
+    if (ok && blocks > slicer->totals.blocks) {
+        slicer->totals = (tbp_slice_totals){.is_widened = true};
+        slicer->chosen.count = 0;
+        ok = choose_blocks(slicer, rows.items, distinct, diag);
+    }
+    free(rows.items);
+    return ok;
 }
 
 static void release_pass(tbp_slicer *slicer)
 {
     tbp_trace_close(slicer->trace);
     tbp_sorter_free(slicer->sorter);
-    free(slicer->blocks);
     slicer->trace = NULL;
     slicer->sorter = NULL;
-    slicer->blocks = NULL;
+    slicer->blocks.count = 0;
 }
 
 /* No header gives the clusters' shape, so a slice that splits one takes a second pass. */
@@ -133,7 +178,9 @@ static bool keep_clusters_whole(tbp_slicer *slicer, const char *path, const tbp_
                                 tbp_diag *diag)
 {
     uint64_t count = slicer->trace->header.blocks;
-    if (!slicer->has_clusters)
+    /* A slice that lacks blocks will fail anyway, and may be as large as a header can claim. */
+    if (!slicer->has_clusters || slicer->totals.blocks == count ||
+        slicer->blocks.count < slicer->totals.blocks)
         return true;
     if (!widen(slicer, diag))
         return false;
@@ -152,8 +199,10 @@ tbp_slicer *tbp_slicer_new(const char *path, const tbp_cut_order *order, tbp_dia
     if (!slicer)
         return NULL;
     *slicer = (tbp_slicer){.trace = tbp_trace_open(path, diag), .cluster_shape = {1, 1, 1}};
-    if (slicer->trace && choose_blocks(slicer, order, diag) && gather(slicer, order, diag) &&
-        keep_clusters_whole(slicer, path, order, diag))
+    tbp_range all = {0, slicer->trace ? slicer->trace->header.blocks - 1 : 0};
+    const tbp_range *ranges = order->range_count ? order->blocks : &all;
+    if (slicer->trace && choose_blocks(slicer, ranges, TBP_MAX(order->range_count, 1), diag) &&
+        gather(slicer, order, diag) && keep_clusters_whole(slicer, path, order, diag))
         return slicer;
     tbp_slicer_free(slicer);
     return NULL;
@@ -164,7 +213,8 @@ void tbp_slicer_free(tbp_slicer *slicer)
     if (!slicer)
         return;
     release_pass(slicer);
-    free(slicer->places);
+    free(slicer->chosen.items);
+    free(slicer->blocks.items);
     free(slicer);
 }
 
@@ -192,7 +242,8 @@ static void write_header(const tbp_slicer *slicer, const char *stamp, FILE *file
 
 static bool write_block(tbp_slicer *slicer, uint64_t place, FILE *file, tbp_diag *diag)
 {
-    const tbp_trace_block *block = &slicer->blocks[place];
+    const tbp_trace_block *block =
+        place < slicer->blocks.count ? &slicer->blocks.items[place] : &(tbp_trace_block){0};
     uint64_t warps = slicer->trace->header.warps_per_block;
     fprintf(file, "\n#BEGIN_TB\n\nthread block = " TRIPLE "\n", PARTS(block->id));
     if (slicer->has_clusters)

@@ -22,6 +22,7 @@ struct tbp_sorter {
     char *mapped;
     tbp_bytes text;
     TBP_VECTOR(piece) pieces;
+    size_t pieces_written; /* after finishing */
     TBP_VECTOR(batch) batches;
 };
 
@@ -50,7 +51,7 @@ tbp_sorter *tbp_sorter_new(const char *scratch_folder, size_t batch_bytes, tbp_d
         return NULL;
     sorter->batch_bytes = batch_bytes;
     sorter->folder = tbp_format(diag, "%s", scratch_folder);
-    if (sorter->folder && open_scratch(sorter, diag))
+    if (sorter->folder)
         return sorter;
     tbp_sorter_free(sorter);
     return NULL;
@@ -96,8 +97,8 @@ static const piece *write_joined(tbp_sorter *sorter, const piece *first)
 static bool write_batch(tbp_sorter *sorter, tbp_diag *diag)
 {
     size_t start = sorter->file_size;
-    if (!sorter->pieces.count)
-        return true;
+    if (!sorter->file && !open_scratch(sorter, diag))
+        return false;
     tbp_sort(sorter->pieces.items, sorter->pieces.count, sizeof(piece), compare_pieces);
     for (const piece *next = sorter->pieces.items; next < TBP_END(&sorter->pieces);)
         next = write_joined(sorter, next);
@@ -107,19 +108,19 @@ static bool write_batch(tbp_sorter *sorter, tbp_diag *diag)
     return TBP_PUSH(&sorter->batches, ((batch){start, sorter->file_size}), diag);
 }
 
-bool tbp_sorter_add(tbp_sorter *sorter, uint64_t key, const char *prefix, tbp_span line,
-                    tbp_diag *diag)
+bool tbp_sorter_add(tbp_sorter *sorter, uint64_t key, const char *prefix, tbp_span text,
+                    uint64_t lines, tbp_diag *diag)
 {
     size_t count = sorter->pieces.count;
     if ((!count || sorter->pieces.items[count - 1].key != key) &&
         !TBP_PUSH(&sorter->pieces, ((piece){.key = key, .offset = sorter->text.count}), diag))
         return false;
     if ((*prefix && !tbp_bytes_append(&sorter->text, prefix, strlen(prefix), diag)) ||
-        !tbp_bytes_append(&sorter->text, line.data, line.size, diag) ||
+        !tbp_bytes_append(&sorter->text, text.data, text.size, diag) ||
         !tbp_bytes_append(&sorter->text, "\n", 1, diag))
         return false;
     piece *last = &sorter->pieces.items[sorter->pieces.count - 1];
-    last->lines++;
+    last->lines += lines;
     last->size = sorter->text.count - last->offset;
     return sorter->text.count + sorter->pieces.count * sizeof(piece) < sorter->batch_bytes ||
            write_batch(sorter, diag);
@@ -127,8 +128,7 @@ bool tbp_sorter_add(tbp_sorter *sorter, uint64_t key, const char *prefix, tbp_sp
 
 bool tbp_sorter_finish(tbp_sorter *sorter, tbp_diag *diag)
 {
-    if (!write_batch(sorter, diag))
-        return false;
+    tbp_sort(sorter->pieces.items, sorter->pieces.count, sizeof(piece), compare_pieces);
     if (!sorter->file_size)
         return true;
     void *mapped = mmap(NULL, sorter->file_size, PROT_READ, MAP_SHARED, fileno(sorter->file), 0);
@@ -153,6 +153,9 @@ uint64_t tbp_sorter_count(const tbp_sorter *sorter, uint64_t key)
     for (size_t i = 0; i < sorter->batches.count; i++)
         if (next_has_key(sorter, &sorter->batches.items[i], key, &next))
             lines += next.lines;
+    for (size_t i = sorter->pieces_written;
+         i < sorter->pieces.count && sorter->pieces.items[i].key == key; i++)
+        lines += sorter->pieces.items[i].lines;
     return lines;
 }
 
@@ -165,5 +168,11 @@ void tbp_sorter_write(tbp_sorter *sorter, uint64_t key, FILE *file)
             continue;
         fwrite(sorter->mapped + from->next + sizeof next, 1, next.size, file);
         from->next += sizeof next + next.size;
+    }
+    for (; sorter->pieces_written < sorter->pieces.count; sorter->pieces_written++) {
+        const piece *held = &sorter->pieces.items[sorter->pieces_written];
+        if (held->key != key)
+            break;
+        fwrite(sorter->text.items + held->offset, 1, held->size, file);
     }
 }

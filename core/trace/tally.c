@@ -1,21 +1,16 @@
 #include "core/trace/tally.h"
 
-#include "core/trace/footprint.h"
+#include "core/trace/roster.h"
+#include "core/trace/runs.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
-
-typedef struct {
-    uint32_t exited_lanes;
-    bool has_lines;
-} warp_state;
 
 typedef struct {
     const tbp_trace_header *header;
     tbp_tally *tally;
     tbp_footprint footprint;
-    TBP_VECTOR(warp_state) warps; /* of the current block, or of all blocks in a raw trace */
+    tbp_roster roster;
     /* Where the blocks of a grouped trace belong in the grid, should some be absent. */
     TBP_VECTOR(uint64_t) homes;
 } counter;
@@ -32,94 +27,67 @@ static void note_flaw(counter *in, uint64_t block, uint64_t warp, const char *wh
                  block, what);
 }
 
-/* Memory follows the blocks that have turned up, not the grid that the header declares. */
-static bool make_room(counter *in, uint64_t blocks, tbp_diag *diag)
+/* For a block that gets no more lines, and may have had none. */
+static bool close_block(counter *in, uint64_t number, tbp_diag *diag)
 {
-    tbp_blocks *held = &in->tally->blocks, larger;
-    if (blocks <= held->count)
+    tbp_open_block *block = tbp_roster_find(&in->roster, number);
+    if (!block && tbp_roster_was_closed(&in->roster, number))
         return true;
-    blocks = TBP_MIN(TBP_MAX(blocks, 2 * held->count), in->header->blocks);
-    if (!tbp_blocks_init(&larger, blocks, diag))
-        return false;
-    for (int column = 0; held->count && column < TBP_BLOCK_COLUMN_COUNT; column++)
-        memcpy(larger.columns[column], held->columns[column], held->count * sizeof(uint64_t));
-    tbp_blocks_free(held);
-    *held = larger;
-    while (in->warps.count < in->header->warps_per_block * (is_raw(in) ? blocks : 1))
-        if (!TBP_PUSH(&in->warps, (warp_state){0}, diag))
-            return false;
-    return true;
-}
-
-static warp_state *warp_of(const counter *in, uint64_t block, uint64_t warp)
-{
-    return &in->warps.items[warp + (is_raw(in) ? block * in->header->warps_per_block : 0)];
-}
-
-static void close_block(counter *in, uint64_t block)
-{
-    for (uint64_t number = 0; number < in->header->warps_per_block; number++) {
-        warp_state *warp = warp_of(in, block, number);
-        if (!warp->has_lines)
-            note_flaw(in, block, number, "has no instructions");
+    for (uint64_t warp = 0; warp < (block ? in->header->warps_per_block : 1); warp++) {
+        tbp_warp_state state = block ? block->warps[warp] : (tbp_warp_state){0};
+        if (!state.has_lines)
+            note_flaw(in, number, warp, "has no instructions");
         /* Only this shows that a raw trace ends early: it has no counts and no end mark. */
-        in->tally->is_incomplete |= is_raw(in) ? !warp->exited_lanes : !warp->has_lines;
-        *warp = (warp_state){0};
+        in->tally->is_incomplete |= is_raw(in) ? !state.exited_lanes : !state.has_lines;
     }
+    return !block || tbp_roster_close(&in->roster, block, diag);
 }
 
 /* Blocks without a single line have passed unseen; they are closed here too. */
-static bool open_block(counter *in, const tbp_trace_block *block, tbp_diag *diag)
+static bool begin_grouped_block(counter *in, const tbp_trace_block *block, tbp_diag *diag)
 {
-    while (in->homes.count <= block->number) {
-        if (in->homes.count)
-            close_block(in, in->homes.count - 1);
-        if (!TBP_PUSH(&in->homes, TBP_UNKNOWN, diag))
+    while (in->homes.count <= block->number)
+        if ((in->homes.count && !close_block(in, in->homes.count - 1, diag)) ||
+            !TBP_PUSH(&in->homes, TBP_UNKNOWN, diag))
             return false;
-    }
     in->homes.items[block->number] = tbp_trace_block_number(in->header, block->id);
     return true;
 }
 
-static bool count_sectors(counter *in, const tbp_instruction *access, uint64_t *requests,
-                          tbp_diag *diag)
+static void exit_lanes(const counter *in, tbp_open_block *block, uint64_t warp, uint32_t lanes)
 {
-    tbp_range runs[TBP_WARP_LANES];
-    size_t count = tbp_instruction_sectors(access, runs);
-    for (size_t i = 0; i < count; i++) {
-        *requests += tbp_range_size(runs[i]);
-        if (!tbp_footprint_add(&in->footprint, runs[i], diag))
-            return false;
-    }
-    return true;
+    uint32_t all = tbp_roster_lanes(&in->roster, warp), *exited = &block->warps[warp].exited_lanes;
+    block->warps_finished -= *exited == all;
+    *exited |= lanes;
+    block->warps_finished += *exited == all;
 }
 
-static bool count_line(counter *in, const tbp_trace_line *line, const tbp_instruction *instruction,
-                       tbp_diag *diag)
+static bool count_run(void *context, tbp_trace_run run, tbp_diag *diag)
 {
-    uint64_t block = line->block.number, **columns = in->tally->blocks.columns;
-    if (!make_room(in, block + 1, diag))
+    counter *in = context;
+    const tbp_run_counts *counts = run.counts;
+    uint64_t number = run.lines->block.number, warp = run.lines->warp;
+    if (!is_raw(in) && number >= in->homes.count &&
+        !begin_grouped_block(in, &run.lines->block, diag))
         return false;
-    if (!is_raw(in) && block >= in->homes.count && !open_block(in, &line->block, diag))
-        return false;
-    if (instruction->operation == TBP_OP_MARKER)
+    if (!counts->warp_insts)
         return in->tally->has_spin_loops = true;
+    tbp_open_block *block = tbp_roster_find(&in->roster, number);
+    if (!block && !(block = tbp_roster_open(&in->roster, number, diag)))
+        return false;
 
-    warp_state *warp = warp_of(in, block, line->warp);
-    warp->has_lines = true;
-    if (instruction->mask & warp->exited_lanes)
-        note_flaw(in, block, line->warp, "has a lane that is active after its EXIT");
-    if (instruction->operation == TBP_OP_EXIT)
-        warp->exited_lanes |= instruction->mask;
-
-    columns[TBP_BLOCK_WARP_INSTS][block]++;
-    columns[TBP_BLOCK_THREAD_INSTS][block] += instruction->lanes;
-    if (instruction->operation == TBP_OP_BARRIER && instruction->mask)
-        columns[TBP_BLOCK_BARRIERS][block]++;
-    if (!tbp_reaches_memory(instruction))
-        return true;
-    columns[TBP_BLOCK_MEM_INSTS][block]++;
-    return count_sectors(in, instruction, &columns[TBP_BLOCK_MEM_REQUESTS][block], diag);
+    block->warps[warp].has_lines = true;
+    if (counts->active_lanes & block->warps[warp].exited_lanes)
+        note_flaw(in, number, warp, "has a lane that is active after its EXIT");
+    if (counts->exiting_lanes)
+        exit_lanes(in, block, warp, counts->exiting_lanes);
+    block->counts[TBP_BLOCK_WARP_INSTS] += counts->warp_insts;
+    block->counts[TBP_BLOCK_THREAD_INSTS] += counts->thread_insts;
+    block->counts[TBP_BLOCK_MEM_INSTS] += counts->mem_insts;
+    block->counts[TBP_BLOCK_MEM_REQUESTS] += counts->mem_requests;
+    block->counts[TBP_BLOCK_BARRIERS] += counts->barriers;
+    return block->warps_finished < in->header->warps_per_block ||
+           !tbp_roster_may_reach(&in->roster, number) || tbp_roster_close(&in->roster, block, diag);
 }
 
 /* Whether the blocks are in order and reach the end of the grid, so that the file is not cut. */
@@ -140,7 +108,7 @@ static void open_gaps(counter *in)
         first_absent++;
     for (size_t i = in->homes.count; i-- > first_absent;)
         for (int column = 0; column < TBP_BLOCK_COLUMN_COUNT; column++) {
-            uint64_t *counts = in->tally->blocks.columns[column];
+            uint64_t *counts = in->roster.closed.columns[column];
             counts[in->homes.items[i]] = counts[i];
             counts[i] = 0;
         }
@@ -150,49 +118,37 @@ static void open_gaps(counter *in)
 
 static bool finish(counter *in, const char *name, tbp_diag *diag)
 {
-    uint64_t blocks = in->header->blocks, found = in->homes.count;
-    in->tally->footprint = tbp_footprint_sectors(&in->footprint);
-    if (!is_raw(in) && found < blocks && !has_gaps_only(in))
+    uint64_t blocks = in->header->blocks;
+    uint64_t found = is_raw(in) ? in->roster.blocks_seen : in->homes.count;
+    if (found < blocks &&
+        (!tbp_roster_may_reach(&in->roster, blocks) || (!is_raw(in) && !has_gaps_only(in))))
         return tbp_fail(diag,
                         "%s: the trace is cut off after %" PRIu64 " of its %" PRIu64 " blocks",
                         name, found, blocks);
-    if (!make_room(in, blocks, diag))
+    if (!tbp_roster_reach(&in->roster, blocks, diag))
         return false;
-    if (is_raw(in)) {
-        for (uint64_t block = 0; block < blocks; block++)
-            close_block(in, block);
-        return true;
-    }
-    close_block(in, found - 1);
-    if (found < blocks)
-        open_gaps(in);
-    return true;
-}
-
-static bool count_lines(counter *in, tbp_trace *trace, tbp_diag *diag)
-{
-    const tbp_trace_line *line;
-    tbp_instruction instruction;
-    tbp_read read;
-    while ((read = tbp_trace_next(trace, &line, diag)) == TBP_READ_OK)
-        if (!tbp_trace_decode(trace, &instruction, diag) ||
-            !count_line(in, line, &instruction, diag))
+    for (uint64_t block = is_raw(in) ? 0 : found - 1; block < (is_raw(in) ? blocks : found);
+         block++)
+        if (!close_block(in, block, diag))
             return false;
-    return read == TBP_READ_END;
+    if (!is_raw(in) && found < blocks)
+        open_gaps(in);
+    in->tally->footprint = tbp_footprint_sectors(&in->footprint);
+    in->tally->blocks = in->roster.closed;
+    in->roster.closed = (tbp_blocks){0};
+    return true;
 }
 
 bool tbp_trace_tally(tbp_trace *trace, tbp_tally *tally, tbp_diag *diag)
 {
-    counter in = {.header = tbp_trace_header_of(trace), .tally = tally};
-    const char *name = tbp_trace_name(trace);
+    const tbp_trace_header *header = tbp_trace_header_of(trace);
+    counter in = {.header = header, .tally = tally, .roster = {.header = header}};
+    tbp_run_visitor visitor = {.visit = count_run, .context = &in, .footprint = &in.footprint};
     *tally = (tbp_tally){0};
-    if (!tbp_blocks_check_count(in.header->blocks, diag))
-        return tbp_fail(diag, "%s: %s", name, diag->error);
-    bool ok = count_lines(&in, trace, diag) && finish(&in, name, diag);
+    bool ok =
+        tbp_trace_visit_runs(trace, &visitor, diag) && finish(&in, tbp_trace_name(trace), diag);
     tbp_footprint_free(&in.footprint);
-    free(in.warps.items);
+    tbp_roster_free(&in.roster);
     free(in.homes.items);
-    if (!ok)
-        tbp_blocks_free(&tally->blocks);
     return ok;
 }

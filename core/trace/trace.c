@@ -21,8 +21,10 @@ tbp_trace *tbp_trace_open_stream(tbp_stream *stream, tbp_diag *diag)
     if (!trace)
         return NULL;
     trace->stream = stream;
+    trace->simd = tbp_best_simd();
     if (tbp_trace_header_read(stream, &trace->header, diag)) {
         trace->reader = readers[trace->header.layout];
+        trace->columns.others = tbp_grouped_columns(&trace->header);
         trace->state = tbp_alloc(1, trace->reader->state_size, diag);
     }
     if (trace->state)
@@ -33,7 +35,7 @@ tbp_trace *tbp_trace_open_stream(tbp_stream *stream, tbp_diag *diag)
 
 tbp_trace *tbp_trace_open(const char *path, tbp_diag *diag)
 {
-    tbp_stream *stream = tbp_stream_open(path, diag);
+    tbp_stream *stream = tbp_stream_open_bulk(path, diag);
     tbp_trace *trace = stream ? tbp_trace_open_stream(stream, diag) : NULL;
     if (trace)
         trace->owns_stream = true;
@@ -71,12 +73,23 @@ static bool report_progress(const tbp_trace *trace, tbp_diag *diag)
                                    : tbp_stream_progress(trace->stream, diag);
 }
 
+static tbp_read next_of_text(tbp_trace *trace, tbp_diag *diag)
+{
+    const tbp_layout_reader *reader = trace->reader;
+    tbp_span line;
+    tbp_read read;
+    while ((read = tbp_stream_line(trace->stream, &line, diag)) == TBP_READ_OK)
+        if ((read = reader->take_line(trace, line, diag)) != TBP_READ_END)
+            return read;
+    return read == TBP_READ_END && reader->take_end ? reader->take_end(trace, diag) : read;
+}
+
 tbp_read tbp_trace_next(tbp_trace *trace, const tbp_trace_line **line, tbp_diag *diag)
 {
     if (trace->lines_read++ % LINES_BETWEEN_REPORTS == 0 && !report_progress(trace, diag))
         return TBP_READ_FAILED;
     *line = &trace->line;
-    return trace->reader->next(trace, diag);
+    return trace->reader->next ? trace->reader->next(trace, diag) : next_of_text(trace, diag);
 }
 
 bool tbp_trace_decode(const tbp_trace *trace, tbp_instruction *instruction, tbp_diag *diag)

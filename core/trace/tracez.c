@@ -192,5 +192,7 @@ static void release_tracez(void *state)
     free(in->text.items);
 }
 
-const tbp_layout_reader tbp_tracez_reader = {sizeof(tracez), next_tracez, release_tracez,
-                                             tracez_progress};
+const tbp_layout_reader tbp_tracez_reader = {.state_size = sizeof(tracez),
+                                             .next = next_tracez,
+                                             .release = release_tracez,
+                                             .progress = tracez_progress};

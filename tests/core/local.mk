@@ -8,6 +8,7 @@ core_tests = \
 	tests/core/test_profile_file \
 	tests/core/test_projection \
 	tests/core/test_ptx \
+	tests/core/test_runs \
 	tests/core/test_sampling
 
 check_PROGRAMS += $(core_tests)

@@ -76,6 +76,12 @@ def test_a_declared_size_allocates_nothing():
     assert "a number for each epoch" in refusal(plan.replace(b'"launch_blocks": 40', b'"launch_blocks": 268435456'), "project", "input", "r")
 
 
+def test_a_high_block_number_allocates_nothing():
+    header = TRACE[: TRACE.index(b"#BEGIN")].replace(b"(2,1,1)", b"(200000000,1,1)")
+    assert "cut off after 1 of" in refusal(header + b"199999999 0 0 0 0000 ffffffff 0 LDGSTS 0 0\n" * 2)
+    assert "cut off after 1 of" in refusal(header + b"#BEGIN_TB\nthread block = 199999999,0,0\nwarp = 0\ninsts = 1\n0000 ffffffff 0 EXIT 0 0\n#END_TB\n")
+
+
 def test_a_view_that_never_ends():
     connection = sqlite3.connect("endless")
     connection.executescript("""CREATE VIEW kernels AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)
