@@ -19,6 +19,8 @@ void tbp_review_overlap(const tbp_sample *sample, tbp_diag *diag)
     const tbp_profile *profile = sample->study->profile;
     size_t overlapping = 0, ends_last = TBP_NONE;
     bool has_streams = false, has_times = true;
+    if (!profile->columns[TBP_STREAM] && !profile->columns[TBP_START_NS])
+        return;
     for (size_t launch = 0; launch < profile->launch_count; launch++) {
         if (!tbp_cluster_of(sample, launch))
             continue;

@@ -1,5 +1,6 @@
 #include "core/plan/plan.h"
 
+#include "core/base/order.h"
 #include "core/base/path.h"
 #include "core/plan/overlap.h"
 #include "core/sampling/settings_file.h"
@@ -10,6 +11,8 @@
 
 /* A minute or two of simulation. */
 enum { SHARED_JOB_INSTS = 1000000 };
+
+enum { PROGRESS_SLICES = 4096 };
 
 static bool list_regions(tbp_slice *slice, const tbp_layout *layout, tbp_diag *diag)
 {
@@ -58,23 +61,36 @@ static tbp_plan_kernel *list_kernel(tbp_plan *plan, const tbp_profile *profile, 
     return &plan->kernels.items[listed[kernel] - 1];
 }
 
-static bool count_kernels(tbp_plan *plan, const tbp_profile *profile, const tbp_cluster *cluster,
-                          size_t *listed, tbp_diag *diag)
+static bool list_kernels(tbp_plan *plan, const tbp_profile *profile, const tbp_cluster *cluster,
+                         size_t *listed, tbp_diag *diag)
 {
-    for (const size_t *launch = cluster->members; launch < cluster->members + cluster->count;
-         launch++) {
-        tbp_plan_kernel *kernel =
-            list_kernel(plan, profile, tbp_value(profile, *launch, TBP_KERNEL), listed, diag);
+    if (!cluster->mixed)
+        return list_kernel(plan, profile, cluster->kernel, listed, diag) != NULL;
+    for (size_t i = 0; i < cluster->count; i++) {
+        size_t number = tbp_value(profile, cluster->members[i], TBP_KERNEL);
+        tbp_plan_kernel *kernel = list_kernel(plan, profile, number, listed, diag);
         if (!kernel)
             return false;
-        kernel->launches++;
-        kernel->mixed |= cluster->mixed;
-        kernel->thread_insts =
-            tbp_add(kernel->thread_insts, tbp_value(profile, *launch, TBP_THREAD_INSTS));
-        kernel->warp_insts =
-            tbp_add(kernel->warp_insts, tbp_value(profile, *launch, TBP_WARP_INSTS));
+        kernel->mixed = true;
     }
     return true;
+}
+
+/* In program order, which for a million launches is several times quicker than by cluster. */
+static void total_kernels(tbp_plan *plan, const tbp_sample *sample, const size_t *listed)
+{
+    const tbp_profile *profile = sample->study->profile;
+    for (size_t launch = 0; launch < profile->launch_count; launch++) {
+        if (sample->cluster_of[launch] == TBP_NONE)
+            continue;
+        tbp_plan_kernel *kernel =
+            &plan->kernels.items[listed[tbp_value(profile, launch, TBP_KERNEL)] - 1];
+        kernel->launches++;
+        kernel->thread_insts =
+            tbp_add(kernel->thread_insts, tbp_value(profile, launch, TBP_THREAD_INSTS));
+        kernel->warp_insts =
+            tbp_add(kernel->warp_insts, tbp_value(profile, launch, TBP_WARP_INSTS));
+    }
 }
 
 static bool add_slice(tbp_plan *plan, const tbp_profile *profile, const tbp_cluster *cluster,
@@ -134,13 +150,21 @@ static bool add_slices(tbp_plan *plan, const tbp_sample *sample, tbp_diag *diag)
 {
     const tbp_profile *profile = sample->study->profile;
     size_t *listed = tbp_alloc(profile->kernels.strings.count, sizeof *listed, diag);
-    bool ok = listed != NULL;
-    for (size_t launch = 0; ok && launch < profile->launch_count; launch++) {
-        const tbp_cluster *cluster = tbp_cluster_of(sample, launch);
-        if (cluster && cluster->representative == launch)
-            ok = count_kernels(plan, profile, cluster, listed, diag) &&
-                 add_slice(plan, profile, cluster, listed[cluster->kernel] - 1, diag);
+    size_t count = sample->clusters.count;
+    tbp_keyed *order = tbp_alloc(count, sizeof *order, diag);
+    for (size_t i = 0; order && i < count; i++)
+        order[i] = (tbp_keyed){sample->clusters.items[i].representative, i};
+    bool ok =
+        listed && order && tbp_order(order, count, diag) && TBP_RESERVE(&plan->slices, count, diag);
+    for (size_t i = 0; ok && i < count; i++) {
+        const tbp_cluster *cluster = &sample->clusters.items[order[i].item];
+        ok = (i % PROGRESS_SLICES || tbp_progress(diag, "listing slices", i, count)) &&
+             list_kernels(plan, profile, cluster, listed, diag) &&
+             add_slice(plan, profile, cluster, listed[cluster->kernel] - 1, diag);
     }
+    if (ok)
+        total_kernels(plan, sample, listed);
+    free(order);
     free(listed);
     share_jobs(plan, profile);
     return ok;

@@ -403,6 +403,21 @@ void tbp_runner_close(tbp_runner *runner)
     free(runner);
 }
 
+tbp_runner *tbp_runner_snapshot(const tbp_runner *runner, tbp_diag *diag)
+{
+    tbp_runner *copy = tbp_copy(&(tbp_runner){.lock = -1}, 1, sizeof *copy, diag);
+    bool ok = copy && TBP_RESERVE(&copy->tracked, runner->tracked.count + 1, diag);
+    for (const tbp_tracked_job *job = runner->tracked.items; ok && job < end_of(runner); job++) {
+        tbp_job_status status = job->status;
+        status.problem = status.problem ? strdup(status.problem) : NULL;
+        status.slurm_task = status.slurm_task ? strdup(status.slurm_task) : NULL;
+        copy->tracked.items[copy->tracked.count++] = (tbp_tracked_job){.status = status};
+    }
+    if (!ok)
+        tbp_runner_close(copy);
+    return ok ? copy : NULL;
+}
+
 size_t tbp_runner_job_count(const tbp_runner *runner)
 {
     return runner->tracked.count;

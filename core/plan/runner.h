@@ -53,6 +53,12 @@ bool tbp_runner_start(tbp_runner *runner, const tbp_run_order *order, tbp_diag *
 bool tbp_runner_poll(tbp_runner *runner, tbp_diag *diag);
 bool tbp_runner_is_busy(const tbp_runner *runner);
 
+/*
+ * The jobs' states as they are now, for the functions below, while another thread polls on.
+ * Close it like any runner, and read it only while its source is open.
+ */
+tbp_runner *tbp_runner_snapshot(const tbp_runner *runner, tbp_diag *diag);
+
 /* Stops every job, on Slurm too. */
 bool tbp_runner_cancel(tbp_runner *runner, tbp_diag *diag);
 

@@ -306,8 +306,10 @@ tbp_profile *tbp_profile_read(tbp_stream *stream, tbp_diag *diag)
     bool ok = open_store(in.store, stream, diag) && read_header(&in, &offset) &&
               read_chunks(&in, offset) && check_totals(&in);
     free(in.chunk.bytes.items);
-    if (ok)
+    if (ok) {
+        tbp_profile_share_columns(profile);
         return profile;
+    }
     tbp_profile_free(profile);
     return NULL;
 }

@@ -47,12 +47,36 @@ tbp_profile *tbp_profile_new(tbp_diag *diag)
     return profile;
 }
 
+/* The first that is the same memory or, given a size, holds the same values. */
+static int first_equal_column(const tbp_profile *profile, int column, size_t size)
+{
+    uint64_t *const *columns = profile->columns;
+    int first = 0;
+    while (columns[first] != columns[column] &&
+           !(size && columns[first] && memcmp(columns[first], columns[column], size) == 0))
+        first++;
+    return first;
+}
+
+void tbp_profile_share_columns(tbp_profile *profile)
+{
+    for (int column = 0; column < TBP_COLUMN_COUNT; column++) {
+        if (!profile->columns[column])
+            continue;
+        int first = first_equal_column(profile, column, profile->launch_count * sizeof(uint64_t));
+        if (profile->columns[first] != profile->columns[column])
+            free(profile->columns[column]);
+        profile->columns[column] = profile->columns[first];
+    }
+}
+
 void tbp_profile_free(tbp_profile *profile)
 {
     if (!profile)
         return;
-    for (int column = 0; column < TBP_COLUMN_COUNT; column++)
-        free(profile->columns[column]);
+    for (int column = TBP_COLUMN_COUNT; column--;)
+        if (first_equal_column(profile, column, 0) == column)
+            free(profile->columns[column]);
     for (size_t i = 0; i < profile->metrics.count; i++)
         free(profile->metrics.items[i]);
     free(profile->metrics.items);

@@ -139,6 +139,9 @@ bool tbp_profile_extend(tbp_profile *profile, size_t *capacity, size_t launches,
 bool tbp_profile_need_column(tbp_profile *profile, size_t capacity, tbp_column column,
                              tbp_diag *diag);
 
+/* Last of all: columns that are equal, as grid_z and block_z mostly are, become one. */
+void tbp_profile_share_columns(tbp_profile *profile);
+
 /* NULL on failure. */
 double *tbp_profile_need_metric(tbp_profile *profile, size_t capacity, const char *name,
                                 tbp_diag *diag);

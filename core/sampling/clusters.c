@@ -278,3 +278,15 @@ bool tbp_form_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_dia
     free(in.marks);
     return ok;
 }
+
+size_t tbp_count_clusters(const tbp_study *study, const tbp_settings *settings)
+{
+    size_t count = 0;
+    for (const tbp_group *group = study->groups.items; group < TBP_END(&study->groups); group++) {
+        double threshold = tbp_kernel_threshold(settings, group->kernel, TBP_INTER);
+        count += threshold == TBP_OFF ? group->count : 1;
+        for (size_t seat = 1; threshold != TBP_OFF && seat < group->tree.leaf_count; seat++)
+            count += group->tree.gaps[seat] > threshold;
+    }
+    return count;
+}
