@@ -46,7 +46,8 @@ static bool analyse(analysis *state, const analysis *previous, tbp_diag *diag)
     state->plan = tbp_plan_new(state->sample, settings, diag);
     if (!state->plan)
         memcpy(state->obstacle, diag->error, sizeof diag->error);
-    return judge(state, diag);
+    /* Being cancelled is no obstacle to a plan. */
+    return (state->plan || tbp_progress(diag, "planning", 0, 0)) && judge(state, diag);
 }
 
 analysis *analysis_new(const document *doc, const tbp_settings *settings, const analysis *previous,

@@ -50,6 +50,21 @@ document *document_open(const char *path, const char *truth_path, const tbp_impo
     return NULL;
 }
 
+document *document_of_names(tbp_profile *names, const char *path, tbp_diag *diag)
+{
+    document *doc = tbp_alloc(1, sizeof *doc, diag);
+    if (!doc) {
+        tbp_profile_free(names);
+        return NULL;
+    }
+    doc->profile = names;
+    doc->title = tbp_format(diag, "%s", tbp_path_name(path));
+    if (doc->title && name_kernels(doc, diag))
+        return doc;
+    document_free(doc);
+    return NULL;
+}
+
 void document_free(document *doc)
 {
     if (!doc)

@@ -25,6 +25,8 @@ typedef struct {
 /* A NULL path is the demo. `truth_path` may be NULL. */
 document *document_open(const char *path, const char *truth_path, const tbp_import_options *options,
                         tbp_diag *diag);
+/* For a profile of only names, which it takes over even if it fails. */
+document *document_of_names(tbp_profile *names, const char *path, tbp_diag *diag);
 void document_free(document *doc);
 
 /* Fails if writing to `path` would replace the document's own file. */

@@ -48,6 +48,7 @@ libtui_a_SOURCES += \
 	tui/tables/totals.c
 
 libtui_a_SOURCES += \
+	tui/widgets/arrange.c tui/widgets/arrange.h \
 	tui/widgets/canvas.c tui/widgets/canvas.h \
 	tui/widgets/editor.c tui/widgets/editor.h \
 	tui/widgets/filter.c tui/widgets/filter.h \
@@ -76,11 +77,14 @@ libtui_a_SOURCES += \
 	tui/browser/dialog.c tui/browser/dialog.h \
 	tui/browser/exporting.c \
 	tui/browser/frame.c \
+	tui/browser/glimpse.c \
 	tui/browser/history.c tui/browser/history.h \
 	tui/browser/keys.c tui/browser/keys.h \
+	tui/browser/listing.c \
 	tui/browser/navigation.c \
 	tui/browser/opening.c \
 	tui/browser/overrides.c \
+	tui/browser/planning.c \
 	tui/browser/preferences.c \
 	tui/browser/recovery.c \
 	tui/browser/saving.c \

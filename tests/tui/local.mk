@@ -2,6 +2,7 @@ if HAVE_CMOCKA
 browser_tests = \
 	tests/tui/test_monkey \
 	tests/tui/test_browser \
+	tests/tui/test_large \
 	tests/tui/test_screens
 
 check_PROGRAMS += $(browser_tests)

@@ -159,8 +159,11 @@ static void general_event(browser *app, const event *what)
 
 static void modal_event(browser *app, const event *what)
 {
-    if (what->action != ACT_BACK && what->action != ACT_QUIT)
+    if (what->action != ACT_BACK && what->action != ACT_QUIT) {
+        if (app->glimpse)
+            glimpse_event(app->glimpse, what);
         return;
+    }
     stop_task(app, TASK_CANCELLED);
     if (what->action == ACT_QUIT)
         leave_workspace(app, quit);

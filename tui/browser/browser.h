@@ -30,9 +30,10 @@ typedef struct {
 typedef struct {
     bool active;
     tbp_knob knob;
-    enum { CURVES_STALE, CURVES_READY, CURVES_FAILED } curves_state;
+    enum { CURVES_STALE, CURVES_TRACING, CURVES_READY, CURVES_FAILED } curves_state;
     double curves[TBP_THRESHOLD_COUNT][SLIDER_STOPS];
     double before_typing;
+    bool went_down; /* at its last step */
 } tuner;
 
 /* What is remembered of marked settings. */
@@ -55,7 +56,9 @@ typedef struct {
 
 /* The jobs of one plan, which later tuning leaves alone. */
 typedef struct {
-    tbp_runner *runner; /* NULL until jobs have been started */
+    tbp_runner *runner; /* a snapshot of `live`; NULL until jobs have been started */
+    tbp_runner *live;   /* touched only by the watcher, since logs and Slurm can be slow */
+    struct watcher *watcher;
     tbp_plan *plan;
     tbp_settings settings;
     char folder[EDITOR_MAX];
@@ -64,11 +67,16 @@ typedef struct {
     projected answer; /* its plan is NULL until there is one */
 } simulation;
 
+typedef TBP_VECTOR(analysis *) analysis_vector;
+typedef struct glimpse glimpse;
+
 /* All that belongs to the open profile. */
 struct workspace {
     space_browsing *space; /* for a table of configurations; then only the first list is in use */
     document *doc;
-    analysis *state; /* NULL until a profile is open; may lag behind history.draft */
+    analysis *state;        /* NULL until a profile is open; may lag behind history.draft */
+    analysis_vector spares; /* of other settings, on the same study */
+    bool look_ahead_failed;
     history history;
     tbp_pool notes; /* the warnings from opening it */
     tuner tuner;
@@ -85,6 +93,7 @@ struct workspace {
     int depth;
     list lists[VIEW_COUNT];
     bool list_is_stale;
+    size_t list_loads;
     view_states views;
 };
 
@@ -100,6 +109,7 @@ struct browser {
     canvas screen;
     tbp_diag diag;
     workspace work;
+    glimpse *glimpse; /* only while a large profile opens */
     task_runner tasks;
     dialog dialog;
     run_request request;
@@ -146,7 +156,36 @@ const tbp_cluster *current_cluster(const workspace *work);
 area put_view_box(const workspace *work, area in);
 bool navigation_event(browser *app, const event *what);
 
+/* Each keep_ function starts the task that is needed, if any, and says whether one is. */
+
+/* listing.c */
+void load_list(browser *app);
+bool keep_arranging(browser *app);
+
+/* planning.c */
+bool keep_planning(browser *app);
+bool keep_looking_ahead(browser *app);
+/* Shows the draft's analysis, if that was made ahead. */
+void take_spare(browser *app);
+void forget_spares(workspace *work);
+/* Whether analysing takes long enough to notice. */
+bool is_large(const workspace *work);
+/* Whether the clusters are few enough to be worked out unasked. */
+bool is_affordable(const tbp_study *study, const tbp_settings *settings);
+
+/* glimpse.c */
+/* NULL if the path has no overview to show. */
+glimpse *glimpse_new(const char *path);
+void glimpse_free(glimpse *seen);
+void draw_glimpse(glimpse *seen, area title, area headline, area body);
+/* Moves the cursor, or keeps the key for later. */
+void glimpse_event(glimpse *seen, const event *what);
+/* Hands the cursor and the kept keys to the profile that has now opened. */
+void follow_glimpse(browser *app, const glimpse *seen);
+
 /* tuning.c */
+/* The draft after a step of the active slider. Free it in any case. */
+bool step_draft(browser *app, int direction, tbp_settings *stepped);
 bool tuning_event(browser *app, const event *what);
 void draw_tuning_panel(browser *app, area in);
 void start_curves(browser *app);
@@ -200,7 +239,8 @@ void ask_to_simulate(browser *app);
 /* Call it a few times a second while is_simulating. */
 void follow_simulation(browser *app);
 bool is_simulating(const workspace *work);
-/* Stops the simulators that run here. */
+/* Both stop the simulators that run here; the first leaves the plan to any task that reads it. */
+void close_runner(simulation *run);
 void end_simulation(simulation *run);
 
 /* exporting.c */

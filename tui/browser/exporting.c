@@ -213,7 +213,10 @@ static bool save_table(void *data, tbp_diag *diag)
 static void write_table(browser *app, const char *path)
 {
     static const task_kind kind = {"Writing", true, save_table, finish_export};
-    start_export(app, &kind, path);
+    if (current_list(app)->awaits_arranging)
+        complain(app, "The rows are still being arranged; write them once that is done");
+    else
+        start_export(app, &kind, path);
 }
 
 static void accept_table_path(browser *app, const char *typed)

@@ -191,13 +191,15 @@ void browser_draw(browser *app)
     area screen = canvas_start(&app->screen);
     area key_bar = cut_bottom(&screen, 1), status = cut_bottom(&screen, 1);
     area title = cut_top(&screen, 1), headline = cut_top(&screen, 1);
-    if (app->work.space) {
+    if (app->glimpse) {
+        draw_glimpse(app->glimpse, title, headline, screen);
+    } else if (app->work.space) {
         draw_space_heading(app->work.space, title, headline);
         space_view.draw(app, current_list(app), screen);
     } else {
         draw_title(&app->work, title);
     }
-    if (app->work.state) {
+    if (app->work.state && !app->glimpse) {
         draw_headline(&app->work, headline);
         draw_workspace(app, screen);
     }

@@ -49,11 +49,8 @@ list *current_list(browser *app)
     workspace *work = &app->work;
     const view *shown = current_view(work);
     list *rows = &work->lists[current_place(work)->view];
-    if (work->list_is_stale &&
-        !list_load(rows, shown->table(work), shown->in_scope, work, &app->diag))
-        complain(app, "%s", app->diag.error);
-    work->list_is_stale = false;
-    if (!list_seek(rows, shown->selected_row(work)))
+    load_list(app);
+    if (!list_seek(rows, shown->selected_row(work)) && !rows->awaits_arranging)
         follow_cursor(work, rows);
     return rows;
 }

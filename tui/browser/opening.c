@@ -22,6 +22,7 @@ void close_workspace(workspace *work)
     tbp_pool_free(&work->notes);
     free(work->saved_path);
     free(work->recovered_from);
+    forget_spares(work);
     analysis_free(work->state);
     document_free(work->doc);
     space_browsing_free(work->space);
@@ -32,6 +33,7 @@ typedef struct {
     const invocation *call;
     char *path; /* NULL for the demo */
     bool picked;
+    glimpse *seen;
     document *doc;
     analysis *state;
     space_browsing *space; /* instead of those two */
@@ -83,8 +85,11 @@ static void adopt(browser *app, const loading *task)
 static void finish_loading(browser *app, void *data, task_outcome outcome, const char *error)
 {
     loading *task = data;
+    app->glimpse = NULL;
     if (outcome == TASK_DONE) {
         adopt(app, task);
+        if (task->seen && app->work.state)
+            follow_glimpse(app, task->seen);
     } else if (!task->picked) {
         tbp_set_error(&app->diag, "%s", error);
         app->quit = app->failed = true;
@@ -95,13 +100,32 @@ static void finish_loading(browser *app, void *data, task_outcome outcome, const
     }
     if (outcome != TASK_DONE)
         document_free(task->doc);
+    glimpse_free(task->seen);
     free(task->path);
     free(task);
 }
 
-static void start_loading(browser *app, const char *path, bool picked)
+static bool take_glimpse(void *data, tbp_diag *diag)
+{
+    loading *task = data;
+    task->seen = task->path ? glimpse_new(task->path) : NULL;
+    return tbp_progress(diag, "", 0, 0);
+}
+
+static void finish_glimpse(browser *app, void *data, task_outcome outcome, const char *error)
 {
     static const task_kind kind = {"Opening", true, load, finish_loading};
+    if (outcome != TASK_DONE) {
+        finish_loading(app, data, outcome, error);
+        return;
+    }
+    app->glimpse = ((loading *)data)->seen;
+    start_task(app, &kind, data);
+}
+
+static void start_loading(browser *app, const char *path, bool picked)
+{
+    static const task_kind kind = {"Opening", true, take_glimpse, finish_glimpse};
     loading *task = tbp_alloc(1, sizeof *task, &app->diag);
     char *copy = *path ? tbp_format(&app->diag, "%s", path) : NULL;
     if (task && (copy || !*path)) {

@@ -7,8 +7,33 @@
 
 #include <string.h>
 
+/* Polls the live runner, or stops its jobs, on a thread of its own. */
+typedef struct watcher {
+    worker worker;
+    bool should_stop;
+    /* The worker's, while it runs. */
+    tbp_runner *live, *snapshot;
+    bool is_stopping;
+} watcher;
+
+void close_runner(simulation *run)
+{
+    if (run->watcher && run->watcher->worker.running)
+        worker_join(&run->watcher->worker);
+    if (run->live && run->watcher && run->watcher->should_stop)
+        tbp_runner_cancel(run->live, &(tbp_diag){0});
+    tbp_runner_close(run->live);
+    run->live = NULL;
+}
+
 void end_simulation(simulation *run)
 {
+    close_runner(run);
+    if (run->watcher) {
+        tbp_runner_close(run->watcher->snapshot);
+        worker_free(&run->watcher->worker);
+    }
+    free(run->watcher);
     tbp_runner_close(run->runner);
     tbp_projection_free(&run->answer.projection);
     tbp_plan_free(run->plan);
@@ -32,10 +57,12 @@ static bool start_jobs(launching *task, const tbp_run_order *order, tbp_diag *di
     simulation *run = &task->made;
     const run_request *asked = &task->request;
     run->plan = plan_with(task->shown, &run->settings, diag);
-    run->runner = run->plan ? tbp_runner_open(run->plan, asked->folder, false, diag) : NULL;
-    return run->runner && tbp_runner_check(run->runner, order, diag) &&
+    run->live = run->plan ? tbp_runner_open(run->plan, asked->folder, false, diag) : NULL;
+    return run->live && tbp_runner_check(run->live, order, diag) &&
            export_with_plan(&tbp_accel_sim_exporter, run->plan, task->shown->doc, asked, diag) &&
-           tbp_runner_start(run->runner, order, diag);
+           (run->watcher = tbp_alloc(1, sizeof *run->watcher, diag)) &&
+           worker_init(&run->watcher->worker, diag) && tbp_runner_start(run->live, order, diag) &&
+           (run->runner = tbp_runner_snapshot(run->live, diag));
 }
 
 static bool launch(void *data, tbp_diag *diag)
@@ -137,9 +164,8 @@ static void ask_for_command(browser *app)
 static void stop_jobs(browser *app, const char *choice)
 {
     (void)choice;
-    if (!tbp_runner_cancel(app->work.run.runner, &app->diag))
-        show_error(app, app->diag.error);
-    app->work.list_is_stale = true;
+    app->work.run.watcher->should_stop = true;
+    say(app, "Stopping the jobs");
 }
 
 void ask_to_simulate(browser *app)
@@ -169,6 +195,43 @@ static void finish_projecting(browser *app, void *data, task_outcome outcome, co
         show_error(app, error);
 }
 
+static bool watch(void *data, tbp_diag *diag)
+{
+    watcher *own = data;
+    bool ok = (own->is_stopping ? tbp_runner_cancel : tbp_runner_poll)(own->live, diag);
+    own->snapshot = tbp_runner_snapshot(own->live, diag);
+    return ok && own->snapshot;
+}
+
+static void start_watching(browser *app)
+{
+    watcher *own = app->work.run.watcher;
+    own->live = app->work.run.live;
+    own->is_stopping = own->should_stop;
+    if (worker_start(&own->worker, watch, own, &app->diag))
+        own->should_stop = false;
+    else
+        complain(app, "%s", app->diag.error);
+}
+
+static void take_news(browser *app)
+{
+    workspace *work = &app->work;
+    watcher *own = work->run.watcher;
+    const tbp_pool *warnings = &own->worker.warnings;
+    bool ok = worker_join(&own->worker);
+    if (!ok && own->is_stopping)
+        show_error(app, own->worker.diag.error);
+    else if (!ok || warnings->strings.count)
+        complain(app, "%s", ok ? warnings->strings.items[0] : own->worker.diag.error);
+    if (!own->snapshot)
+        return;
+    tbp_runner_close(work->run.runner);
+    work->run.runner = own->snapshot;
+    own->snapshot = NULL;
+    work->list_is_stale |= current_place(work)->view == VIEW_PLAN && work->run.shows_jobs;
+}
+
 void follow_simulation(browser *app)
 {
     static const task_kind kind = {"Projecting", true, project, finish_projecting};
@@ -176,9 +239,11 @@ void follow_simulation(browser *app)
     simulation *run = &work->run;
     if (!run->runner || run->concluded || (app->tasks.kind && app->tasks.kind->modal))
         return;
-    if (!tbp_runner_poll(run->runner, &app->diag))
-        complain(app, "%s", app->diag.error);
-    work->list_is_stale |= current_place(work)->view == VIEW_PLAN && run->shows_jobs;
+    worker *helper = &run->watcher->worker;
+    if (helper->running && worker_wait(helper, 0))
+        take_news(app);
+    if (!helper->running && tbp_runner_is_busy(run->runner))
+        start_watching(app);
     /* A task would take the keys from a dialog that is being typed in. */
     run->concluded = !tbp_runner_is_busy(run->runner) && !app->dialog.kind;
     if (run->concluded &&

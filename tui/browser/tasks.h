@@ -20,11 +20,18 @@ typedef struct {
     worker worker;
     const task_kind *kind; /* NULL when idle */
     void *data;
+    bool is_abandoned;     /* asked to stop, and not yet taken in */
+    bool is_in_background; /* no frame waits for it */
 } task_runner;
 
 /* Supersedes the running task. */
 void start_task(browser *app, const task_kind *kind, void *data);
 void stop_task(browser *app, task_outcome why);
+
+/* Whether no task runs. One that does is asked to stop, and no key waits until it has. */
+bool clear_the_way(browser *app);
+/* For a task just started that the screen can do without, and that reads only the study. */
+void send_to_background(browser *app);
 
 /* Starts what the screen still lacks, but takes nothing in, so the frame just drawn stays true. */
 void start_needed_task(browser *app);

@@ -16,8 +16,6 @@
 
 enum {
     ESCAPE_DELAY_MS = 25,
-    FRAME_WAIT_MS = 40, /* quicker work lands in the frame of the key that asked for it */
-    PROGRESS_MS = 100,
     EMPTY_READS_MAX = 100,
     RICH_COLOURS = 256,
 };
@@ -267,7 +265,7 @@ bool terminal_run(browser *app, int *fatal_signal, tbp_diag *diag)
         console_say("the unsaved tuning is in %s, and will be offered again", copy);
     free(copy);
     if (term.fatal_signal && is_simulating(&app->work))
-        tbp_runner_close(app->work.run.runner); /* so that no simulator is left behind */
+        close_runner(&app->work.run); /* so that no simulator is left behind */
     set_handlers(handled_signals, TBP_COUNT_OF(handled_signals), NULL);
     close(signal_pipe[0]);
     close(signal_pipe[1]);

@@ -4,6 +4,11 @@
 
 #include "tui/browser/browser.h"
 
+enum {
+    FRAME_WAIT_MS = 30, /* quicker work lands in the frame of the key that asked for it */
+    PROGRESS_MS = 100,
+};
+
 /* Whether standard output is a terminal that can be drawn on, with a keyboard to go with it. */
 bool terminal_is_usable(void);
 

@@ -17,17 +17,30 @@ static double knob_value(const workspace *work)
 }
 
 /* A kernel whose threshold comes back to the general one follows that again. */
-static void turn_knob(browser *app, tbp_knob knob, double value)
+static bool turn_in(tbp_settings *draft, tbp_knob knob, double value, tbp_diag *diag)
 {
-    tbp_settings *draft = &app->work.history.draft;
     const tbp_override *own =
         tbp_override_find(draft, TBP_KERNEL_THRESHOLD + knob.threshold, knob.kernel);
-    if (knob.kernel == TBP_NONE || value != draft->thresholds[knob.threshold]) {
-        if (!tbp_knob_set(draft, knob, value, &app->diag))
-            complain(app, "%s", app->diag.error);
-    } else if (own) {
+    if (knob.kernel == TBP_NONE || value != draft->thresholds[knob.threshold])
+        return tbp_knob_set(draft, knob, value, diag);
+    if (own)
         tbp_override_remove(draft, own);
-    }
+    return true;
+}
+
+static void turn_knob(browser *app, tbp_knob knob, double value)
+{
+    if (!turn_in(&app->work.history.draft, knob, value, &app->diag))
+        complain(app, "%s", app->diag.error);
+}
+
+bool step_draft(browser *app, int direction, tbp_settings *stepped)
+{
+    const workspace *work = &app->work;
+    tbp_knob knob = work->tuner.knob;
+    return tbp_settings_copy(stepped, &work->history.draft, &app->diag) &&
+           turn_in(stepped, knob, slider_step(knob.threshold, knob_value(work), direction),
+                   &app->diag);
 }
 
 /* A question about other values of a knob, which the worker answers from its own copies. */
@@ -60,18 +73,27 @@ static void free_inquiry(inquiry *asked)
     free(asked);
 }
 
+/* Leaves a gap at a stop that would make a cluster of nearly each of a million launches. */
+static bool trace_stop(inquiry *asked, tbp_threshold threshold, int stop, tbp_diag *diag)
+{
+    tbp_knob knob = {threshold, asked->knob.kernel};
+    double value = slider_stop(threshold, stop), *percent = &asked->curves[threshold][stop];
+    tbp_settings tried;
+    *percent = NAN;
+    bool ok = tbp_settings_copy(&tried, &asked->settings, diag) &&
+              tbp_knob_set(&tried, knob, value, diag) && tbp_progress(diag, "", 0, 0) &&
+              (!is_affordable(asked->study, &tried) ||
+               tbp_sample_curve(asked->study, &asked->settings, knob, &value, 1, percent, diag));
+    tbp_settings_free(&tried);
+    return ok;
+}
+
 static bool trace_curves(void *data, tbp_diag *diag)
 {
-    inquiry *asked = data;
-    for (tbp_threshold threshold = 0; threshold < TBP_THRESHOLD_COUNT; threshold++) {
-        double stops[SLIDER_STOPS];
+    for (tbp_threshold threshold = 0; threshold < TBP_THRESHOLD_COUNT; threshold++)
         for (int stop = 0; stop < SLIDER_STOPS; stop++)
-            stops[stop] = slider_stop(threshold, stop);
-        if (!tbp_sample_curve(asked->study, &asked->settings,
-                              (tbp_knob){threshold, asked->knob.kernel}, stops, SLIDER_STOPS,
-                              asked->curves[threshold], diag))
-            return false;
-    }
+            if (!trace_stop(data, threshold, stop, diag))
+                return false;
     return true;
 }
 
@@ -80,11 +102,12 @@ static void finish_curves(browser *app, void *data, task_outcome outcome, const 
     (void)error; /* the sliders work without their curves */
     inquiry *asked = data;
     tuner *panel = &app->work.tuner;
-    if (outcome == TASK_DONE && asked->knob.kernel == panel->knob.kernel) {
+    /* Any change since the start has made them stale again. */
+    if (panel->curves_state == CURVES_TRACING && outcome == TASK_DONE) {
         memcpy(panel->curves, asked->curves, sizeof panel->curves);
         panel->curves_state = CURVES_READY;
-    } else if (outcome == TASK_FAILED || outcome == TASK_CANCELLED) {
-        panel->curves_state = CURVES_FAILED;
+    } else if (panel->curves_state == CURVES_TRACING) {
+        panel->curves_state = outcome == TASK_SUPERSEDED ? CURVES_STALE : CURVES_FAILED;
     }
     free_inquiry(asked);
 }
@@ -92,7 +115,9 @@ static void finish_curves(browser *app, void *data, task_outcome outcome, const 
 void start_curves(browser *app)
 {
     static const task_kind kind = {NULL, false, trace_curves, finish_curves};
+    app->work.tuner.curves_state = CURVES_TRACING;
     start_inquiry(app, &kind, 0);
+    send_to_background(app);
 }
 
 static bool find_change(void *data, tbp_diag *diag)
@@ -172,6 +197,7 @@ static void move_knob(browser *app, const event *what)
     else
         value =
             slider_step(knob.threshold, knob_value(&app->work), what->action == ACT_RIGHT ? 1 : -1);
+    app->work.tuner.went_down = what->action == ACT_LEFT;
     turn_knob(app, knob, value);
 }
 

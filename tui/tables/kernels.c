@@ -38,11 +38,11 @@ static cell get(const void *data, size_t row, int index)
     case LAUNCHES:
         return count_cell(kernel->launches);
     case CLUSTERS:
-        return count_cell(kernel->clusters);
+        return count_cell(state->sample ? kernel->clusters : TBP_UNKNOWN);
     case SAMPLE:
         return real_cell(100 * kernel->simulated_work / (double)kernel->covered_work);
     case KIND:
-        if (!kernel->clusters)
+        if (state->sample && !kernel->clusters)
             return text_cell("left out");
         return text_cell(kernel->irregular ? "irregular" : "regular");
     case TREND:

@@ -1,7 +1,7 @@
 /* The launches of the cursor's kernel on two features. */
 #include "tui/browser/browser.h"
 
-enum { X, Y, AXIS_LABEL_WIDTH = 7, FEW_LAUNCHES = 100 };
+enum { X, Y, AXIS_LABEL_WIDTH = 7, FEW_LAUNCHES = 100, DOTS_MAX = 20000 };
 
 typedef struct {
     tbp_feature feature;
@@ -25,10 +25,18 @@ static tbp_feature feature_for(const workspace *work, const tbp_group *group, in
     return count ? known[work->views.axis_steps[direction] % count] : TBP_FEATURE_COUNT;
 }
 
-static axis measure_axis(const tbp_profile *profile, const tbp_group *group, tbp_feature feature)
+/* Of more launches than a plot has dots, every so many stand for all. */
+static size_t stride_for(size_t count)
 {
-    axis measured = {feature, INFINITY, -INFINITY};
-    for (size_t i = 0; i < group->count; i++) {
+    return tbp_divide_up(count, DOTS_MAX);
+}
+
+static axis measure_axis(const workspace *work, const tbp_group *group, tbp_feature feature)
+{
+    const tbp_profile *profile = work->doc->profile;
+    double own = tbp_feature_value(profile, work->launch, feature);
+    axis measured = {feature, own, own};
+    for (size_t i = 0; i < group->count; i += stride_for(group->count)) {
         double value = tbp_feature_value(profile, group->launches[i], feature);
         measured.least = fmin(measured.least, value);
         measured.most = fmax(measured.most, value);
@@ -72,17 +80,21 @@ void draw_scatter(const workspace *work, area in)
                     "The profile has only names. Durations or counts would tell launches apart.");
         return;
     }
-    const axis axes[] = {measure_axis(profile, group, across), measure_axis(profile, group, up)};
+    const axis axes[] = {measure_axis(work, group, across), measure_axis(work, group, up)};
     area plot =
         put_box(in, format_short("%s by %s", tbp_feature_name(up), tbp_feature_name(across)).text);
-    put_box_note(plot, false, "◆ representative  ○ member");
+    size_t stride = stride_for(group->count);
+    put_box_note(plot, false,
+                 stride > 1 ? format_short("◆ representative  1 dot in %zu", stride).text
+                            : "◆ representative  ○ member");
     draw_axes(axes, &plot);
-    for (size_t i = 0; i < group->count; i++) {
+    for (size_t i = 0; i < group->count; i += stride) {
         size_t launch = group->launches[i];
         plot_dot(plot, cluster_role(sample, launch), position(profile, launch, &axes[X]),
                  position(profile, launch, &axes[Y]), group->count <= FEW_LAUNCHES);
     }
-    for (size_t i = 0; i <= cluster->count; i++) {
+    size_t step = stride_for(cluster->count);
+    for (size_t i = 0; i < cluster->count + step; i += step) {
         size_t launch = i < cluster->count ? cluster->members[i] : cluster->representative;
         if (tbp_group_of(sample->study, launch) == group)
             plot_mark(plot, ROLE_ACCENT, position(profile, launch, &axes[X]),

@@ -1,23 +1,46 @@
 /* Launches in program order, as high as their work and coloured by cluster. */
 #include "tui/browser/browser.h"
 
-typedef struct {
-    size_t heaviest;
-    bool has_representative, has_member; /* of any cluster; of the cursor's */
-} column_contents;
-
-static column_contents look_at(const workspace *work, tbp_range launches)
+static size_t heaviest_of(const tbp_study *study, tbp_range launches)
 {
-    const tbp_sample *sample = work->state->sample;
-    column_contents found = {.heaviest = launches.first};
+    size_t heaviest = launches.first;
+    uint64_t most = 0;
+    for (size_t launch = launches.first; launch <= launches.last; launch++) {
+        if (tbp_work(study, launch) > most) {
+            most = tbp_work(study, launch);
+            heaviest = launch;
+        }
+    }
+    return heaviest;
+}
+
+static bool holds_representative(const tbp_sample *sample, tbp_range launches)
+{
     for (size_t launch = launches.first; launch <= launches.last; launch++) {
         const tbp_cluster *cluster = tbp_cluster_of(sample, launch);
-        if (tbp_work(sample->study, launch) > tbp_work(sample->study, found.heaviest))
-            found.heaviest = launch;
-        found.has_representative |= cluster && cluster->representative == launch;
-        found.has_member |= cluster && cluster == current_cluster(work);
+        if (cluster && cluster->representative == launch)
+            return true;
     }
-    return found;
+    return false;
+}
+
+static int compare_range_to_launch(const void *range, const void *launch)
+{
+    const tbp_range *launches = range;
+    return (launches->first > *(const size_t *)launch) - (launches->last < *(const size_t *)launch);
+}
+
+static void draw_mark(const workspace *work, tbp_range launches, area marks, int x)
+{
+    const tbp_cluster *own = current_cluster(work);
+    bool has_representative = holds_representative(work->state->sample, launches);
+    bool has_member = own && bsearch(&launches, own->members, own->count, sizeof *own->members,
+                                     compare_range_to_launch);
+    if (tbp_range_holds(launches, work->launch))
+        put_glyph(marks, x, 0, ROLE_ACCENT, L'▲');
+    else if (has_representative || has_member)
+        put_glyph(marks, x, 0, has_member ? ROLE_ACCENT : ROLE_QUIET,
+                  has_representative ? L'*' : L'•');
 }
 
 void draw_timeline(workspace *work, area in)
@@ -35,21 +58,21 @@ void draw_timeline(workspace *work, area in)
         in.width = TBP_MIN(each, 8) * (int)tbp_range_size(shown);
     add_hotspot(in, ACT_CLICK_PLOT, 0);
     area marks = cut_bottom(&in, 1);
-    double most = fmax((double)tbp_work(sample->study, look_at(work, shown).heaviest), 1);
-    for (int x = 0; x < in.width; x++) {
+    size_t *heaviest = tbp_alloc((size_t)in.width, sizeof *heaviest, &(tbp_diag){0});
+    double most = 1;
+    for (int x = 0; heaviest && x < in.width; x++) {
+        heaviest[x] = heaviest_of(sample->study, items_of_column(shown, x, in.width));
+        most = fmax(most, (double)tbp_work(sample->study, heaviest[x]));
+    }
+    for (int x = 0; heaviest && x < in.width; x++) {
         tbp_range launches = items_of_column(shown, x, in.width);
         if (each > 2 &&
             (x + 1 == in.width || items_of_column(shown, x + 1, in.width).first > launches.last))
             continue; /* a gap between wide bars */
-        column_contents found = look_at(work, launches);
-        plot_column(in, x, cluster_role(sample, found.heaviest),
-                    (double)tbp_work(sample->study, found.heaviest) / most);
-        if (x && items_of_column(shown, x - 1, in.width).first == launches.first)
-            continue;
-        if (tbp_range_holds(launches, work->launch))
-            put_glyph(marks, x, 0, ROLE_ACCENT, L'▲');
-        else if (found.has_representative || found.has_member)
-            put_glyph(marks, x, 0, found.has_member ? ROLE_ACCENT : ROLE_QUIET,
-                      found.has_representative ? L'*' : L'•');
+        plot_column(in, x, cluster_role(sample, heaviest[x]),
+                    (double)tbp_work(sample->study, heaviest[x]) / most);
+        if (!x || items_of_column(shown, x - 1, in.width).first != launches.first)
+            draw_mark(work, launches, marks, x);
     }
+    free(heaviest);
 }

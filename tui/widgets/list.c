@@ -3,7 +3,7 @@
 #include "tui/text_width.h"
 #include "tui/widgets/plot.h"
 
-#include <strings.h>
+#include <string.h>
 
 enum {
     BAR_WIDTH = 6,
@@ -30,24 +30,6 @@ static cell cell_at(const list *shown, size_t row, int index)
 static column_style style_of(const list *shown, int index)
 {
     return shown->source.kind->columns[index].style;
-}
-
-/* Unknown values go last, whichever the direction. */
-static int compare_rows(const void *left, const void *right, void *context)
-{
-    const list *shown = context;
-    size_t first = *(const size_t *)left, second = *(const size_t *)right;
-    column_style style = style_of(shown, shown->sort_column);
-    cell a = cell_at(shown, first, shown->sort_column),
-         b = cell_at(shown, second, shown->sort_column);
-    double x = cell_number(&a, style), y = cell_number(&b, style);
-    if (!isnan(x) != !isnan(y))
-        return isnan(x) ? 1 : -1;
-    int order = is_text_style(style) ? strcasecmp(cell_text(&a, style), cell_text(&b, style))
-                                     : TBP_COMPARE(x, y);
-    if (!order)
-        return TBP_COMPARE(first, second);
-    return shown->descending == (order > 0) ? -1 : 1;
 }
 
 /* Columns only ever widen between loads, so that they hold still while scrolling. */
@@ -82,38 +64,99 @@ static void choose_columns(list *shown, const row_filter *wanted)
         measure_row(shown, shown->rows.items[i]);
 }
 
-bool list_load(list *shown, table source, row_test *in_scope, const void *context, tbp_diag *diag)
+arrangement list_arrangement(const list *shown)
 {
+    arrangement how = {shown->source, .sorted = shown->sorted, .descending = shown->descending,
+                       .sort_column = shown->sort_column};
+    filter_parse(&how.filter, shown->filter_text, shown->source.kind);
+    return how;
+}
+
+static void show_rows(list *shown)
+{
+    arrangement how = list_arrangement(shown);
+    shown->source.rows = shown->rows.items;
+    shown->source.row_count = shown->rows.count;
+    if (shown->cursor >= shown->rows.count)
+        shown->cursor = shown->rows.count ? shown->rows.count - 1 : 0;
+    shown->filter_has_stranger = how.filter.has_stranger;
+    choose_columns(shown, &how.filter);
+}
+
+static void swap_rows(row_vector *a, row_vector *b)
+{
+    row_vector kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+/* Into `unarranged`. Gives a digest of them. */
+static uint64_t take_scope(list *shown, const table *source, row_test *in_scope,
+                           const void *context)
+{
+    uint64_t digest = 0;
+    size_t *rows = shown->unarranged.items, count = 0;
+    for (size_t i = 0; i < source->row_count; i++) {
+        size_t row = table_row(source, i);
+        if (!in_scope || in_scope(context, row)) {
+            rows[count++] = row;
+            digest = digest * UINT64_C(0x100000001b3) + row + 1;
+        }
+    }
+    shown->unfiltered_count = shown->unarranged.count = count;
+    return digest;
+}
+
+bool list_load_unarranged(list *shown, table source, row_test *in_scope, const void *context,
+                          tbp_diag *diag)
+{
+    bool same_table = shown->source.kind == source.kind && shown->table_rows == source.row_count;
     if (shown->source.kind != source.kind)
         shown->sorted = false;
     shown->source = (table){source.kind, source.data, 0, NULL};
-    shown->rows.count = shown->unfiltered_count = 0;
-    if (!TBP_RESERVE(&shown->rows, source.row_count + 1, diag))
+    shown->table_rows = source.row_count;
+    shown->awaits_arranging = shown->sorted || *shown->filter_text;
+    if (!TBP_RESERVE(&shown->unarranged, source.row_count + 1, diag) ||
+        !TBP_RESERVE(&shown->rows, source.row_count + 1, diag)) {
+        shown->awaits_arranging = false;
+        shown->rows.count = shown->table_rows = 0;
         return false;
-    row_filter wanted;
-    filter_parse(&wanted, shown->filter_text, source.kind);
-    for (size_t i = 0; i < source.row_count; i++) {
-        size_t row = table_row(&source, i);
-        if (in_scope && !in_scope(context, row))
-            continue;
-        shown->unfiltered_count++;
-        if (filter_keeps(&wanted, &source, row))
-            shown->rows.items[shown->rows.count++] = row;
     }
-    shown->source.rows = shown->rows.items;
-    shown->source.row_count = shown->rows.count;
-    if (shown->sorted)
-        qsort_r(shown->rows.items, shown->rows.count, sizeof(size_t), compare_rows, shown);
-    if (shown->cursor >= shown->rows.count)
-        shown->cursor = shown->rows.count ? shown->rows.count - 1 : 0;
-    shown->filter_has_stranger = wanted.has_stranger;
-    choose_columns(shown, &wanted);
+    uint64_t scope = take_scope(shown, &source, in_scope, context);
+    if (!shown->awaits_arranging) {
+        swap_rows(&shown->rows, &shown->unarranged);
+    } else if (!same_table || source.rows || scope != shown->scope) {
+        shown->rows.count = shown->unarranged.count;
+        memcpy(shown->rows.items, shown->unarranged.items, shown->rows.count * sizeof(size_t));
+    }
+    shown->scope = scope;
+    show_rows(shown);
     return true;
+}
+
+void list_take_arranged(list *shown, row_vector *arranged)
+{
+    swap_rows(&shown->rows, arranged);
+    shown->awaits_arranging = false;
+    show_rows(shown);
+}
+
+bool list_load(list *shown, table source, row_test *in_scope, const void *context, tbp_diag *diag)
+{
+    if (!list_load_unarranged(shown, source, in_scope, context, diag))
+        return false;
+    if (!shown->awaits_arranging)
+        return true;
+    arrangement how = list_arrangement(shown);
+    bool ok = arrange_rows(&how, &shown->unarranged, diag);
+    list_take_arranged(shown, &shown->unarranged);
+    return ok;
 }
 
 void list_free(list *shown)
 {
     free(shown->rows.items);
+    free(shown->unarranged.items);
     *shown = (list){0};
 }
 
@@ -124,8 +167,9 @@ size_t list_row(const list *shown)
 
 bool list_seek(list *shown, size_t row)
 {
-    for (size_t step = 0; step < shown->rows.count; step++) {
-        size_t at = (shown->cursor + step) % shown->rows.count;
+    if (shown->rows.count && list_row(shown) == row)
+        return true;
+    for (size_t at = 0; at < shown->rows.count; at++) {
         if (shown->rows.items[at] == row) {
             shown->cursor = at;
             return true;

@@ -3,8 +3,8 @@
 #define TUI_WIDGETS_LIST_H
 
 #include "tui/browser/actions.h"
+#include "tui/widgets/arrange.h"
 #include "tui/widgets/canvas.h"
-#include "tui/widgets/filter.h"
 
 enum { LIST_COLUMNS_MAX = 48 };
 
@@ -17,7 +17,7 @@ typedef struct {
 /* Zeroed, it is empty, unsorted and unfiltered. */
 typedef struct {
     table source; /* with only the rows in `rows` */
-    TBP_VECTOR(size_t) rows;
+    row_vector rows;
     size_t unfiltered_count;
     size_t cursor, drawn_cursor, top;
     int page;
@@ -27,6 +27,11 @@ typedef struct {
     char filter_text[FILTER_MAX];
     bool untitled;
     bool filter_has_stranger; /* a comparison that names no column */
+
+    bool awaits_arranging;
+    row_vector unarranged;
+    size_t table_rows; /* with `scope`, tells whether a load has changed which rows there are */
+    uint64_t scope;
 
     /* The columns that have something to show, as far as there could be room for them. */
     list_column columns[LIST_COLUMNS_MAX];
@@ -38,6 +43,16 @@ typedef bool row_test(const void *context, size_t row);
 /* Takes the rows that pass `in_scope`, which may be NULL, and the filter, and sorts them. */
 bool list_load(list *shown, table source, row_test *in_scope, const void *context, tbp_diag *diag);
 void list_free(list *shown);
+
+/*
+ * The same in steps, for a table too large to sort between two keys. While the list awaits
+ * arranging, it shows its rows as they were, or if there are others now, all of them.
+ */
+bool list_load_unarranged(list *shown, table source, row_test *in_scope, const void *context,
+                          tbp_diag *diag);
+arrangement list_arrangement(const list *shown);
+/* Leaves the earlier rows in `arranged`. */
+void list_take_arranged(list *shown, row_vector *arranged);
 
 /* SIZE_MAX when the list is empty. */
 size_t list_row(const list *shown);

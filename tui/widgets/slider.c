@@ -75,11 +75,15 @@ static void draw_curve(const slider *shown, area in, area legend)
         least = fmin(least, shown->curve[stop]);
         most = fmax(most, shown->curve[stop]);
     }
+    if (isinf(least))
+        return;
     int knob = knob_column(shown, in.width);
     for (int x = 0; x < in.width; x++) {
         double sample = shown->curve[slider_stop_at(x, in.width)];
-        plot_column(in, x, x == knob ? ROLE_ACCENT : ROLE_BAR,
-                    most > least && least > 0 ? 0.85 * log(sample / least) / log(most / least) : 0);
+        if (!isnan(sample))
+            plot_column(in, x, x == knob ? ROLE_ACCENT : ROLE_BAR,
+                        most > least && least > 0 ? 0.85 * log(sample / least) / log(most / least)
+                                                  : 0);
     }
     add_hotspot(in, ACT_CLICK_SLIDER, shown->threshold);
     const char *prefix = legend.width > 20 ? "sample " : "";
