@@ -8,6 +8,7 @@ ARFLAGS = cr
 
 noinst_LIBRARIES =
 check_PROGRAMS =
+EXTRA_PROGRAMS =
 TESTS =
 CLEANFILES =
 # configure stops tidying up when it cannot remove "core", which here is a folder.

@@ -7,7 +7,7 @@ tests_fuzz_test_replay_SOURCES = tests/fuzz/test_replay.c $(fuzz_target_sources)
 endif
 
 # Only run.sh builds this, with clang.
-EXTRA_PROGRAMS = tests/fuzz/fuzzer
+EXTRA_PROGRAMS += tests/fuzz/fuzzer
 tests_fuzz_fuzzer_SOURCES = tests/fuzz/fuzzer.c $(fuzz_target_sources)
 tests_fuzz_fuzzer_LDFLAGS = -XCClinker -fsanitize=fuzzer
 tests_fuzz_fuzzer_LDADD = libcollectors.a libcore.a $(DEPS_LIBS)

@@ -1,0 +1,97 @@
+"""Opening and tuning a profile of a million launches and a hundred million blocks."""
+
+import fcntl
+import json
+import os
+import pty
+import select
+import struct
+import subprocess
+import termios
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import tables
+from harness import TBPOINT, Bench, Line, megabytes, need, row, seconds, size_of
+
+LAUNCHES = 1_000_000
+REST_MS = 250
+
+
+def private_home(bench: Bench) -> dict[str, str]:
+    return {"PATH": os.environ["PATH"], "HOME": str(bench.output("home")), "TERM": "xterm", "LANG": "C.UTF-8"}
+
+
+def first_screen(bench: Bench, profile: Path) -> float:
+    """From the start of the process until a terminal has been sent the kernels' table."""
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", 50, 160, 0, 0))
+    start, shown = time.perf_counter(), b""
+    with subprocess.Popen([TBPOINT, profile], stdin=theirs, stdout=theirs, stderr=theirs, env=private_home(bench)) as child:
+        while b"kernel_01" not in shown and child.poll() is None:
+            if select.select([ours], [], [], 1)[0]:
+                shown += os.read(ours, 1 << 16)
+        taken = time.perf_counter() - start
+        child.kill()
+    os.close(ours)
+    os.close(theirs)
+    if b"kernel_01" not in shown:
+        raise RuntimeError(f"the browser ended early: {shown!r}")
+    return taken
+
+
+@row("open")
+def opening(bench: Bench) -> Iterator[Line]:
+    launches = bench.scaled(LAUNCHES)
+    small, large = (tables.large_profile(bench, size) for size in (max(launches // 100, 100), launches))
+    blocks = json.loads(subprocess.check_output([TBPOINT, "info", large, "--json"]))["blocks"]
+    hundredth, whole = (min(first_screen(bench, profile) for _ in range(bench.repeats)) for profile in (small, large))
+    work = f"first screen of {launches:,} launches and {blocks:,} blocks"
+    yield Line(work, seconds(whole), f"a hundredth of it: {seconds(hundredth)}", whole / hundredth, 2)
+    yield Line("its size on disk", size_of(large), "", large.stat().st_size / blocks, 4, "bytes a block")
+
+
+def slider_keys(rest_ms: int) -> list[tuple[str, int, str]]:
+    """In each view, each threshold goes up, below its start, and back: (key, rest, what it is)."""
+    keys = []
+    for view in "12345":
+        keys += [(view, REST_MS, ""), ("t", REST_MS, "")]
+        for _ in range(3):
+            keys += [(step, rest_ms, f"step {rest_ms}") for step in ["Right"] * 2 + ["Left"] * 4 + ["Right"] * 2]
+            keys.append(("Down", REST_MS, ""))
+        keys.append(("Enter", REST_MS, ""))
+    return keys
+
+
+def table_keys() -> list[tuple[str, int, str]]:
+    """Sorts the launches by kernel and by a number, and types a filter."""
+    return [(key, 0, "table") for key in "2 s Down Enter s End Enter / l _ 0 7 Enter End Esc".split()]
+
+
+def percentile_99(times: list[float]) -> float:
+    return sorted(times)[-(-99 * len(times) // 100) - 1]
+
+
+@row("keys")
+def keys(bench: Bench) -> Iterator[Line]:
+    profile = tables.large_profile(bench, bench.scaled(LAUNCHES))
+    script = [*slider_keys(REST_MS), *slider_keys(0), *table_keys()]
+    done = subprocess.run(
+        [need("time"), "-f", "%M", tables.PROGRAMS / "press_keys", profile, "--method", "tbpoint"],
+        input="".join(f"{key} {rest}\n" for key, rest, _ in script),
+        capture_output=True, text=True, check=True, env=private_home(bench),
+    )  # fmt: skip
+    (_, planned), *frames = (tuple(map(float, line.split())) for line in done.stdout.splitlines())
+    paced, hurried, arranged = (
+        [finished for (_, finished), (_, _, kind) in zip(frames, script, strict=True) if kind == wanted]
+        for wanted in (f"step {REST_MS}", "step 0", "table")
+    )
+    slowest = percentile_99(paced)
+    beside = f"with no rest between keys: {seconds(percentile_99(hurried))}"
+    yield Line(f"a threshold key to its finished frame, 99th percentile of {len(paced)}", seconds(slowest), beside, 1e3 * slowest, 50, "ms")
+    slowest = percentile_99([first for first, _ in frames])
+    beside = f"the longest sort or filter: {seconds(max(arranged))}"
+    yield Line(f"any key to its first frame, 99th percentile of {len(frames)}", seconds(slowest), beside, 1e3 * slowest, 50, "ms")
+    peak = int(done.stderr.split()[-1]) * 1024 / 1e6
+    yield Line("memory while browsing", megabytes(peak), f"the first plan came after {seconds(planned)}", peak, 500, "MB")

@@ -1,0 +1,77 @@
+"""Seeded tables of one kernel's launches, and the large profiles that write_profile makes."""
+
+import random
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from harness import TBPOINT, Bench
+
+Counts = tuple[int, int, int]
+Shape = Callable[[random.Random, int], Iterator[Counts]]
+PROGRAMS = Path(TBPOINT).parent / "tests" / "bench"
+
+
+def cloud(draw: random.Random, count: int) -> Iterator[Counts]:
+    for _ in range(count):
+        threads, warps, requests = (draw.lognormvariate(0, 0.5) for _ in range(3))
+        yield round(32e8 * threads), round(1e8 * warps), round(1e7 * requests)
+
+
+def equal(_: random.Random, count: int) -> Iterator[Counts]:
+    return ((32000, 1000, 100) for _ in range(count))
+
+
+def blob(draw: random.Random, count: int) -> Iterator[Counts]:
+    """All within a millionth of each other."""
+    for _ in range(count):
+        threads, warps, requests = (round(draw.gauss(1e10, 1e3)) for _ in range(3))
+        yield threads, warps, requests
+
+
+def line(draw: random.Random, count: int) -> Iterator[Counts]:
+    for _ in range(count):
+        size = draw.randrange(1, 10**8)
+        yield 320 * size, 10 * size, size
+
+
+def lattice(_: random.Random, count: int) -> Iterator[Counts]:
+    side = round(count ** (1 / 3))
+    return ((1 + i % side, 1 + i // side % side, 1 + i // side**2) for i in range(count))
+
+
+def repeats(draw: random.Random, count: int) -> Iterator[Counts]:
+    """A hundred times each."""
+    return iter(draw.choices(list(cloud(draw, 1 + count // 100)), k=count))
+
+
+def launch_table(bench: Bench, shape: Shape, count: int) -> Path:
+    def write(path: Path) -> None:
+        with open(path, "w") as table:
+            table.write("kernel,thread_insts,warp_insts,mem_requests\n")
+            table.writelines("k,%d,%d,%d\n" % counts for counts in shape(random.Random(1), count))
+
+    return bench.input(f"{shape.__name__}-{count}.csv", write)
+
+
+def block_table(bench: Bench, launches: int) -> Path:
+    """Of 1,000 blocks a launch."""
+
+    def write(folder: Path) -> None:
+        draw = random.Random(1)
+        folder.mkdir()
+        (folder / "launches.csv").write_text("kernel,block_x\n" + "k,256\n" * launches)
+        with open(folder / "blocks.csv", "w") as table:
+            table.write("launch,block,thread_insts,warp_insts,mem_requests\n")
+            for launch in range(launches):
+                sizes = enumerate(draw.choices(range(900, 1100), k=1000))
+                table.writelines(f"{launch},{block},{31 * size},{size},{size // 3}\n" for block, size in sizes)
+
+    return bench.input(f"blocks-{launches}", write)
+
+
+def large_profile(bench: Bench, launches: int) -> Path:
+    def write(path: Path) -> None:
+        subprocess.run([PROGRAMS / "write_profile", str(launches), path], check=True)
+
+    return bench.input(f"launches-{launches}.tbp", write)
