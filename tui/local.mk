@@ -10,6 +10,8 @@ libtui_a_SOURCES = \
 	tui/demo.c \
 	tui/document.c tui/document.h \
 	tui/format.c tui/format.h \
+	tui/pace.c tui/pace.h \
+	tui/user_path.c tui/user_path.h \
 	tui/text_width.c tui/text_width.h
 
 libtui_a_SOURCES += \

@@ -16,6 +16,7 @@ void start(const char *path, int width, int height)
     free(home);
     unsetenv("XDG_CONFIG_HOME");
     unsetenv("XDG_STATE_HOME");
+    unsetenv("XDG_CACHE_HOME");
     stop();
     app = browser_new(&no_options, path, &diag);
     assert_ok(app);

@@ -5,19 +5,6 @@
 #include "core/base/path.h"
 #include "core/base/text.h"
 
-char *user_path(user_folder folder, const char *name, tbp_diag *diag)
-{
-    const char *chosen = getenv(folder == CONFIG_HOME ? "XDG_CONFIG_HOME" : "XDG_STATE_HOME");
-    const char *home = getenv("HOME");
-    if (chosen && *chosen == '/')
-        return tbp_format(diag, "%s/tbpoint/%s", chosen, name);
-    if (home && *home)
-        return tbp_format(diag, "%s/%s/tbpoint/%s", home,
-                          folder == CONFIG_HOME ? ".config" : ".local/state", name);
-    tbp_set_error(diag, "HOME is not set");
-    return NULL;
-}
-
 static bool take_entry(void *context, const char *section, const char *key, const char *value,
                        tbp_diag *diag)
 {

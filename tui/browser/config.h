@@ -1,13 +1,9 @@
-/* The user's config.ini, and where their files are. The program never writes to it. */
+/* The user's config.ini. The program never writes to it. */
 #ifndef TUI_BROWSER_CONFIG_H
 #define TUI_BROWSER_CONFIG_H
 
 #include "tui/browser/actions.h"
-
-typedef enum { CONFIG_HOME, STATE_HOME } user_folder;
-
-/* `name` in tbpoint's part of an XDG folder; NULL when there is no home. For the caller to free. */
-char *user_path(user_folder folder, const char *name, tbp_diag *diag);
+#include "tui/user_path.h"
 
 /* About what one core gets from Accel-Sim on a whole GPU. */
 enum { DEFAULT_SPEED = 10000 };

@@ -87,6 +87,9 @@ static void draw_progress(browser *app, area line)
         plot_bar(bar, 0, ROLE_BAR, progress.fraction);
         cut_left(&line, put_format(line, 1, 0, ROLE_TEXT, "%3.0f%%", 100 * progress.fraction) + 1);
     }
+    short_text speed = pace_text(&progress.pace);
+    if (*speed.text)
+        cut_left(&line, put_text(line, 0, 0, ROLE_TEXT, speed.text) + GAP);
     put_text(line, 0, 0, ROLE_QUIET, progress.stage.text);
 }
 

@@ -1,6 +1,7 @@
 #include "tui/browser/worker.h"
 
 #include "core/base/path.h"
+#include "tui/commands/console.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -40,8 +41,9 @@ static bool note_progress(void *listener, const char *stage, uint64_t done, uint
 {
     worker *helper = listener;
     pthread_mutex_lock(&helper->lock);
-    helper->progress = (work_progress){format_short("%s", tbp_path_name(stage)),
-                                       total ? (double)done / (double)total : NAN};
+    helper->progress.stage = format_short("%s", tbp_path_name(stage));
+    helper->progress.fraction = total ? (double)done / (double)total : NAN;
+    pace_observe(&helper->progress.pace, stage, done, total, seconds_now());
     bool go_on = !helper->cancelled;
     pthread_mutex_unlock(&helper->lock);
     return go_on;

@@ -3,7 +3,7 @@
 #define TUI_BROWSER_WORKER_H
 
 #include "core/base/pool.h"
-#include "tui/format.h"
+#include "tui/pace.h"
 
 #include <pthread.h>
 
@@ -12,6 +12,7 @@ typedef bool work_function(void *data, tbp_diag *diag);
 typedef struct {
     short_text stage;
     double fraction; /* NaN when unknown */
+    pace pace;
 } work_progress;
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include "core/base/path.h"
 #include "core/base/text.h"
-#include "tui/format.h"
+#include "tui/pace.h"
 
 #include <stdarg.h>
 #include <time.h>
@@ -12,6 +12,7 @@ static const double QUIET_SECONDS = 0.4, REDRAW_SECONDS = 0.1;
 
 static double next_redraw;
 static int shown_width;
+static pace work;
 
 double seconds_now(void)
 {
@@ -50,12 +51,15 @@ static bool show_progress(void *listener, const char *stage, uint64_t done, uint
 {
     (void)listener;
     double now = seconds_now();
+    pace_observe(&work, stage, done, total, now);
     if (now < next_redraw)
         return true;
     next_redraw = now + REDRAW_SECONDS;
-    short_text line = format_short("%.48s: %s", tbp_path_name(stage),
+    short_text speed = pace_text(&work);
+    short_text line = format_short("%.28s: %s%s%s", tbp_path_name(stage),
                                    total ? format_percent(100 * (double)done / (double)total).text
-                                         : format_amount((double)done).text);
+                                         : format_amount((double)done).text,
+                                   *speed.text ? ", " : "", speed.text);
     console_end_progress();
     tbp_print_safely(stderr, line.text);
     shown_width = (int)sizeof line.text;

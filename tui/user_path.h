@@ -1,0 +1,12 @@
+/* Where the user's files are. */
+#ifndef TUI_USER_PATH_H
+#define TUI_USER_PATH_H
+
+#include "core/base/diag.h"
+
+typedef enum { CONFIG_HOME, STATE_HOME, CACHE_HOME } user_folder;
+
+/* `name` in tbpoint's part of an XDG folder; NULL when there is no home. For the caller to free. */
+char *user_path(user_folder folder, const char *name, tbp_diag *diag);
+
+#endif
