@@ -2,7 +2,9 @@ noinst_LIBRARIES += libcollectors.a
 
 libcollectors_a_SOURCES = \
 	collectors/import/accel_sim.c \
+	collectors/import/identity.c collectors/import/identity.h \
 	collectors/import/import.c collectors/import/import.h \
+	collectors/import/import_cache.c collectors/import/import_cache.h \
 	collectors/import/spool.c collectors/import/spool.h \
 	collectors/import/spool_file.c collectors/import/spool_file.h \
 	collectors/import/spool_folder.c \
@@ -11,7 +13,10 @@ libcollectors_a_SOURCES = \
 	collectors/import/block_table.c collectors/import/block_table.h \
 	collectors/import/database.c collectors/import/database.h \
 	collectors/import/json_repair.c collectors/import/json_repair.h \
+	collectors/import/json_skip.c collectors/import/json_skip.h \
 	collectors/import/kineto.c \
+	collectors/import/kineto_event.c collectors/import/kineto_event.h \
+	collectors/import/kineto_skim.c collectors/import/kineto_skim.h \
 	collectors/import/ledger.c collectors/import/ledger.h collectors/import/ledger_finish.c \
 	collectors/import/ncu_text.c \
 	collectors/import/nsys_database.c \

@@ -2,7 +2,7 @@
 SHARED = $(abs_top_srcdir)/../shared
 
 AM_TESTS_ENVIRONMENT = export TBPOINT='$(abs_top_builddir)/tbpoint' \
-	TBPOINT_SOURCE='$(abs_top_srcdir)' TBPOINT_SHARED='$(SHARED)';
+	TBPOINT_SOURCE='$(abs_top_srcdir)' TBPOINT_SHARED='$(SHARED)' XDG_CACHE_HOME=/dev/null;
 
 # cmocka speaks TAP, so each case is counted, and each skip is shown.
 TEST_EXTENSIONS = .sh .py
@@ -26,6 +26,8 @@ unit_tests = \
 	tests/collectors/test_accel_sim \
 	tests/collectors/test_accel_sim_samples \
 	tests/collectors/test_image \
+	tests/collectors/test_import_cache \
+	tests/collectors/test_kineto \
 	tests/collectors/test_rewrite \
 	tests/collectors/test_spool \
 	tests/collectors/test_table

@@ -4,6 +4,7 @@
 #include "core/base/path.h"
 #include "core/plan/truth.h"
 #include "tui/tables/tables.h"
+#include "tui/user_path.h"
 
 #include <string.h>
 
@@ -26,7 +27,11 @@ static bool load(document *doc, const char *path, const tbp_import_options *opti
         doc->title = tbp_format(diag, "demo: mst");
         return doc->title && load_demo(&doc->profile, &doc->truth, diag);
     }
-    doc->profile = tbp_import(path, options, diag);
+    tbp_import_options cached = *options;
+    char *folder = user_path(CACHE_HOME, "imports", &(tbp_diag){0});
+    cached.cache_folder = folder;
+    doc->profile = tbp_import(path, &cached, diag);
+    free(folder);
     if (!doc->profile)
         return false;
     doc->path = strcmp(path, "-") == 0 ? NULL : realpath(path, NULL);

@@ -172,16 +172,14 @@ static bool add_counted(void *context, void *item, tbp_diag *diag)
 
 static bool add_present(reading *in, tbp_diag *diag)
 {
-    static const tbp_pipeline steps = {sizeof(counted), take_listed,     count_listed,
-                                       add_counted,     release_counted, LAUNCHES_A_THREAD};
+    tbp_pipeline steps = {sizeof(counted), take_listed,       count_listed,           add_counted,
+                          release_counted, LAUNCHES_A_THREAD, TBP_MAX(in->threads, 1)};
     const tbp_listed_launch *first = in->list->launches.items, *end = TBP_END(&in->list->launches);
     for (const tbp_listed_launch *listed = first; listed < end; listed++)
         in->bytes += tbp_known_or(listed->size, 0);
     for (const tbp_listed_launch *listed = first; listed < end; listed++)
-        diag->threads -= TBP_MIN(threads_for(in, listed) - 1, diag->threads);
-    bool ok = tbp_pipeline_run(&steps, in, diag);
-    diag->threads = in->threads;
-    return ok;
+        steps.most_threads -= TBP_MIN(threads_for(in, listed), steps.most_threads) - 1;
+    return tbp_pipeline_run(&steps, in, diag);
 }
 
 /* Gives how many are missing, and names the first few and the last. */
@@ -324,5 +322,26 @@ static bool detect_traces(const tbp_source *source)
            tbp_trace_list_detect(source->head, source->head_size);
 }
 
+/* By what the list says and the traces that it names, so that other files may come and go. */
+static bool identify_traces(const tbp_source *source, tbp_identity *identity)
+{
+    tbp_trace_list list;
+    bool ok = tbp_trace_list_open(source->path, &list, &(tbp_diag){0}) &&
+              (!source->stream || tbp_identity_add_path(identity, source->path));
+    char *folder = ok ? realpath(list.folder, NULL) : NULL;
+    if ((ok = folder != NULL)) {
+        const size_t facts[] = {list.contexts, list.unusual_lines, list.is_cut};
+        tbp_identity_add(identity, facts, sizeof facts);
+        tbp_identity_add_text(identity, folder);
+        tbp_identity_add_text(identity,
+                              tbp_path_is_folder(list.source) ? "" : tbp_path_name(list.source));
+    }
+    for (size_t i = 0; ok && i < list.launches.count; i++)
+        ok = tbp_identity_add_file(identity, folder, list.launches.items[i].file);
+    free(folder);
+    tbp_trace_list_free(&list);
+    return ok;
+}
+
 const tbp_importer tbp_accel_sim_importer = {TBP_TRACED_FORMAT, detect_traces, read_traces,
-                                             .may_follow_output = false};
+                                             .identify = identify_traces};

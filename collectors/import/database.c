@@ -22,7 +22,8 @@ static bool fail(const tbp_database *database)
 static int on_tick(void *context)
 {
     tbp_database *database = context;
-    database->cancelled = !tbp_progress(database->diag, database->name, 0, 0);
+    database->cancelled =
+        !tbp_progress(database->diag, database->name, database->rows_read, database->row_count);
     database->ticks_left -= database->ticks_left > 0;
     return database->cancelled || !database->ticks_left;
 }
@@ -46,7 +47,8 @@ static bool open_file(tbp_database *database)
 {
     char *path = realpath(database->name, NULL);
     bool ok =
-        path && sqlite3_open_v2(path, &database->handle, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK;
+        path && sqlite3_open_v2(path, &database->handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX,
+                                NULL) == SQLITE_OK;
     free(path);
     return ok || fail(database);
 }
@@ -79,7 +81,8 @@ bool tbp_database_each(tbp_database *database, const char *query, const char *ta
     char *text = sqlite3_mprintf(query, table);
     int status = sqlite3_prepare_v2(database->handle, text, -1, &row, NULL);
     bool handled = true;
-    while (handled && row && (status = sqlite3_step(row)) == SQLITE_ROW)
+    for (database->rows_read = 0; handled && row && (status = sqlite3_step(row)) == SQLITE_ROW;
+         database->rows_read++)
         handled =
             handle(context, row, database->diag) ||
             tbp_fail(database->diag, "%s: %s: %s", database->name, table, database->diag->error);
@@ -177,10 +180,17 @@ static bool take_launch(void *context, sqlite3_stmt *row, tbp_diag *diag)
     bool ok = (in->count || learn_columns(in, row, diag)) && tbp_ledger_begin(in->ledger, diag);
     for (int i = 0; ok && i < in->count; i++) {
         tbp_field field = in->fields[i];
-        if (field < TBP_NUMBER_FIELD_COUNT && sqlite3_column_type(row, i) == SQLITE_INTEGER &&
-            sqlite3_column_int64(row, i) >= 0)
-            *tbp_ledger_number(in->ledger, field) = (uint64_t)sqlite3_column_int64(row, i);
-        else if (field != TBP_FIELD_IGNORED)
+        if (field == TBP_FIELD_IGNORED)
+            continue;
+        sqlite3_value *value = sqlite3_column_value(row, i);
+        int type = sqlite3_value_type(value);
+        sqlite3_int64 whole = type == SQLITE_INTEGER ? sqlite3_value_int64(value) : -1;
+        if (whole >= 0 && field < TBP_NUMBER_FIELD_COUNT)
+            *tbp_ledger_number(in->ledger, field) = (uint64_t)whole;
+        else if (whole >= 0 && field == TBP_FIELD_EXTRA)
+            ok = tbp_ledger_put_count(in->ledger, sqlite3_column_name(row, i), (uint64_t)whole,
+                                      diag);
+        else if (type != SQLITE_NULL)
             ok = tbp_ledger_put(
                 in->ledger,
                 (tbp_reading){field, sqlite3_column_name(row, i), "", text_at(row, i), NULL}, diag);
@@ -188,14 +198,34 @@ static bool take_launch(void *context, sqlite3_stmt *row, tbp_diag *diag)
     return ok;
 }
 
+/* A view has no row ids, and then the progress has no end. */
+static uint64_t guess_row_count(const tbp_database *database, const char *table)
+{
+    sqlite3_stmt *row = NULL;
+    char *query = sqlite3_mprintf("SELECT max(rowid) FROM \"%w\"", table);
+    bool has_ids = sqlite3_table_column_metadata(database->handle, NULL, table, "rowid", NULL, NULL,
+                                                 NULL, NULL, NULL) == SQLITE_OK;
+    bool ok = has_ids && sqlite3_prepare_v2(database->handle, query, -1, &row, NULL) == SQLITE_OK &&
+              sqlite3_step(row) == SQLITE_ROW;
+    sqlite3_int64 last = ok ? sqlite3_column_int64(row, 0) : 0;
+    sqlite3_finalize(row);
+    sqlite3_free(query);
+    return (uint64_t)TBP_MAX(last, 0);
+}
+
 bool tbp_database_read_launches(tbp_database *database, const char *query, const char *table,
                                 tbp_ledger *ledger)
 {
     char found[TBP_TABLE_NAME_MAX];
-    /* Profilers do not make a table that would be empty. */
-    return tbp_database_find(database, table, found) &&
-           (!*found || tbp_database_each(database, query, found, take_launch,
-                                         &(launch_reader){.ledger = ledger}));
+    if (!tbp_database_find(database, table, found))
+        return false;
+    if (!*found) /* profilers do not make a table that would be empty */
+        return true;
+    database->row_count = guess_row_count(database, found);
+    bool ok =
+        tbp_database_each(database, query, found, take_launch, &(launch_reader){.ledger = ledger});
+    database->row_count = 0;
+    return ok;
 }
 
 /* Timeline runs fill the first table, and metric runs the second. */

@@ -10,8 +10,9 @@ typedef struct {
     sqlite3 *handle;
     const char *name;
     tbp_diag *diag;
-    tbp_bytes image;     /* when it is compressed or piped */
-    uint64_t ticks_left; /* bounds what a view may compute */
+    tbp_bytes image;               /* when it is compressed or piped */
+    uint64_t ticks_left;           /* bounds what a view may compute */
+    uint64_t rows_read, row_count; /* of the current query; the count is a guess, or 0 */
     bool cancelled;
 } tbp_database;
 

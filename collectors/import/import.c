@@ -1,5 +1,6 @@
 #include "collectors/import/import.h"
 
+#include "collectors/import/import_cache.h"
 #include "collectors/import/ledger.h"
 #include "core/base/path.h"
 #include "core/profile/file.h"
@@ -9,6 +10,10 @@
 
 /* Half of the head must hold the longest header row. */
 enum { HEAD_SIZE = 512 << 10, OUTPUT_MAX = 256 << 20 };
+
+/* A source is worth caching if it is this large, or has taken this long. */
+enum { LARGE_BYTES = 4 << 20, SLOW_MILLISECONDS = 200 };
+static const uint64_t CACHE_BYTES = UINT64_C(2) << 30;
 
 /* The first that recognises a source reads it. */
 static const tbp_importer *const importers[] = {
@@ -121,29 +126,87 @@ static bool recognise_file(tbp_source *source, char *head, tbp_builder *builder,
     return true;
 }
 
-static bool read_source(tbp_source source, tbp_builder *builder, tbp_diag *diag)
+/* The caller frees *head. */
+static const tbp_importer *recognise(tbp_source *source, char **head, tbp_builder *builder,
+                                     tbp_diag *diag)
 {
-    const tbp_importer *importer = source.stream ? NULL : find_importer(&source, false);
-    char *head = tbp_alloc(HEAD_SIZE + 1, 1, diag);
-    bool ok =
-        head &&
-        (source.stream ? recognise_file(&source, head, builder, &importer, diag)
-                       : importer || refuse(&source, false, diag)) &&
-        tbp_builder_set_format(builder, importer->name, diag) &&
-        importer->read(&source, builder, diag) &&
-        (tbp_builder_launch_count(builder) ||
-         tbp_fail(diag, "%s: it holds no launches; did the program run a kernel?", source.path));
-    free(head);
-    return ok;
+    const tbp_importer *importer = source->stream ? NULL : find_importer(source, false);
+    bool ok = (*head = tbp_alloc(HEAD_SIZE + 1, 1, diag)) &&
+              (source->stream ? recognise_file(source, *head, builder, &importer, diag)
+                              : importer || refuse(source, false, diag));
+    return ok ? importer : NULL;
+}
+
+static bool read_source(const tbp_source *source, const tbp_importer *importer,
+                        tbp_builder *builder, tbp_diag *diag)
+{
+    return tbp_builder_set_format(builder, importer->name, diag) &&
+           importer->read(source, builder, diag) &&
+           (tbp_builder_launch_count(builder) ||
+            tbp_fail(diag, "%s: it holds no launches; did the program run a kernel?",
+                     source->path));
 }
 
 bool tbp_import_into(const char *path, const tbp_import_options *options, tbp_builder *builder,
                      tbp_diag *diag)
 {
     tbp_source source = {path, options, tbp_stream_open(path, diag), "", 0};
-    bool ok = source.stream && read_source(source, builder, diag);
+    char *head = NULL;
+    const tbp_importer *importer = source.stream ? recognise(&source, &head, builder, diag) : NULL;
+    bool ok = importer && read_source(&source, importer, builder, diag);
+    free(head);
     tbp_stream_close(source.stream);
     return ok;
+}
+
+/* Another build of this program may read the same files differently, so it is part of the key. */
+static bool identify(const tbp_source *source, const tbp_importer *importer, tbp_identity *files,
+                     tbp_cache_key *key)
+{
+    tbp_identity place = {0}, program = {0};
+    bool is_stored = !source->stream || tbp_stream_is_file(source->stream);
+    char *real = source->options->cache_folder && is_stored ? realpath(source->path, NULL) : NULL;
+    if (!real)
+        return false;
+    tbp_identity_add_text(&place, real);
+    tbp_identity_add(&place, &source->options->partial, sizeof(bool));
+    free(real);
+    *files = (tbp_identity){0};
+    bool ok = (importer->identify ? importer->identify(source, files)
+                                  : tbp_identity_add_path(files, source->path)) &&
+              tbp_identity_add_file(&program, "/proc/self", "exe") && program.bytes;
+    tbp_identity_add(&program, &files->hash, sizeof files->hash);
+    *key = (tbp_cache_key){source->options->cache_folder, place.hash, program.hash};
+    return ok;
+}
+
+static int64_t milliseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* Frees the builder. */
+static tbp_profile *build(const tbp_source *source, const tbp_importer *importer,
+                          tbp_builder *builder, tbp_diag *diag)
+{
+    tbp_identity files;
+    tbp_cache_key key, key_after;
+    bool may_cache = identify(source, importer, &files, &key);
+    tbp_profile *profile = may_cache ? tbp_cached_import(&key) : NULL;
+    may_cache = may_cache && !profile && tbp_identity_settle(&files);
+    int64_t start = milliseconds_now();
+    if (profile || !read_source(source, importer, builder, diag)) {
+        tbp_builder_free(builder);
+        return profile;
+    }
+    profile = tbp_builder_finish(builder);
+    if (may_cache &&
+        (files.bytes >= LARGE_BYTES || milliseconds_now() - start >= SLOW_MILLISECONDS) &&
+        identify(source, importer, &files, &key_after) && key_after.identity == key.identity)
+        tbp_cache_import(&key, profile, CACHE_BYTES);
+    return profile;
 }
 
 static tbp_profile *load(tbp_source source, tbp_diag *diag)
@@ -154,10 +217,13 @@ static tbp_profile *load(tbp_source source, tbp_diag *diag)
     if (tbp_is_profile_file(head))
         return tbp_profile_read(source.stream, diag);
     tbp_builder *builder = tbp_builder_new("", diag);
-    if (builder && read_source(source, builder, diag))
-        return tbp_builder_finish(builder);
-    tbp_builder_free(builder);
-    return NULL;
+    char *text = NULL;
+    const tbp_importer *importer = builder ? recognise(&source, &text, builder, diag) : NULL;
+    tbp_profile *profile = importer ? build(&source, importer, builder, diag) : NULL;
+    if (!importer)
+        tbp_builder_free(builder);
+    free(text);
+    return profile;
 }
 
 static tbp_profile *import_one(const char *path, const tbp_import_options *options, tbp_diag *diag)

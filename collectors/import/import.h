@@ -2,12 +2,14 @@
 #ifndef TBP_IMPORT_IMPORT_H
 #define TBP_IMPORT_IMPORT_H
 
+#include "collectors/import/identity.h"
 #include "collectors/import/vocabulary.h"
 #include "core/profile/builder.h"
 
 typedef struct {
     bool partial; /* load the whole launches of an interrupted source instead of refusing it */
-    const char *timing; /* another run of the program, to take durations from; may be NULL */
+    const char *timing;       /* another run of the program, to take durations from; may be NULL */
+    const char *cache_folder; /* where large sources' profiles are kept; may be NULL */
 } tbp_import_options;
 
 /* Warns of each note that the profile carries. */
@@ -32,6 +34,8 @@ typedef struct {
     bool (*detect)(const tbp_source *source);
     bool (*read)(const tbp_source *source, tbp_builder *builder, tbp_diag *diag);
     bool may_follow_output; /* then the head moves on through the file until it is recognised */
+    /* For a source that names other files; may be NULL. False keeps it out of the cache. */
+    bool (*identify)(const tbp_source *source, tbp_identity *identity);
 } tbp_importer;
 
 /* For an importer whose source has been converted to another format. */

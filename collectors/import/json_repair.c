@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { PIECE = 64 << 10, LOOK_AHEAD = 256 };
-
 static const char name_key[] = "\"name\"";
 
 static const char *skip_spaces(const char *at, const char *end)
@@ -115,18 +113,15 @@ static const char *pass_outside(tbp_json_repair *state, const char *at, const ch
     return at + 1;
 }
 
-bool tbp_json_repair_next(tbp_json_repair *state, tbp_stream *stream, tbp_bytes *mended,
-                          tbp_diag *diag)
+bool tbp_json_repair_more(tbp_json_repair *state, tbp_span text, size_t size, size_t *used,
+                          tbp_bytes *mended, tbp_diag *diag)
 {
-    tbp_span ahead;
-    if (!tbp_stream_peek(stream, PIECE + LOOK_AHEAD, &ahead, diag) ||
-        !TBP_RESERVE(mended, 2 * PIECE + LOOK_AHEAD, diag))
+    if (!TBP_RESERVE(mended, 2 * size + TBP_REPAIR_LOOK_AHEAD, diag))
         return false;
-    const char *at = ahead.data, *stop = at + TBP_MIN(ahead.size, (size_t)PIECE),
-               *last = at + ahead.size;
+    const char *at = text.data + *used, *stop = text.data + size, *last = text.data + text.size;
     char *out = (char *)mended->items;
     while (at < stop) {
-        const char *end = last - at > LOOK_AHEAD ? at + LOOK_AHEAD : last;
+        const char *end = at + TBP_MIN(last - at, TBP_REPAIR_LOOK_AHEAD);
         bool is_plain = *at != '"' && (state->in_string ? *at != '\\' && (unsigned char)*at >= ' '
                                                         : !state->name_follows && *at != '-' &&
                                                               !isalpha((unsigned char)*at));
@@ -136,6 +131,6 @@ bool tbp_json_repair_next(tbp_json_repair *state, tbp_stream *stream, tbp_bytes 
             at = (state->in_string ? mend_in_string : pass_outside)(state, at, end, &out);
     }
     mended->count = (size_t)(out - (char *)mended->items);
-    tbp_stream_skip(stream, (size_t)(at - ahead.data));
+    *used = (size_t)(at - text.data);
     return true;
 }

@@ -13,8 +13,13 @@ typedef struct {
     bool in_string, in_name, name_follows, had_bare_quote;
 } tbp_json_repair;
 
-/* Replaces `mended` with the next piece of the stream, which is empty only at its end. */
-bool tbp_json_repair_next(tbp_json_repair *state, tbp_stream *stream, tbp_bytes *mended,
-                          tbp_diag *diag);
+enum { TBP_REPAIR_LOOK_AHEAD = 256 };
+
+/*
+ * Replaces `mended` with the text from *used up to `size`. It looks beyond that, and may take a few
+ * bytes more, so *used tells where it has stopped.
+ */
+bool tbp_json_repair_more(tbp_json_repair *state, tbp_span text, size_t size, size_t *used,
+                          tbp_bytes *mended, tbp_diag *diag);
 
 #endif

@@ -1,16 +1,19 @@
-/* PyTorch's Chrome traces, from NVIDIA or AMD GPUs, as a stream through yajl. */
+/*
+ * PyTorch's Chrome traces, from NVIDIA or AMD GPUs. Threads skim the ordinary events, and all that
+ * lies around and between them goes through yajl.
+ */
 #include "collectors/import/import.h"
 #include "collectors/import/json_repair.h"
-#include "collectors/import/ledger.h"
+#include "collectors/import/kineto_skim.h"
+#include "core/base/parallel.h"
 #include "core/base/text.h"
 
 #include <inttypes.h>
-#include <lzma.h>
-#include <string.h>
-#include <strings.h>
 #include <yajl/yajl_parse.h>
 
-enum { DEPTH_MAX = 256, KEY_MAX = TBP_METRIC_NAME_MAX, EVENT_MAX = 1 << 20, MICROSECONDS = 3 };
+enum { DEPTH_MAX = 256, KEY_MAX = TBP_METRIC_NAME_MAX, EVENT_MAX = 1 << 20 };
+/* Reading the file and entering the launches keep no more threads busy. */
+enum { USEFUL_THREADS = 6, PIECES_A_THREAD = 4 };
 
 /* Inside the list of events, by depth. */
 enum { IN_EVENT = 1, IN_ARGUMENTS, IN_SHAPE };
@@ -26,6 +29,15 @@ typedef struct {
     int side;        /* within "grid" or "block" */
     tbp_bytes event; /* its scalars so far, as key and text, each ended by a NUL */
     size_t arguments_at, arguments_end;
+
+    tbp_stream *stream;
+    yajl_handle parser;
+    tbp_json_repair repair;
+    tbp_bytes mended;
+    uint64_t offset; /* of the piece */
+    size_t overrun;  /* how much of what comes next the repair has taken already */
+    uint64_t silent; /* bytes since the last token */
+    bool awaits_event;
 } reader;
 
 static const char *following(const char *text)
@@ -33,91 +45,22 @@ static const char *following(const char *text)
     return text + strlen(text) + 1;
 }
 
-static const char *find_value(const reader *in, const char *key, bool in_arguments)
-{
-    const char *first = (const char *)in->event.items;
-    for (size_t at = 0; at < in->event.count;
-         at = (size_t)(following(following(first + at)) - first))
-        if ((at >= in->arguments_at && at < in->arguments_end) == in_arguments &&
-            strcmp(first + at, key) == 0)
-            return following(first + at);
-    return "";
-}
-
-static const char *member(const reader *in, const char *key)
-{
-    return find_value(in, key, false);
-}
-
-static uint64_t number_in(const reader *in, const char *text, int power)
-{
-    uint64_t number;
-    return tbp_parse_scaled(text, &in->ledger.notation, power, &number) <= TBP_NUMBER_ROUNDED
-               ? number
-               : TBP_UNKNOWN;
-}
-
-/* Old traces name threads by text. */
-static uint64_t thread_of(const reader *in)
-{
-    const char *thread = member(in, "tid");
-    return lzma_crc64((const uint8_t *)thread, strlen(thread), 0) >> 1;
-}
-
-static bool put(reader *in, tbp_field field, const char *name, const char *unit, const char *text)
-{
-    return tbp_ledger_put(&in->ledger, (tbp_reading){field, name, unit, text, NULL}, in->diag);
-}
-
-/* In counter mode every range gets the same made-up duration. */
-static bool take_launch(reader *in, bool is_timed)
-{
-    bool ok = tbp_ledger_begin(&in->ledger, in->diag) &&
-              put(in, TBP_FIELD_KERNEL, "name", "", member(in, "name")) &&
-              (!is_timed || (put(in, TBP_FIELD_START, "ts", "us", member(in, "ts")) &&
-                             put(in, TBP_FIELD_DURATION, "dur", "us", member(in, "dur"))));
-    const char *first = (const char *)in->event.items;
-    for (const char *key = first + in->arguments_at; ok && key < first + in->arguments_end;
-         key = following(following(key)))
-        ok = put(in, tbp_field_named(key, TBP_KINETO), key, "", following(key));
-    return ok;
-}
-
-static bool take_range(reader *in)
-{
-    const char *name = member(in, "name");
-    /* A step also holds what other threads launch, such as the backward pass. */
-    tbp_host_range range = {.process = TBP_UNKNOWN,
-                            .start = number_in(in, member(in, "ts"), MICROSECONDS),
-                            .thread = tbp_starts_with(name, "ProfilerStep#") ? TBP_UNKNOWN
-                                                                             : thread_of(in)};
-    range.end = tbp_add(range.start, number_in(in, member(in, "dur"), MICROSECONDS));
-    return !tbp_known(range.end) ||
-           tbp_annotations_add_range(&in->ledger.annotations, range, name, in->diag);
-}
-
-static bool take_call(reader *in)
-{
-    const char *name = member(in, "name");
-    tbp_host_call call = {TBP_UNKNOWN, thread_of(in), number_in(in, member(in, "ts"), MICROSECONDS),
-                          number_in(in, find_value(in, "correlation", true), 0),
-                          .is_graph = strstr(name, "GraphLaunch")};
-    return !strstr(name, "Launch") || TBP_PUSH(&in->ledger.annotations.calls, call, in->diag);
-}
-
 static bool take_event(reader *in)
 {
-    const char *category = member(in, "cat");
-    if (strcmp(member(in, "ph"), "X") != 0)
+    if (!in->event.count)
         return true;
-    if (strcasecmp(category, "kernel") == 0 || strcmp(category, "cuda_profiler_range") == 0)
-        return take_launch(in, *category != 'c');
-    if (strcmp(category, "user_annotation") == 0 ||
-        (*category == 'O' && tbp_starts_with(member(in, "name"), "ProfilerStep#")))
-        return take_range(in);
-    bool is_call = strcmp(category, "cuda_runtime") == 0 || strcmp(category, "cuda_driver") == 0 ||
-                   strcmp(category, "Runtime") == 0;
-    return !is_call || take_call(in);
+    const char *first = (const char *)in->event.items;
+    tbp_event event = {.arguments = first + in->arguments_at,
+                       .arguments_end = first + in->arguments_end};
+    for (const char *key = first; key < first + in->event.count; key = following(following(key))) {
+        tbp_event_member member = tbp_event_member_named(key, strlen(key));
+        if (member < TBP_EVENT_MEMBER_COUNT && !event.members[member] &&
+            (key < event.arguments || key >= event.arguments_end))
+            event.members[member] = following(key);
+    }
+    for (int member = 0; member < TBP_EVENT_MEMBER_COUNT; member++)
+        event.members[member] = event.members[member] ? event.members[member] : "";
+    return tbp_event_take(&in->ledger, &event, in->diag);
 }
 
 static int level(const reader *in)
@@ -155,7 +98,8 @@ static int on_scalar(void *context, const char *text, size_t size)
         strcmp(in->key, "rank") == 0) {
         char rank[24];
         snprintf(rank, sizeof rank, "%.*s", (int)TBP_MIN(size, sizeof rank), text);
-        in->ledger.rank = number_in(in, rank, 0);
+        if (tbp_parse_cell(rank, &in->ledger.notation, &in->ledger.rank) > TBP_NUMBER_ROUNDED)
+            in->ledger.rank = TBP_UNKNOWN;
     }
     return true;
 }
@@ -222,37 +166,89 @@ static int on_list_end(void *context)
     return true;
 }
 
-static bool report(yajl_handle parser, yajl_status status, const char *name, uint64_t offset,
-                   tbp_diag *diag)
+static bool fail_near(const reader *in, uint64_t offset)
 {
-    if (status == yajl_status_error) {
-        unsigned char *cause = yajl_get_error(parser, false, NULL, 0);
-        tbp_set_error(diag, "not valid JSON (%s); export the trace again", tbp_trim((char *)cause));
-        yajl_free_error(parser, cause);
-    }
-    return tbp_fail(diag, "%s: near byte %" PRIu64 ": %s", name,
-                    offset + yajl_get_bytes_consumed(parser), diag->error);
+    return tbp_fail(in->diag, "%s: near byte %" PRIu64 ": %s", in->ledger.source,
+                    in->offset + offset, in->diag->error);
 }
 
-static bool parse(reader *in, yajl_handle parser, tbp_stream *stream, tbp_bytes *piece)
+static bool parse(reader *in, const tbp_skim *piece, size_t start, size_t end)
 {
-    tbp_json_repair repair = {0};
-    for (uint64_t offset = 0, silent = 0;; offset += piece->count) {
-        if (!tbp_stream_progress(stream, in->diag) ||
-            !tbp_json_repair_next(&repair, stream, piece, in->diag))
-            return false;
-        if (!piece->count)
-            return true;
-        in->had_token = false;
-        yajl_status status = yajl_parse(parser, piece->items, piece->count);
-        silent = in->had_token ? 0 : silent + piece->count;
-        if (silent > TBP_LINE_MAX)
-            return tbp_fail(in->diag,
-                            "%s: near byte %" PRIu64 ": a value is longer than the limit of %d MiB",
-                            tbp_stream_name(stream), offset, TBP_LINE_MAX >> 20);
-        if (status != yajl_status_ok)
-            return report(parser, status, tbp_stream_name(stream), offset, in->diag);
+    tbp_span rest = {(char *)piece->text.items + start, piece->text.count - start};
+    size_t size = end - start, used = in->overrun;
+    if (!tbp_json_repair_more(&in->repair, rest, size, &used, &in->mended, in->diag))
+        return false;
+    in->overrun = used - size;
+    in->had_token = false;
+    yajl_status status = yajl_parse(in->parser, in->mended.items, in->mended.count);
+    in->awaits_event = rest.data[size - 1] == ',' && !in->repair.in_string && level(in) == 0;
+    in->silent = in->had_token ? 0 : in->silent + size;
+    if (in->silent > TBP_LINE_MAX) {
+        tbp_set_error(in->diag, "a value is longer than the limit of %d MiB", TBP_LINE_MAX >> 20);
+        return fail_near(in, start);
     }
+    if (status == yajl_status_error) {
+        unsigned char *cause = yajl_get_error(in->parser, false, NULL, 0);
+        tbp_set_error(in->diag, "not valid JSON (%s); export the trace again",
+                      tbp_trim((char *)cause));
+        yajl_free_error(in->parser, cause);
+    }
+    return status == yajl_status_ok || fail_near(in, start + yajl_get_bytes_consumed(in->parser));
+}
+
+static bool take_skimmed(reader *in, const tbp_skim *piece, size_t first, size_t end)
+{
+    in->silent = 0;
+    for (size_t i = first; i < end; i++) {
+        tbp_event event = tbp_skim_event(piece, i);
+        if (!tbp_event_take(&in->ledger, &event, in->diag))
+            return fail_near(in, piece->events.items[i].end);
+    }
+    return true;
+}
+
+static tbp_read take_piece(void *context, void *item, tbp_diag *diag)
+{
+    return tbp_skim_take(item, ((reader *)context)->stream, TBP_REPAIR_LOOK_AHEAD, diag);
+}
+
+static bool skim_piece(void *context, void *item, tbp_diag *diag)
+{
+    (void)context;
+    return tbp_skim_read(item, diag);
+}
+
+static bool commit_piece(void *context, void *item, tbp_diag *diag)
+{
+    reader *in = context;
+    const tbp_skim *piece = item;
+    tbp_stretch_of_json before = {0};
+    in->diag = diag;
+    for (size_t i = 0; i < piece->stretches.count; i++) {
+        tbp_stretch_of_json stretch = piece->stretches.items[i];
+        if (!(stretch.is_skimmed && in->awaits_event
+                  ? take_skimmed(in, piece, before.events_end, stretch.events_end)
+                  : parse(in, piece, before.end, stretch.end)))
+            return false;
+        before = stretch;
+    }
+    in->offset += piece->size;
+    return true;
+}
+
+static void release_piece(void *item)
+{
+    tbp_skim_free(item);
+}
+
+static bool read_pieces(reader *in, tbp_diag *diag)
+{
+    static const tbp_pipeline steps = {sizeof(tbp_skim), take_piece,    skim_piece,
+                                       commit_piece,     release_piece, PIECES_A_THREAD,
+                                       USEFUL_THREADS};
+    bool ok = tbp_pipeline_run(&steps, in, diag);
+    in->diag = diag;
+    return ok;
 }
 
 static bool conclude(reader *in, tbp_builder *builder)
@@ -286,13 +282,12 @@ static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag
         .yajl_end_array = on_list_end,
     };
     reader in = {.ledger = tbp_ledger_for(tbp_stream_name(source->stream), TBP_KINETO),
-                 .diag = diag};
-    tbp_bytes piece = {0};
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, &in);
-    yajl_config(parser, yajl_dont_validate_strings, true);
-    bool ok = parse(&in, parser, source->stream, &piece) && conclude(&in, builder);
-    yajl_free(parser);
-    free(piece.items);
+                 .stream = source->stream};
+    in.parser = yajl_alloc(&callbacks, NULL, &in);
+    yajl_config(in.parser, yajl_dont_validate_strings, true);
+    bool ok = read_pieces(&in, diag) && conclude(&in, builder);
+    yajl_free(in.parser);
+    free(in.mended.items);
     free(in.event.items);
     tbp_ledger_free(&in.ledger);
     return ok;

@@ -24,6 +24,10 @@ void tbp_ledger_free(tbp_ledger *ledger)
     free(ledger->entries.items);
     tbp_pool_free(&ledger->texts);
     tbp_pool_free(&ledger->metric_names);
+    tbp_pool_free(&ledger->field_names);
+    tbp_pool_free(&ledger->unit_names);
+    free(ledger->fields.items);
+    free(ledger->units.items);
     tbp_annotations_free(&ledger->annotations);
 }
 
@@ -40,6 +44,35 @@ bool tbp_ledger_begin(tbp_ledger *ledger, tbp_diag *diag)
 uint64_t *tbp_ledger_number(tbp_ledger *ledger, tbp_field field)
 {
     return &ledger->entries.items[ledger->current].numbers[field];
+}
+
+/* Want of memory only makes these two slower. */
+tbp_field tbp_ledger_field(tbp_ledger *ledger, const char *name)
+{
+    size_t number = SIZE_MAX;
+    tbp_diag ignored;
+    tbp_pool_add(&ledger->field_names, name, &number, &ignored);
+    if (number < ledger->fields.count)
+        return ledger->fields.items[number];
+    tbp_field field = tbp_field_named(name, ledger->dialect);
+    if (number == ledger->fields.count)
+        (void)TBP_PUSH(&ledger->fields, field, &ignored);
+    return field;
+}
+
+static tbp_unit unit_named(tbp_ledger *ledger, const char *name)
+{
+    size_t number = SIZE_MAX;
+    tbp_diag ignored;
+    if (!*name)
+        return (tbp_unit){.factor = 1};
+    tbp_pool_add(&ledger->unit_names, name, &number, &ignored);
+    if (number < ledger->units.count)
+        return ledger->units.items[number];
+    tbp_unit unit = tbp_unit_named(name, ledger->dialect);
+    if (number == ledger->units.count)
+        (void)TBP_PUSH(&ledger->units, unit, &ignored);
+    return unit;
 }
 
 static bool keep_text(tbp_ledger *ledger, char *text, size_t *number, tbp_diag *diag)
@@ -64,10 +97,12 @@ static size_t name_length(const char *name, tbp_dialect dialect)
 static bool put_kernel(tbp_ledger *ledger, const char *name, tbp_diag *diag)
 {
     size_t *kernel = &ledger->entries.items[ledger->current].kernel;
-    return !*name || *kernel != SIZE_MAX ||
-           keep_text(ledger,
-                     tbp_format(diag, "%.*s", (int)name_length(name, ledger->dialect), name),
-                     kernel, diag);
+    if (!*name || *kernel != SIZE_MAX)
+        return true;
+    size_t length = name_length(name, ledger->dialect);
+    if (!name[length] && tbp_is_utf8(name))
+        return tbp_pool_add(&ledger->texts, name, kernel, diag);
+    return keep_text(ledger, tbp_format(diag, "%.*s", (int)length, name), kernel, diag);
 }
 
 bool tbp_ledger_add_range(tbp_ledger *ledger, const char *name, size_t length, tbp_diag *diag)
@@ -135,7 +170,7 @@ static bool is_coarse_timestamp(tbp_reading reading, uint64_t time)
 
 static bool put_time(tbp_ledger *ledger, tbp_reading reading, uint64_t *time, tbp_diag *diag)
 {
-    tbp_unit unit = tbp_unit_named(reading.unit, ledger->dialect);
+    tbp_unit unit = unit_named(ledger, reading.unit);
     bool negative = *reading.text == '-' && reading.text[1];
     tbp_number_status status =
         tbp_parse_scaled(reading.text + negative, &ledger->notation, unit.power, time);
@@ -157,7 +192,7 @@ static bool put_time(tbp_ledger *ledger, tbp_reading reading, uint64_t *time, tb
 
 static bool put_number(tbp_ledger *ledger, tbp_reading reading, uint64_t *number, tbp_diag *diag)
 {
-    tbp_unit unit = tbp_unit_named(reading.unit, ledger->dialect);
+    tbp_unit unit = unit_named(ledger, reading.unit);
     int power = unit.power + (reading.field == TBP_FIELD_ARCH);
     tbp_number_status status = tbp_parse_scaled(reading.text, &ledger->notation, power, number);
     if (status > TBP_NUMBER_MISSING ||
@@ -182,9 +217,11 @@ static double *metric_cell(tbp_ledger *ledger, const char *qualifier, const char
 {
     char title[TBP_METRIC_NAME_MAX];
     size_t metric;
-    snprintf(title, sizeof title, "%s%s%s%s%s%s", qualifier, *qualifier ? ": " : "", name,
-             *unit ? " (" : "", unit, *unit ? ")" : "");
-    if (!tbp_pool_add(&ledger->metric_names, title, &metric, diag) ||
+    bool is_bare = !*qualifier && !*unit && strlen(name) < sizeof title;
+    if (!is_bare)
+        snprintf(title, sizeof title, "%s%s%s%s%s%s", qualifier, *qualifier ? ": " : "", name,
+                 *unit ? " (" : "", unit, *unit ? ")" : "");
+    if (!tbp_pool_add(&ledger->metric_names, is_bare ? name : title, &metric, diag) ||
         !tbp_check_metric_size(ledger->metric_names.strings.count, ledger->entries.count, diag) ||
         (metric == ledger->metrics.count &&
          !TBP_PUSH(&ledger->metrics, (tbp_ledger_series){0}, diag)))
@@ -201,7 +238,7 @@ static bool put_metric(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag)
     double value = tbp_parse_measure(reading.text, &ledger->notation);
     if (isnan(value))
         return true;
-    tbp_unit unit = tbp_unit_named(reading.unit, ledger->dialect);
+    tbp_unit unit = unit_named(ledger, reading.unit);
     double *cell = metric_cell(ledger, "", reading.name, unit.base, diag);
     if (cell && !isnan(*cell) && reading.qualifier && *reading.qualifier)
         cell = metric_cell(ledger, reading.qualifier, reading.name, unit.base, diag);
@@ -209,6 +246,14 @@ static bool put_metric(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag)
         *cell = value * pow(10, unit.power) * unit.factor;
     else if (cell && adds_up(ledger, reading))
         *cell += value;
+    return cell != NULL;
+}
+
+bool tbp_ledger_put_count(tbp_ledger *ledger, const char *name, uint64_t count, tbp_diag *diag)
+{
+    double *cell = metric_cell(ledger, "", name, "", diag);
+    if (cell && isnan(*cell))
+        *cell = (double)count;
     return cell != NULL;
 }
 

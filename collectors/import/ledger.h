@@ -32,6 +32,11 @@ typedef struct {
     size_t current;
     tbp_pool texts, metric_names;
     TBP_VECTOR(tbp_ledger_series) metrics;
+
+    /* What the vocabulary has said, since every launch asks the same again. */
+    tbp_pool field_names, unit_names;
+    TBP_VECTOR(tbp_field) fields;
+    TBP_VECTOR(tbp_unit) units;
 } tbp_ledger;
 
 tbp_ledger tbp_ledger_for(const char *source, tbp_dialect dialect);
@@ -40,6 +45,9 @@ void tbp_ledger_free(tbp_ledger *ledger);
 /* Starts a launch, and makes it the current one. */
 bool tbp_ledger_begin(tbp_ledger *ledger, tbp_diag *diag);
 uint64_t *tbp_ledger_number(tbp_ledger *ledger, tbp_field field);
+
+/* As tbp_field_named, but fast for a name that comes again. */
+tbp_field tbp_ledger_field(tbp_ledger *ledger, const char *name);
 
 /* The last number in the text; unknown if there is none. */
 uint64_t tbp_ledger_identity(const tbp_ledger *ledger, const char *text);
@@ -53,6 +61,8 @@ typedef struct {
 
 /* A field keeps the first value that it is given. */
 bool tbp_ledger_put(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag);
+/* A metric without a unit that is a number already. */
+bool tbp_ledger_put_count(tbp_ledger *ledger, const char *name, uint64_t count, tbp_diag *diag);
 bool tbp_ledger_add_range(tbp_ledger *ledger, const char *name, size_t length, tbp_diag *diag);
 
 bool tbp_ledger_finish(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag);

@@ -75,7 +75,7 @@ static bool take_launch(reader *in, char *line, tbp_diag *diag)
     while (facts) { /* "Context 1, Stream 7, Device 0, CC 7.5" */
         char *value = tbp_trim(strsep(&facts, ","));
         const char *name = strsep(&value, " ");
-        tbp_field field = tbp_field_named(name, TBP_NCU);
+        tbp_field field = tbp_ledger_field(&in->ledger, name);
         if (value && field < TBP_NUMBER_FIELD_COUNT && !put(in, field, name, value, diag))
             return false;
     }
@@ -105,7 +105,7 @@ static bool take_metric(reader *in, tbp_span line, tbp_diag *diag)
     in->awaits_ruler = true;
     text[in->unit_at - 1] = text[in->value_at - 1] = '\0';
     const char *name = tbp_trim(text);
-    tbp_reading metric = {tbp_field_named(name, TBP_NCU), name, tbp_trim(text + in->unit_at),
+    tbp_reading metric = {tbp_ledger_field(&in->ledger, name), name, tbp_trim(text + in->unit_at),
                           tbp_trim(text + in->value_at), in->section};
     return metric.field == TBP_FIELD_METRIC_NAME || tbp_ledger_put(&in->ledger, metric, diag);
 }

@@ -131,7 +131,7 @@ static bool take_metric(reader *in, tbp_diag *diag)
         return false;
     in->ledger.current = entry;
     const char *name = cell(in, TBP_FIELD_METRIC_NAME), *item = cell(in, TBP_FIELD_ITEM);
-    tbp_reading metric = {tbp_field_named(name, in->kind->dialect), name,
+    tbp_reading metric = {tbp_ledger_field(&in->ledger, name), name,
                           cell(in, TBP_FIELD_METRIC_UNIT), cell(in, TBP_FIELD_METRIC_VALUE),
                           *item ? item : cell(in, TBP_FIELD_SECTION)};
     return tbp_ledger_put(&in->ledger, metric, diag);

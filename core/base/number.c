@@ -226,9 +226,26 @@ tbp_number_status tbp_parse_cell(const char *cell, const tbp_notation *notation,
     return tbp_parse_scaled(cell, notation, 0, count);
 }
 
+static double real_of(const numeral *number)
+{
+    enum { EXACT_DIGITS = 15 };
+    if (number->length > EXACT_DIGITS || number->exponent > 0 || number->exponent < -EXACT_DIGITS) {
+        char text[2 * NUMBER_MAX];
+        snprintf(text, sizeof text, "%.*se%d", number->length, number->digits, number->exponent);
+        return strtod(text, NULL);
+    }
+    /* Both are exact as doubles, so their quotient is rounded as strtod would round it. */
+    int64_t whole = 0, divisor = 1;
+    for (int i = 0; i < number->length; i++)
+        whole = 10 * whole + (number->digits[i] - '0');
+    for (int i = number->exponent; i < 0; i++)
+        divisor *= 10;
+    return (double)whole / (double)divisor;
+}
+
 double tbp_parse_measure(const char *cell, const tbp_notation *notation)
 {
-    char text[2 * NUMBER_MAX];
+    char text[NUMBER_MAX];
     numeral number;
     size_t length = strlen(cell) - tbp_ends_with(cell, "%");
     if (length >= NUMBER_MAX)
@@ -237,8 +254,7 @@ double tbp_parse_measure(const char *cell, const tbp_notation *notation)
     text[length] = '\0';
     if (interpret(text + (*text == '-'), notation, &number) != TBP_NUMBER_WHOLE)
         return NAN;
-    snprintf(text, sizeof text, "%.*se%d", number.length, number.digits, number.exponent);
-    return *cell == '-' ? -strtod(text, NULL) : strtod(text, NULL);
+    return *cell == '-' ? -real_of(&number) : real_of(&number);
 }
 
 const char *tbp_number_complaint(tbp_number_status status)

@@ -154,7 +154,8 @@ static bool run_crew(crew *all)
 
 bool tbp_pipeline_run(const tbp_pipeline *steps, void *context, tbp_diag *diag)
 {
-    unsigned threads = TBP_MIN(TBP_MAX(diag->threads, 1U), (unsigned)TBP_THREADS_MAX);
+    unsigned most = steps->most_threads ? steps->most_threads : TBP_THREADS_MAX;
+    unsigned threads = TBP_MIN(TBP_MAX(diag->threads, 1U), TBP_MIN(most, TBP_THREADS_MAX));
     size_t ahead = steps->items_a_thread ? steps->items_a_thread : USUAL_ITEMS_A_THREAD;
     crew all = {.steps = steps,
                 .context = context,

@@ -30,6 +30,7 @@ typedef struct {
     bool (*commit)(void *context, void *item, tbp_diag *diag);   /* as `take`; may be NULL */
     void (*release)(void *item);                                 /* at the end; may be NULL */
     unsigned items_a_thread; /* how far work may run ahead of a slow item; 0 for 2 */
+    unsigned most_threads;   /* that it can keep busy; 0 for any number */
 } tbp_pipeline;
 
 bool tbp_pipeline_run(const tbp_pipeline *steps, void *context, tbp_diag *diag);

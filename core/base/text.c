@@ -1,6 +1,7 @@
 #include "core/base/text.h"
 
 #include "core/base/memory.h"
+#include "core/base/swar.h"
 
 #include <ctype.h>
 #include <iconv.h>
@@ -31,6 +32,9 @@ int32_t tbp_next_character(const char **text)
 
 bool tbp_is_utf8(const char *text)
 {
+    for (const char *end = text + strlen(text);
+         end - text >= 8 && !(tbp_load_word(text) & TBP_EACH_BYTE(0x80));)
+        text += 8;
     while (*text)
         if (tbp_next_character(&text) == TBP_BAD_CHARACTER)
             return false;

@@ -248,8 +248,6 @@ static bool publish_draft(void *context, void *item, tbp_diag *diag)
 
 static bool write_due(writing *out, tbp_diag *diag)
 {
-    static const tbp_pipeline steps = {sizeof(draft), take_job,      write_draft,
-                                       publish_draft, release_draft, JOBS_A_THREAD};
     unsigned threads = diag->threads, at_once = 0;
     for (size_t i = 0; i < out->jobs->count && at_once < TBP_MIN(threads, JOBS_AT_ONCE); i++)
         at_once += is_due(out, &out->jobs->items[i]);
@@ -258,9 +256,9 @@ static bool write_due(writing *out, tbp_diag *diag)
         return false;
     remove_tree(drafts);
     out->threads_a_job = threads / TBP_MAX(at_once, 1);
-    diag->threads = at_once;
+    tbp_pipeline steps = {sizeof(draft), take_job,      write_draft, publish_draft,
+                          release_draft, JOBS_A_THREAD, at_once};
     bool ok = tbp_pipeline_run(&steps, out, diag);
-    diag->threads = threads;
     remove_tree(drafts);
     free(drafts);
     return ok;

@@ -2,9 +2,12 @@
 #ifndef TBP_PROFILE_FILE_H
 #define TBP_PROFILE_FILE_H
 
+#include "core/base/output.h"
 #include "core/profile/overview.h"
 
 bool tbp_profile_save(const tbp_profile *profile, const char *path, tbp_diag *diag);
+/* Its content is a tbp_profile. */
+tbp_writer tbp_profile_write;
 
 /* Whether a file that starts with these bytes is meant to be a .tbp file. */
 bool tbp_is_profile_file(tbp_span head);

@@ -158,7 +158,7 @@ static bool write_index_and_end(writer *out, const uint64_t *offsets)
     return emit_chunk(out, "end");
 }
 
-static bool write_profile(FILE *file, const void *content, tbp_diag *diag)
+bool tbp_profile_write(FILE *file, const void *content, tbp_diag *diag)
 {
     const tbp_profile *profile = content;
     tbp_bytes bytes = {0};
@@ -176,5 +176,5 @@ static bool write_profile(FILE *file, const void *content, tbp_diag *diag)
 
 bool tbp_profile_save(const tbp_profile *profile, const char *path, tbp_diag *diag)
 {
-    return tbp_write_file(path, write_profile, profile, diag);
+    return tbp_write_file(path, tbp_profile_write, profile, diag);
 }

@@ -151,15 +151,12 @@ static void release_piece(void *item)
 static bool visit_pieces(scanning *in, tbp_diag *diag)
 {
     static const tbp_pipeline steps = {sizeof(tbp_digest), take_piece,    digest_piece,
-                                       commit_piece,       release_piece, ITEMS_A_THREAD};
-    tbp_trace *trace = in->trace;
-    unsigned threads = diag->threads;
+                                       commit_piece,       release_piece, ITEMS_A_THREAD,
+                                       USEFUL_THREADS};
+    const tbp_trace *trace = in->trace;
     in->order = (tbp_digest_order){&trace->header, trace->columns, in->visitor->footprint != NULL,
                                    trace->simd};
-    diag->threads = TBP_MIN(threads, (unsigned)USEFUL_THREADS);
-    bool ok = tbp_pipeline_run(&steps, in, diag);
-    diag->threads = threads;
-    return ok;
+    return tbp_pipeline_run(&steps, in, diag);
 }
 
 bool tbp_trace_visit_runs(tbp_trace *trace, const tbp_run_visitor *visitor, tbp_diag *diag)

@@ -32,7 +32,7 @@ def run_tests(names: dict[str, Any]) -> None:
     """Runs each test_* function in an empty folder, which is also its home."""
     tests = [function for name, function in names.items() if name.startswith("test_")]
     print(f"1..{len(tests)}")
-    for variable in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "NO_COLOR", "TMUX", "LC_ALL", "LC_CTYPE"):
+    for variable in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "NO_COLOR", "TMUX", "LC_ALL", "LC_CTYPE"):
         os.environ.pop(variable, None)
     for number, test in enumerate(tests, 1):
         with tempfile.TemporaryDirectory() as home:

@@ -1,0 +1,93 @@
+#include "collectors/import/identity.h"
+
+#include "core/base/memory.h"
+#include "core/base/path.h"
+
+#include <dirent.h>
+#include <lzma.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const double FINE_TICK_SECONDS = 0.02, COARSE_TICK_SECONDS = 2;
+
+void tbp_identity_add(tbp_identity *identity, const void *data, size_t size)
+{
+    identity->hash = lzma_crc64(data, size, identity->hash);
+}
+
+void tbp_identity_add_text(tbp_identity *identity, const char *text)
+{
+    tbp_identity_add(identity, text, strlen(text) + 1);
+}
+
+static double seconds_between(struct timespec from, struct timespec to)
+{
+    return (double)(to.tv_sec - from.tv_sec) + 1e-9 * (double)(to.tv_nsec - from.tv_nsec);
+}
+
+/* Not the device, which differs between the hosts that mount one file system. */
+static bool add_status(tbp_identity *identity, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        tbp_identity_add_text(identity, "absent");
+        return true;
+    }
+    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size,        status.st_mtim.tv_sec,
+                             status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    tbp_identity_add(identity, facts, sizeof facts);
+    identity->bytes += (uint64_t)status.st_size;
+    if (seconds_between(identity->changed, status.st_ctim) > 0)
+        identity->changed = status.st_ctim;
+    return S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
+}
+
+bool tbp_identity_add_file(tbp_identity *identity, const char *folder, const char *name)
+{
+    char *path = tbp_path_join(folder, name, &(tbp_diag){0});
+    tbp_identity_add_text(identity, name);
+    bool ok = path && add_status(identity, path);
+    free(path);
+    return ok;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static bool add_folder(tbp_identity *identity, const char *folder)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_visible, alphasort);
+    bool ok = count >= 0;
+    for (int i = 0; i < count; i++) {
+        ok = ok && tbp_identity_add_file(identity, folder, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+bool tbp_identity_add_path(tbp_identity *identity, const char *path)
+{
+    if (tbp_path_is_folder(path))
+        return add_folder(identity, path);
+    char *real = realpath(path, NULL);
+    char *log = real ? tbp_format(&(tbp_diag){0}, "%s-wal", real) : NULL;
+    bool ok = log && add_status(identity, real) && add_status(identity, log);
+    free(real);
+    free(log);
+    return ok;
+}
+
+bool tbp_identity_settle(const tbp_identity *identity)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    double age = seconds_between(identity->changed, now);
+    if (!identity->changed.tv_nsec)
+        return age > COARSE_TICK_SECONDS;
+    return age > FINE_TICK_SECONDS || usleep((useconds_t)(1e6 * FINE_TICK_SECONDS)) == 0;
+}

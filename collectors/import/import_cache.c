@@ -1,0 +1,146 @@
+#include "collectors/import/import_cache.h"
+
+#include "core/base/path.h"
+#include "core/base/text.h"
+#include "core/profile/file.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <lzma.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A name is PLACE-IDENTITY-CONTENT.tbp, and has other letters for CONTENT while it is written. */
+#define HASH "%016" PRIx64
+enum { HASH_DIGITS = 16, PLACE_SIZE = HASH_DIGITS + 1, KEY_SIZE = 2 * PLACE_SIZE, NAME_SIZE = 64 };
+
+typedef struct {
+    char name[NAME_SIZE];
+    struct timespec used;
+    uint64_t size;
+} entry;
+
+typedef TBP_VECTOR(entry) entry_list;
+
+static int newest_first(const void *left, const void *right)
+{
+    struct timespec a = ((const entry *)left)->used, b = ((const entry *)right)->used;
+    return a.tv_sec != b.tv_sec ? TBP_COMPARE(b.tv_sec, a.tv_sec)
+                                : TBP_COMPARE(b.tv_nsec, a.tv_nsec);
+}
+
+/* Only files that are named as ours are. */
+static entry_list list_entries(const char *folder, const char *prefix)
+{
+    entry_list all = {0};
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return all;
+    for (const struct dirent *file; (file = readdir(listing));) {
+        entry found = {0};
+        struct stat status;
+        if (strspn(file->d_name, "0123456789abcdef-") < KEY_SIZE ||
+            strlen(file->d_name) >= NAME_SIZE || !tbp_starts_with(file->d_name, prefix) ||
+            fstatat(dirfd(listing), file->d_name, &status, 0) != 0 || !S_ISREG(status.st_mode))
+            continue;
+        memcpy(found.name, file->d_name, strlen(file->d_name));
+        found.used = status.st_mtim;
+        found.size = (uint64_t)status.st_size;
+        (void)TBP_PUSH(&all, found, &(tbp_diag){0});
+    }
+    closedir(listing);
+    tbp_sort(all.items, all.count, sizeof(entry), newest_first);
+    return all;
+}
+
+/* The name that the file should have. */
+static bool name_by_content(const tbp_cache_key *key, const char *path, char name[NAME_SIZE])
+{
+    tbp_diag ignored = {0};
+    tbp_stream *stream = tbp_stream_open(path, &ignored);
+    tbp_span ahead = {.size = 1};
+    uint64_t content = 0;
+    while (stream && tbp_stream_peek(stream, 1, &ahead, &ignored) && ahead.size) {
+        content = lzma_crc64((const uint8_t *)ahead.data, ahead.size, content);
+        tbp_stream_skip(stream, ahead.size);
+    }
+    tbp_stream_close(stream);
+    snprintf(name, NAME_SIZE, HASH "-" HASH "-" HASH ".tbp", key->place, key->identity, content);
+    return !ahead.size;
+}
+
+static tbp_profile *read_entry(const tbp_cache_key *key, const entry *found)
+{
+    tbp_diag ignored = {0};
+    char *path = tbp_path_join(key->folder, found->name, &ignored), name[NAME_SIZE];
+    bool is_sound = path && name_by_content(key, path, name) && strcmp(name, found->name) == 0;
+    tbp_stream *stream = is_sound ? tbp_stream_open(path, &ignored) : NULL;
+    tbp_profile *profile = stream ? tbp_profile_read(stream, &ignored) : NULL;
+    if (profile)
+        utimensat(AT_FDCWD, path, NULL, 0);
+    tbp_stream_close(stream);
+    free(path);
+    return profile;
+}
+
+tbp_profile *tbp_cached_import(const tbp_cache_key *key)
+{
+    char prefix[NAME_SIZE];
+    snprintf(prefix, sizeof prefix, HASH "-" HASH "-", key->place, key->identity);
+    entry_list found = list_entries(key->folder, prefix);
+    tbp_profile *profile = NULL;
+    for (size_t i = 0; !profile && i < found.count; i++)
+        if (tbp_ends_with(found.items[i].name, ".tbp"))
+            profile = read_entry(key, &found.items[i]);
+    free(found.items);
+    return profile;
+}
+
+static void trim(const char *folder, const char *kept, uint64_t most_bytes)
+{
+    entry_list all = list_entries(folder, "");
+    uint64_t bytes = 0;
+    for (const entry *one = all.items; one < TBP_END(&all); one++) {
+        bool is_kept = strcmp(one->name, kept) == 0;
+        bool is_outdated = !is_kept && strncmp(one->name, kept, PLACE_SIZE) == 0;
+        bytes += is_outdated ? 0 : one->size;
+        if (is_outdated || (!is_kept && bytes > most_bytes)) {
+            char *path = tbp_path_join(folder, one->name, &(tbp_diag){0});
+            if (path)
+                unlink(path);
+            free(path);
+        }
+    }
+    free(all.items);
+}
+
+/* Not synced: a file that a crash has torn no longer matches its name. */
+static bool write_draft(int fd, const tbp_profile *profile)
+{
+    FILE *file = fdopen(fd, "w");
+    if (!file) {
+        close(fd);
+        return false;
+    }
+    bool ok = tbp_profile_write(file, profile, &(tbp_diag){0}) && !ferror(file);
+    return fclose(file) == 0 && ok;
+}
+
+void tbp_cache_import(const tbp_cache_key *key, const tbp_profile *profile, uint64_t most_bytes)
+{
+    tbp_diag ignored = {0};
+    char name[NAME_SIZE], *path = NULL;
+    char *draft =
+        tbp_format(&ignored, "%s/" HASH "-" HASH "-XXXXXX", key->folder, key->place, key->identity);
+    int fd = draft && tbp_make_folders(key->folder, &ignored) ? mkostemp(draft, O_CLOEXEC) : -1;
+    if (fd >= 0 && write_draft(fd, profile) && name_by_content(key, draft, name) &&
+        (path = tbp_path_join(key->folder, name, &ignored)) && rename(draft, path) == 0)
+        trim(key->folder, name, most_bytes);
+    else if (fd >= 0)
+        unlink(draft);
+    free(draft);
+    free(path);
+}

@@ -1,0 +1,42 @@
+/* What the events of a PyTorch trace mean, whichever parser has read them. */
+#ifndef TBP_IMPORT_KINETO_EVENT_H
+#define TBP_IMPORT_KINETO_EVENT_H
+
+#include "collectors/import/ledger.h"
+
+#include <string.h>
+
+typedef enum {
+    TBP_EVENT_PHASE,
+    TBP_EVENT_CATEGORY,
+    TBP_EVENT_NAME,
+    TBP_EVENT_START,
+    TBP_EVENT_DURATION,
+    TBP_EVENT_THREAD,
+    TBP_EVENT_MEMBER_COUNT,
+} tbp_event_member;
+
+typedef struct {
+    const char *members[TBP_EVENT_MEMBER_COUNT]; /* "" when absent */
+    /* Keys and texts in turn, each ended by a NUL. A "grid" is there as "grid x" and so on. */
+    const char *arguments, *arguments_end;
+} tbp_event;
+
+/* TBP_EVENT_MEMBER_COUNT for any other key. */
+static inline tbp_event_member tbp_event_member_named(const char *key, size_t size)
+{
+    static const char keys[][5] = {"ph", "cat", "name", "ts", "dur", "tid"};
+    tbp_event_member member = 0;
+#pragma GCC unroll 6
+    for (; member < TBP_EVENT_MEMBER_COUNT; member++)
+        if (size == strlen(keys[member]) && memcmp(key, keys[member], strlen(keys[member])) == 0)
+            break;
+    return member;
+}
+
+bool tbp_event_category_matters(const char *category, size_t size);
+
+/* Enters a launch, a range or a call that launches; passes over all else. */
+bool tbp_event_take(tbp_ledger *ledger, const tbp_event *event, tbp_diag *diag);
+
+#endif
