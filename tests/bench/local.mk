@@ -21,5 +21,7 @@ EXTRA_DIST += \
 	tests/bench/rows_analysis.py \
 	tests/bench/rows_browser.py \
 	tests/bench/tables.py \
+	tests/bench/profilers.py \
+	tests/bench/rows_profilers.py \
 	tests/bench/rows_traces.py \
 	tests/bench/traces.py

@@ -1,16 +1,17 @@
 """Profiling and slicing Accel-Sim traces."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
 import traces
-from harness import TBPOINT, Bench, Line, megabytes, need, row, seconds, size_of, versus
+from harness import TBPOINT, Bench, Command, Line, growth, megabytes, need, row, seconds, size_of, versus
 
 PROGRAM_MEGABYTES = 480
 
 
-def plain_program(bench: Bench) -> Path:
-    return bench.input("plain", lambda path: traces.write_program(path, bench.scaled(PROGRAM_MEGABYTES)))
+def plain_program(bench: Bench, size: int = PROGRAM_MEGABYTES) -> Path:
+    return bench.input(f"plain-{size}", lambda path: traces.write_program(path, bench.scaled(size)))
 
 
 def packed_program(bench: Bench) -> Path:
@@ -40,6 +41,38 @@ def packed(bench: Bench) -> Iterator[Line]:
     allowed = unpacking.seconds + 0.3 * words.seconds
     yield Line(f"profiling 12 xz traces, {size_of(*files)} unpacked", seconds(ours.seconds),
                f"`xz -dc` plus 0.3 of `wc -w`: {seconds(allowed)}", ours.seconds / allowed, 1)
+
+
+def plan_for(bench: Bench, folder: Path) -> Path:
+    return bench.input(f"{folder.name}.json", lambda path: bench.run([TBPOINT, "plan", profile_of(bench, folder), "--method", "tbpoint", "-o", path]))
+
+
+def profile_of(bench: Bench, folder: Path) -> Path:
+    return bench.input(f"{folder.name}.tbp", lambda path: bench.run([TBPOINT, "import", folder, "-o", path]))
+
+
+def exporting(bench: Bench, folder: Path) -> Command:
+    return [TBPOINT, "export", plan_for(bench, folder), "--profile", profile_of(bench, folder), "--to", "accel-sim", "-o", bench.output("jobs")]
+
+
+@row("slicing")
+def slicing(bench: Bench) -> Iterator[Line]:
+    folder = packed_program(bench)
+    names = (folder / "kernelslist.g").read_text().split()
+    slices = json.loads(plan_for(bench, folder).read_text())["slices"]
+    chosen = sorted({folder / names[one["launch"]] for one in slices})
+    ours, unpacking = bench.race(exporting(bench, folder), [need("xz"), "-dc", *chosen])
+    work = f"exporting {len(slices)} slices, {sum('blocks' in one for one in slices)} of them partial"
+    yield versus(work, ours, "`xz -dc` of their launches", unpacking, 1.5)
+
+
+@row("trace-growth")
+def trace_growth(bench: Bench) -> Iterator[Line]:
+    whole, tenth = plain_program(bench), plain_program(bench, PROGRAM_MEGABYTES // 10)
+    raw = raw_trace(bench, 200)
+    yield growth(bench, f"grouped traces, {size_of(*files_of(whole))}", [TBPOINT, "info", tenth], [TBPOINT, "info", whole])
+    yield growth(bench, f"raw trace, {size_of(raw)}", [TBPOINT, "info", raw_trace(bench, 20)], [TBPOINT, "info", raw])
+    yield growth(bench, "exporting the grouped traces", exporting(bench, tenth), exporting(bench, whole))
 
 
 @row("raw-10gb", optional=True)

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from harness import need
-
 ARITHMETIC = ["IMAD", "IMAD.WIDE", "IMAD.MOV.U32", "IADD3", "FFMA", "FFMA", "FMUL", "FADD", "MOV", "S2R",
               "ISETP.GE.AND", "LOP3.LUT", "SHF.R.U32.HI", "LEA.HI.X", "HMMA.16816.F32", "ULDC.64", "BRA"]
 HEAP = 0x7F4C20000000
@@ -89,7 +87,7 @@ def raw_waves(kernel: Kernel, blocks: int, draw: random.Random) -> Iterator[str]
         yield wave.replace("@", str(number)).replace("#", f"{number % 0x4000:04x}")
 
 
-def write_trace(path: Path, kernel: Kernel, number: int, megabytes: int, raw: bool = False) -> None:
+def write_trace(path: Path, kernel: Kernel, number: int, megabytes: float, raw: bool = False) -> None:
     draw = random.Random(number)
     block_bytes = WARPS * (len("".join(warp_lines(kernel, draw))) + raw * 11 * kernel.length)
     blocks = max(1, round(megabytes * 1e6 / block_bytes / WAVE)) * WAVE
@@ -104,7 +102,7 @@ def write_program(folder: Path, megabytes: int, launches: int = 12) -> None:
     folder.mkdir()
     names = [f"kernel-{number}.traceg" for number in range(1, launches + 1)]
     for index, name in enumerate(names):
-        write_trace(folder / name, (STREAMING, DENSE, SPARSE)[index % 3], index + 1, megabytes // launches)
+        write_trace(folder / name, (STREAMING, DENSE, SPARSE)[index % 3], index + 1, megabytes / launches)
     (folder / "kernelslist.g").write_text("".join(f"{name}\n" for name in names))
 
 
@@ -114,5 +112,5 @@ def compress_program(plain: Path, folder: Path) -> None:
     names = (plain / "kernelslist.g").read_text().split()
     for name in names:
         with (folder / f"{name}.xz").open("wb") as file:
-            subprocess.run([need("xz"), "-1", "-T0", "-c", plain / name], stdout=file, check=True)
+            subprocess.run(["xz", "-1", "-T0", "-c", plain / name], stdout=file, check=True)
     (folder / "kernelslist.g").write_text("".join(f"{name}.xz\n" for name in names))
