@@ -3,6 +3,7 @@ program_tests = \
 	tests/program/test_commands.py \
 	tests/program/test_limits.py \
 	tests/program/test_profilers.py \
+	tests/program/test_threads.py \
 	tests/program/test_terminal.py
 
 if HAVE_PYTHON
