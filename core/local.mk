@@ -41,8 +41,16 @@ libcore_a_SOURCES += \
 	core/profile/profile.c core/profile/profile.h
 
 libcore_a_SOURCES += \
+	core/sampling/auto/auto.c \
+	core/sampling/auto/forecast.c core/sampling/auto/forecast.h \
+	core/sampling/auto/slicing.c core/sampling/auto/slicing.h \
+	core/sampling/auto/spending.c core/sampling/auto/spending.h \
+	core/sampling/auto/strata.c core/sampling/auto/strata.h \
+	core/sampling/auto/survey.c core/sampling/auto/survey.h \
+	core/sampling/auto/weights.c \
 	core/sampling/box.h \
 	core/sampling/clusters.c core/sampling/clusters.h \
+	core/sampling/doubt.h \
 	core/sampling/epochs.c core/sampling/epochs.h \
 	core/sampling/features.c core/sampling/features.h \
 	core/sampling/forest.c core/sampling/forest.h \

@@ -14,6 +14,7 @@ libcore_a_SOURCES += \
 
 # Running its jobs.
 libcore_a_SOURCES += \
+	core/plan/interval.c core/plan/interval.h \
 	core/plan/job_state.c core/plan/job_state.h \
 	core/plan/process.c core/plan/process.h \
 	core/plan/runner.c core/plan/runner.h \

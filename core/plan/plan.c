@@ -42,6 +42,9 @@ static bool list_kept_blocks(tbp_slice *slice, const tbp_layout *layout, tbp_dia
         else if (!TBP_PUSH(&slice->blocks, blocks, diag))
             return false;
     }
+    for (size_t i = 0; i < layout->windows.count; i++)
+        if (!TBP_PUSH(&slice->windows, layout->windows.items[i], diag))
+            return false;
     return true;
 }
 
@@ -110,6 +113,8 @@ static bool add_slice(tbp_plan *plan, const tbp_profile *profile, const tbp_clus
                                                     : TBP_UNKNOWN,
         .thread_insts = tbp_value(profile, launch, TBP_THREAD_INSTS),
         .warp_insts = tbp_value(profile, launch, TBP_WARP_INSTS),
+        .doubt = cluster->doubt,
+        .cold_start = cluster->cold_start,
     };
     if (cluster->layout.epochs)
         added.launch_blocks = cluster->layout.epochs->block_count;
@@ -146,6 +151,21 @@ static void share_jobs(tbp_plan *plan, const tbp_profile *profile)
     }
 }
 
+static int compare_launch_to_slice(const void *launch, const void *slice)
+{
+    return TBP_COMPARE(*(const uint64_t *)launch, ((const tbp_slice *)slice)->launch);
+}
+
+/* A sample's doubts name launches, and a plan's name slices. */
+static void number_doubts(tbp_plan *plan)
+{
+    for (tbp_slice *slice = plan->slices.items; slice < TBP_END(&plan->slices); slice++) {
+        const tbp_slice *like = bsearch(&slice->doubt.like, plan->slices.items, plan->slices.count,
+                                        sizeof *slice, compare_launch_to_slice);
+        slice->doubt.like = like ? (uint64_t)(like - plan->slices.items) : 0;
+    }
+}
+
 static bool add_slices(tbp_plan *plan, const tbp_sample *sample, tbp_diag *diag)
 {
     const tbp_profile *profile = sample->study->profile;
@@ -167,6 +187,7 @@ static bool add_slices(tbp_plan *plan, const tbp_sample *sample, tbp_diag *diag)
     free(order);
     free(listed);
     share_jobs(plan, profile);
+    number_doubts(plan);
     return ok;
 }
 
@@ -214,7 +235,11 @@ static bool record_choices(tbp_plan *plan, const tbp_sample *sample, const tbp_s
     plan->profile_launches = study->profile->launch_count;
     memcpy(plan->method, settings->method, sizeof plan->method);
     memcpy(plan->thresholds, settings->thresholds, sizeof plan->thresholds);
+    plan->budget = settings->budget;
+    plan->error = settings->error;
     plan->seed = settings->seed;
+    plan->has_interval = sample->has_interval;
+    plan->predicted_width = sample->predicted_width;
     plan->launches = study->selection.launches;
     plan->gpu = study->gpu;
     plan->work_unit = study->work_unit;
@@ -256,6 +281,7 @@ void tbp_slice_free(tbp_slice *slice)
     free(slice->blocks.items);
     free(slice->regions.items);
     free(slice->epoch_insts.items);
+    free(slice->windows.items);
 }
 
 void tbp_plan_free(tbp_plan *plan)

@@ -29,6 +29,10 @@ typedef struct {
     uint64_t launch_blocks, epoch_blocks, source_id, thread_insts, warp_insts;
     TBP_VECTOR(tbp_plan_region) regions;
     TBP_VECTOR(uint64_t) epoch_insts; /* the warp instructions of every epoch, if it is partial */
+    TBP_VECTOR(tbp_window) windows;   /* if there are any, they stand for every skipped block */
+
+    tbp_doubt doubt;   /* `like` is a slice */
+    double cold_start; /* the share by which cold caches may change its time */
 } tbp_slice;
 
 /* Totals over the launches that the plan covers. */
@@ -44,6 +48,7 @@ typedef struct {
 
     char method[TBP_SETTING_TEXT_MAX];
     double thresholds[TBP_THRESHOLD_COUNT];
+    double budget, error; /* 0 if not given */
     uint64_t seed;
     tbp_range launches;
     tbp_pool overrides; /* as lines of a settings file */
@@ -52,6 +57,8 @@ typedef struct {
     tbp_work_unit work_unit;
     uint64_t work, left_out_work;
     tbp_pool warnings;
+    bool has_interval;
+    double predicted_width; /* half of it, in percent */
 
     TBP_VECTOR(tbp_plan_kernel) kernels;
     TBP_VECTOR(tbp_slice) slices;

@@ -60,6 +60,11 @@ static double get_real(reader *in, const json_t *object, const char *key)
     return real;
 }
 
+static double get_real_or_zero(reader *in, const json_t *object, const char *key)
+{
+    return is_absent(json_object_get(object, key)) ? 0 : get_real(in, object, key);
+}
+
 static const char *as_text(reader *in, const json_t *value, const char *key)
 {
     demand(in, json_is_string(value), key, "be text");
@@ -129,6 +134,8 @@ static void read_settings(reader *in, const json_t *object, tbp_plan *plan)
         plan->thresholds[threshold] =
             is_absent(json_object_get(object, key)) ? TBP_OFF : get_real(in, object, key);
     }
+    plan->budget = get_real_or_zero(in, object, "budget");
+    plan->error = get_real_or_zero(in, object, "error");
     plan->seed = get_count(in, object, "seed");
     plan->launches =
         as_range(in, json_object_get(object, "launches"), "launches", plan->profile_launches);
@@ -185,10 +192,49 @@ static void read_regions(reader *in, const json_t *list, tbp_slice *slice)
     }
 }
 
-/* Every block must be simulated once, or else lie in a region whose measured epochs are. */
+static tbp_doubt read_doubt(reader *in, const json_t *owner, size_t like_count)
+{
+    const json_t *object = json_object_get(owner, "doubt");
+    tbp_doubt doubt = {.deviation = get_real_or_zero(in, object, "deviation"),
+                       .spread = get_real_or_zero(in, object, "spread")};
+    if (doubt.spread > 0) {
+        doubt.like = get_count(in, object, "like");
+        doubt.ratio = get_real(in, object, "ratio");
+        demand(in, doubt.like < like_count, "like", "number an entry of the same list");
+    }
+    return doubt;
+}
+
+static void read_windows(reader *in, const json_t *list, tbp_slice *slice)
+{
+    for (size_t i = 0; has_item(in, list, i); i++) {
+        const json_t *object = json_array_get(list, i);
+        tbp_window window = {.weight = get_real(in, object, "weight")};
+        window.blocks =
+            as_range(in, json_object_get(object, "blocks"), "windows", slice->launch_blocks);
+        window.doubt = read_doubt(in, object, json_array_size(list));
+        demand(in, !i || window.blocks.first > slice->windows.items[i - 1].blocks.last, "windows",
+               "be in order and not overlap");
+        in->failed = in->failed || !TBP_PUSH(&slice->windows, window, in->diag);
+    }
+}
+
+enum { UNCOVERED, SIMULATED, PREDICTED };
+
+static void check_measured(reader *in, const tbp_slice *slice, const unsigned char *states,
+                           tbp_range measured, const char *key)
+{
+    demand(in,
+           measured.first % slice->epoch_blocks == 0 &&
+               tbp_range_size(measured) % slice->epoch_blocks == 0,
+           key, "be whole epochs");
+    for (uint64_t block = measured.first; block <= measured.last; block++)
+        demand(in, states[block] == SIMULATED, "blocks", "include every measured block");
+}
+
+/* Every block must be simulated once, or else have windows or its region's measured epochs. */
 static void check_coverage(reader *in, const tbp_slice *slice)
 {
-    enum { UNCOVERED, SIMULATED, PREDICTED };
     unsigned char *states = tbp_alloc(slice->launch_blocks, 1, in->diag);
     if (!states) {
         in->failed = true;
@@ -204,17 +250,13 @@ static void check_coverage(reader *in, const tbp_slice *slice)
         const tbp_plan_region *region = &slice->regions.items[i];
         if (!region->sampled)
             continue;
-        tbp_range measured = region->measured;
-        demand(in,
-               measured.first % slice->epoch_blocks == 0 &&
-                   tbp_range_size(measured) % slice->epoch_blocks == 0,
-               "measured", "be whole epochs");
-        for (uint64_t block = measured.first; block <= measured.last; block++)
-            demand(in, states[block] == SIMULATED, "blocks", "include every measured block");
+        check_measured(in, slice, states, region->measured, "measured");
         for (uint64_t block = region->blocks.first; block <= region->blocks.last; block++)
             states[block] = states[block] == SIMULATED ? SIMULATED : PREDICTED;
     }
-    demand(in, !memchr(states, UNCOVERED, slice->launch_blocks), "blocks",
+    for (size_t i = 0; i < slice->windows.count; i++)
+        check_measured(in, slice, states, slice->windows.items[i].blocks, "windows");
+    demand(in, slice->windows.count || !memchr(states, UNCOVERED, slice->launch_blocks), "blocks",
            "include every block outside the measured regions");
     free(states);
 }
@@ -234,6 +276,7 @@ static void read_partial(reader *in, const json_t *object, tbp_slice *slice)
         uint64_t count = as_count(in, json_array_get(insts, i), "epoch_warp_insts");
         in->failed = in->failed || !TBP_PUSH(&slice->epoch_insts, count, in->diag);
     }
+    read_windows(in, get_list(in, object, "windows"), slice);
     if (in->failed || slice->warmup)
         return;
     demand(in, slice->epoch_insts.count == tbp_divide_up(slice->launch_blocks, slice->epoch_blocks),
@@ -264,6 +307,7 @@ static void read_slice(reader *in, const json_t *object, const tbp_plan *plan, t
         slice->work = get_real(in, object, "work");
     }
     demand(in, slice->kernel < plan->kernels.count, "kernel", "number an entry of \"kernels\"");
+    slice->cold_start = get_real_or_zero(in, object, "cold_start");
     read_regions(in, get_list(in, object, "regions"), slice);
     if (!is_absent(json_object_get(object, "blocks")))
         read_partial(in, object, slice);
@@ -278,6 +322,7 @@ static void read_slices(reader *in, const json_t *list, tbp_plan *plan)
             return;
         tbp_slice *slice = &plan->slices.items[in->slice];
         read_slice(in, json_array_get(list, in->slice), plan, slice);
+        slice->doubt = read_doubt(in, json_array_get(list, in->slice), json_array_size(list));
         represented = tbp_add(represented, slice->warmup ? 0 : slice->cluster_launches);
     }
     in->slice = TBP_NONE;
@@ -302,6 +347,8 @@ static bool read_plan(const json_t *root, const char *path, tbp_plan *plan, tbp_
     read_settings(&in, json_object_get(root, "settings"), plan);
     read_gpu(&in, json_object_get(root, "gpu"), &plan->gpu);
     read_work(&in, json_object_get(root, "work"), plan);
+    plan->has_interval = !is_absent(json_object_get(root, "predicted_half_width_pct"));
+    plan->predicted_width = get_real_or_zero(&in, root, "predicted_half_width_pct");
     get_texts(&in, root, "warnings", &plan->warnings);
     read_kernels(&in, get_list(&in, root, "kernels"), plan);
     read_slices(&in, get_list(&in, root, "slices"), plan);

@@ -20,11 +20,41 @@ static json_t *threshold_json(const tbp_plan *plan, tbp_threshold threshold)
 
 static json_t *settings_json(const tbp_plan *plan)
 {
-    return json_pack("{ss so so so so so so}", "method", plan->method, "inter",
-                     threshold_json(plan, TBP_INTER), "intra", threshold_json(plan, TBP_INTRA),
-                     "variation", threshold_json(plan, TBP_VARIATION), "seed",
-                     tbp_json_count(plan->seed), "launches", tbp_json_range(plan->launches),
-                     "overrides", tbp_json_texts(&plan->overrides));
+    json_t *object = json_pack(
+        "{ss so so so so so so}", "method", plan->method, "inter", threshold_json(plan, TBP_INTER),
+        "intra", threshold_json(plan, TBP_INTRA), "variation", threshold_json(plan, TBP_VARIATION),
+        "seed", tbp_json_count(plan->seed), "launches", tbp_json_range(plan->launches), "overrides",
+        tbp_json_texts(&plan->overrides));
+    if (plan->budget > 0)
+        object = tbp_json_with(object, "budget", json_real(plan->budget));
+    return plan->error > 0 ? tbp_json_with(object, "error", json_real(plan->error)) : object;
+}
+
+/* An estimate of an error needs few digits. */
+static json_t *rough_json(double value)
+{
+    return tbp_json_real(tbp_round_threshold(value, 6));
+}
+
+static json_t *doubt_json(tbp_doubt doubt)
+{
+    json_t *object = tbp_json_with(json_object(), "deviation", rough_json(doubt.deviation));
+    if (doubt.spread == 0)
+        return object;
+    object = tbp_json_with(object, "like", tbp_json_count(doubt.like));
+    object = tbp_json_with(object, "ratio", rough_json(doubt.ratio));
+    return tbp_json_with(object, "spread", rough_json(doubt.spread));
+}
+
+static json_t *windows_json(const tbp_slice *slice)
+{
+    json_t *list = json_array();
+    for (const tbp_window *window = slice->windows.items; window < TBP_END(&slice->windows);
+         window++)
+        list = tbp_json_append(
+            list, json_pack("{so so so}", "blocks", tbp_json_range(window->blocks), "weight",
+                            tbp_json_real(window->weight), "doubt", doubt_json(window->doubt)));
+    return list;
 }
 
 static json_t *gpu_json(const tbp_gpu *gpu)
@@ -107,6 +137,12 @@ static json_t *slice_json(const tbp_slice *slice)
         object = tbp_json_with(object, "regions", regions_json(slice));
     if (slice->epoch_insts.count)
         object = tbp_json_with(object, "epoch_warp_insts", epoch_insts_json(slice));
+    if (slice->windows.count)
+        object = tbp_json_with(object, "windows", windows_json(slice));
+    if (slice->doubt.deviation > 0)
+        object = tbp_json_with(object, "doubt", doubt_json(slice->doubt));
+    if (slice->cold_start > 0)
+        object = tbp_json_with(object, "cold_start", rough_json(slice->cold_start));
     return object;
 }
 
@@ -125,6 +161,8 @@ static bool write_plan(FILE *file, const void *content, tbp_diag *diag)
     root = tbp_json_with(root, "settings", settings_json(plan));
     root = tbp_json_with(root, "gpu", gpu_json(&plan->gpu));
     root = tbp_json_with(root, "work", work_json(plan));
+    if (plan->has_interval)
+        root = tbp_json_with(root, "predicted_half_width_pct", rough_json(plan->predicted_width));
     root = tbp_json_with(root, "warnings", tbp_json_texts(&plan->warnings));
     root = tbp_json_with(root, "kernels", kernels);
     return tbp_json_write(file, tbp_json_with(root, "slices", slices), diag);

@@ -1,12 +1,13 @@
 /*
  * A partial slice is extended to its launch by scheduling: all blocks are dispatched in order, the
- * simulated ones with their own durations and the skipped ones at their region's measured rate.
- * Only the difference from scheduling the slice alone is added to its length, so launch latency
- * and the final drain count once.
+ * simulated ones with their own durations and the skipped ones at their region's or the windows'
+ * rate. Only the difference from scheduling the slice alone is added to its length, so launch
+ * latency and the final drain count once.
  */
 #include "core/plan/projection.h"
 
 #include "core/plan/activity.h"
+#include "core/plan/interval.h"
 #include "core/plan/jobs.h"
 
 #include <inttypes.h>
@@ -113,7 +114,7 @@ static measurement measure(const tbp_slice *slice, const tbp_timing *result, tbp
 
 static double predict(const tbp_slice *slice, measurement rate, uint64_t block)
 {
-    if (rate.insts == 0)
+    if (rate.insts < 1)
         return rate.cycles / rate.blocks;
     uint64_t epoch = block / slice->epoch_blocks;
     uint64_t size =
@@ -155,9 +156,30 @@ static double schedule_until(rebuild *run, uint64_t end, measurement rate)
     return predicted;
 }
 
+/* The windows give the skipped blocks' time, which is shared out by their instructions. */
+static bool schedule_by_windows(rebuild *run, double **window_cycles, tbp_diag *diag)
+{
+    const tbp_slice *slice = run->slice;
+    measurement skipped = {.blocks = (double)(slice->launch_blocks - tbp_slice_block_count(slice))};
+    for (size_t epoch = 0; epoch < slice->epoch_insts.count; epoch++)
+        skipped.insts += (double)slice->epoch_insts.items[epoch];
+    for (size_t i = 0; i < slice->blocks.count; i++)
+        skipped.insts -= tbp_slice_insts_of(slice, slice->blocks.items[i]);
+    *window_cycles = tbp_alloc(slice->windows.count, sizeof(double), diag);
+    for (size_t i = 0; *window_cycles && i < slice->windows.count; i++) {
+        double cycles = measure(slice, run->result, slice->windows.items[i].blocks).cycles;
+        skipped.cycles += slice->windows.items[i].weight * cycles;
+        (*window_cycles)[i] = cycles / (double)run->launch.slot_count;
+    }
+    schedule_until(run, slice->launch_blocks, skipped);
+    return *window_cycles != NULL;
+}
+
 static bool schedule_launch(rebuild *run, size_t index, tbp_projection *projection, tbp_diag *diag)
 {
     const tbp_slice *slice = run->slice;
+    if (slice->windows.count)
+        return schedule_by_windows(run, &projection->window_cycles[index], diag);
     for (size_t i = 0; i < slice->regions.count; i++) {
         const tbp_plan_region *region = &slice->regions.items[i];
         if (!region->sampled)
@@ -216,10 +238,13 @@ bool tbp_project(const tbp_plan *plan, const tbp_timings *results, tbp_projectio
         .cycles_low = NAN,
         .cycles_high = NAN,
         .launch_cycles = tbp_alloc(plan->slices.count, sizeof(double), diag),
+        .busy_cycles = tbp_alloc(plan->slices.count, sizeof(double), diag),
+        .window_cycles = tbp_alloc(plan->slices.count, sizeof(double *), diag),
+        .slice_count = plan->slices.count,
         .kernel_cycles = tbp_alloc(plan->kernels.count, sizeof(double), diag),
     };
-    if (!projection->launch_cycles || !projection->kernel_cycles ||
-        !check_results(plan, results, diag))
+    if (!projection->launch_cycles || !projection->busy_cycles || !projection->window_cycles ||
+        !projection->kernel_cycles || !check_results(plan, results, diag))
         return false;
     for (size_t i = 0; i < plan->slices.count; i++) {
         const tbp_slice *slice = &plan->slices.items[i];
@@ -233,12 +258,15 @@ bool tbp_project(const tbp_plan *plan, const tbp_timings *results, tbp_projectio
             projection->launch_cycles[i] +=
                 (double)results->latency.per_block *
                 (double)(slice->launch_blocks - results->items[i].blocks.count);
+        projection->busy_cycles[i] =
+            fmax(projection->launch_cycles[i] - (double)results->latency.per_launch, 0);
         projection->kernel_cycles[slice->kernel] += tbp_cluster_cycles(
             projection->launch_cycles[i], slice->weight, slice->cluster_launches, results->latency);
     }
     for (size_t i = 0; i < plan->kernels.count; i++)
         projection->cycles += projection->kernel_cycles[i];
-    return tbp_project_activity(plan, results, projection, diag);
+    return tbp_bound_projection(plan, projection, diag) &&
+           tbp_project_activity(plan, results, projection, diag);
 }
 
 double tbp_cluster_cycles(double launch_cycles, double weight, uint64_t launches,
@@ -250,6 +278,11 @@ double tbp_cluster_cycles(double launch_cycles, double weight, uint64_t launches
 
 void tbp_projection_free(tbp_projection *projection)
 {
+    for (size_t i = 0; projection->window_cycles && i < projection->slice_count; i++)
+        free(projection->window_cycles[i]);
+    free((void *)projection->window_cycles);
+    free(projection->sources.items);
+    free(projection->busy_cycles);
     free(projection->launch_cycles);
     free(projection->kernel_cycles);
     free(projection->kernel_activity);

@@ -12,6 +12,15 @@ typedef struct {
     double skipped_cycles; /* the part of the projection that rests on it */
 } tbp_unsettled;
 
+/* A slice's parts of the projection's variance, in percent. */
+typedef struct {
+    size_t slice;
+    double launches, blocks; /* of standing for other launches, and for its own skipped blocks */
+    double cold_start;
+} tbp_error_source;
+
+double tbp_error_share(const tbp_error_source *source);
+
 /* What else is known of a kernel or the program. Each may be NaN. */
 typedef struct {
     double latency_cycles; /* part of its cycles */
@@ -22,10 +31,14 @@ typedef struct {
     double cycles;
     double cycles_low, cycles_high; /* 95%; NaN if the method has no interval */
     uint64_t thread_insts, warp_insts;
-    double *launch_cycles; /* by slice: its whole launch, before the weight; 0 for warm-up */
+    double *launch_cycles;  /* by slice: its whole launch, before the weight; 0 for warm-up */
+    double *busy_cycles;    /* the same, less launch latency */
+    double **window_cycles; /* by slice and window: its blocks' time over the GPU's slots */
+    size_t slice_count;
     double *kernel_cycles; /* by the plan's kernels */
     tbp_activity activity, *kernel_activity;
     TBP_VECTOR(tbp_unsettled) unsettled;
+    TBP_VECTOR(tbp_error_source) sources; /* greatest first */
 } tbp_projection;
 
 /* The results must be sorted. It is an error if any is missing or does not match its slice. */

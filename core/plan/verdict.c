@@ -71,21 +71,33 @@ static double time_of(const tbp_sample *sample, const tbp_timings *truth, size_t
                  : tbp_real(tbp_value(sample->study->profile, launch, TBP_DURATION_NS));
 }
 
+/* What a cluster's members are projected to take, without corrections for other clusters. */
+static double members_time(const tbp_cluster *cluster, double representative_time,
+                           tbp_latency latency)
+{
+    return tbp_cluster_cycles(representative_time,
+                              cluster->own_weight > 0 ? cluster->own_weight : cluster->weight,
+                              cluster->count, latency);
+}
+
 /* As if every representative were simulated whole. Without `truth`, on durations. */
 static bool judge_launches(const tbp_sample *sample, const tbp_timings *truth, tbp_verdict *verdict,
                            tbp_diag *diag)
 {
     *verdict =
-        (tbp_verdict){.clusters = tbp_alloc(sample->clusters.count, sizeof(tbp_outcome), diag)};
+        (tbp_verdict){.low = NAN,
+                      .high = NAN,
+                      .clusters = tbp_alloc(sample->clusters.count, sizeof(tbp_outcome), diag)};
     for (size_t i = 0; verdict->clusters && i < sample->clusters.count; i++) {
         const tbp_cluster *cluster = &sample->clusters.items[i];
         tbp_outcome *outcome = &verdict->clusters[i];
-        outcome->projected =
-            tbp_cluster_cycles(time_of(sample, truth, cluster->representative), cluster->weight,
-                               cluster->count, truth ? truth->latency : (tbp_latency){0});
+        double time = time_of(sample, truth, cluster->representative);
+        tbp_latency latency = truth ? truth->latency : (tbp_latency){0};
+        outcome->projected = members_time(cluster, time, latency);
         for (size_t member = 0; member < cluster->count; member++)
             outcome->actual += time_of(sample, truth, cluster->members[member]);
-        verdict->total.projected += outcome->projected;
+        verdict->total.projected +=
+            tbp_cluster_cycles(time, cluster->weight, cluster->count, latency);
         verdict->total.actual += outcome->actual;
         verdict->launches_only |= cluster->layout.skipped_blocks &&
                                   !(truth && truth->items[cluster->representative].blocks.count);
@@ -109,12 +121,15 @@ bool tbp_judge(const tbp_sample *sample, const tbp_plan *plan, const tbp_timings
     tbp_projection projection = {0};
     bool ok = replay(plan, truth, &results, diag) && tbp_project(plan, &results, &projection, diag);
     verdict->total.projected = ok ? projection.cycles : NAN;
+    verdict->low = ok ? projection.cycles_low : NAN;
+    verdict->high = ok ? projection.cycles_high : NAN;
     for (size_t i = 0; i < plan->slices.count; i++) {
         const tbp_slice *slice = &plan->slices.items[i];
+        size_t cluster = sample->cluster_of[slice->launch];
         if (!slice->warmup)
-            verdict->clusters[sample->cluster_of[slice->launch]].projected =
-                ok ? tbp_cluster_cycles(projection.launch_cycles[i], slice->weight,
-                                        slice->cluster_launches, truth->latency)
+            verdict->clusters[cluster].projected =
+                ok ? members_time(&sample->clusters.items[cluster], projection.launch_cycles[i],
+                                  truth->latency)
                    : NAN;
     }
     tbp_timings_free(&results);

@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     tbp_outcome total;
+    double low, high;      /* of the projected total; NaN without an interval */
     tbp_outcome *clusters; /* by the sample's clusters */
     bool launches_only;    /* without block timings, the error inside launches is not seen */
 } tbp_verdict;

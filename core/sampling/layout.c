@@ -29,8 +29,7 @@ bool tbp_find_regions(const tbp_epochs *epochs, double intra, double variation, 
     return ok;
 }
 
-/* How many memory requests it takes to warm L2; 0 if the launch's data never fills it. */
-static double requests_to_warm(const tbp_study *study, size_t launch)
+double tbp_requests_to_warm(const tbp_study *study, size_t launch)
 {
     uint64_t requests = tbp_value(study->profile, launch, TBP_MEM_REQUESTS);
     uint64_t footprint = tbp_known_or(tbp_value(study->profile, launch, TBP_FOOTPRINT), requests);
@@ -74,30 +73,26 @@ static void sample_regions(tbp_layout *layout, double cold)
 
 static void keep_forced_blocks(tbp_layout *layout, const tbp_settings *settings, size_t launch)
 {
-    const tbp_override *forced = tbp_override_find(settings, TBP_FORCE_BLOCKS, launch);
-    if (!forced)
-        return;
-    const tbp_override *end = TBP_END(&settings->overrides);
-    uint64_t size = layout->epochs->epoch_blocks;
-    for (; forced < end && forced->kind == TBP_FORCE_BLOCKS && forced->subject == launch; forced++)
-        for (size_t epoch = forced->blocks.first / size;
-             epoch <= forced->blocks.last / size && epoch < layout->epochs->count; epoch++)
-            if (layout->roles[epoch] == TBP_ROLE_SKIPPED)
-                layout->roles[epoch] = TBP_ROLE_SIMULATED;
+    for (size_t epoch = 0; settings->overrides.count && epoch < layout->epochs->count; epoch++)
+        if (layout->roles[epoch] == TBP_ROLE_SKIPPED &&
+            tbp_forces_blocks(settings, launch,
+                              tbp_blocks_of_epochs(layout->epochs, (tbp_range){epoch, epoch})))
+            layout->roles[epoch] = TBP_ROLE_SIMULATED;
 }
 
-static void count_skipped(tbp_layout *layout)
+void tbp_count_skipped(tbp_layout *layout)
 {
     for (size_t epoch = 0; epoch < layout->epochs->count; epoch++) {
         if (layout->roles[epoch] == TBP_ROLE_SKIPPED) {
             layout->skipped_insts += layout->epochs->items[epoch].warp_insts;
-            layout->skipped_blocks += layout->epochs->epoch_blocks;
+            layout->skipped_blocks +=
+                tbp_range_size(tbp_blocks_of_epochs(layout->epochs, (tbp_range){epoch, epoch}));
         }
     }
 }
 
-bool tbp_lay_out(const tbp_study *study, const tbp_settings *settings, size_t launch,
-                 tbp_layout *layout, tbp_diag *diag)
+bool tbp_lay_out_regions(const tbp_study *study, const tbp_settings *settings, size_t launch,
+                         tbp_layout *layout, tbp_diag *diag)
 {
     *layout = (tbp_layout){0};
     size_t kernel = tbp_value(study->profile, launch, TBP_KERNEL);
@@ -105,15 +100,21 @@ bool tbp_lay_out(const tbp_study *study, const tbp_settings *settings, size_t la
     if (intra == TBP_OFF || !tbp_has_blocks(study->profile, launch))
         return true;
     const tbp_epochs *epochs = tbp_study_epochs(study, launch, diag);
-    if (!epochs ||
-        !tbp_find_regions(epochs, intra, tbp_kernel_threshold(settings, kernel, TBP_VARIATION),
-                          layout, diag))
+    return epochs &&
+           tbp_find_regions(epochs, intra, tbp_kernel_threshold(settings, kernel, TBP_VARIATION),
+                            layout, diag);
+}
+
+bool tbp_lay_out(const tbp_study *study, const tbp_settings *settings, size_t launch,
+                 tbp_layout *layout, tbp_diag *diag)
+{
+    if (!tbp_lay_out_regions(study, settings, launch, layout, diag))
         return false;
-    if (tbp_override_find(settings, TBP_FORCE, launch))
+    if (!layout->epochs || tbp_override_find(settings, TBP_FORCE, launch))
         return true;
-    sample_regions(layout, requests_to_warm(study, launch));
+    sample_regions(layout, tbp_requests_to_warm(study, launch));
     keep_forced_blocks(layout, settings, launch);
-    count_skipped(layout);
+    tbp_count_skipped(layout);
     return true;
 }
 
@@ -126,6 +127,7 @@ bool tbp_lay_out_whole(const tbp_study *study, size_t launch, tbp_layout *layout
 void tbp_layout_free(tbp_layout *layout)
 {
     free(layout->regions.items);
+    free(layout->windows.items);
     free(layout->roles);
     *layout = (tbp_layout){0};
 }

@@ -4,10 +4,16 @@
 #include <strings.h>
 
 static const tbp_method *const methods[] = {
+    &tbp_auto_method,
     &tbp_tbpoint_method,
     &tbp_random_method,
     &tbp_systematic_method,
 };
+
+const tbp_method *tbp_method_at(size_t index)
+{
+    return index < TBP_COUNT_OF(methods) ? methods[index] : NULL;
+}
 
 const tbp_method *tbp_find_method(const char *name, tbp_diag *diag)
 {
@@ -23,6 +29,12 @@ const tbp_method *tbp_find_method(const char *name, tbp_diag *diag)
 bool tbp_uses_thresholds(const tbp_settings *settings)
 {
     return strcasecmp(settings->method, tbp_tbpoint_method.name) == 0;
+}
+
+void tbp_use_thresholds(tbp_settings *settings)
+{
+    snprintf(settings->method, sizeof settings->method, "%s", tbp_tbpoint_method.name);
+    settings->budget = settings->error = 0;
 }
 
 bool tbp_choose_method(tbp_settings *settings, const char *name, tbp_diag *diag)

@@ -12,11 +12,15 @@ typedef struct {
     bool (*choose)(tbp_sample *sample, const tbp_settings *settings, tbp_diag *diag);
 } tbp_method;
 
-extern const tbp_method tbp_tbpoint_method;
+extern const tbp_method tbp_auto_method, tbp_tbpoint_method;
 extern const tbp_method tbp_random_method, tbp_systematic_method;
 
+/* In the order that users see them; NULL past the last. */
+const tbp_method *tbp_method_at(size_t index);
 const tbp_method *tbp_find_method(const char *name, tbp_diag *diag);
 bool tbp_uses_thresholds(const tbp_settings *settings);
+/* Switches to the paper's method, which has thresholds in place of a budget. */
+void tbp_use_thresholds(tbp_settings *settings);
 bool tbp_choose_method(tbp_settings *settings, const char *name, tbp_diag *diag);
 
 #endif

@@ -41,13 +41,6 @@ size_t tbp_affordable_draws(const tbp_picking *picking)
     return (size_t)fmax(round((double)picking->count / 10), 1);
 }
 
-static bool stands_for_itself(const tbp_settings *settings, size_t launch)
-{
-    return tbp_override_find(settings, TBP_PIN, launch) ||
-           tbp_override_find(settings, TBP_FORCE, launch) ||
-           tbp_override_find(settings, TBP_FORCE_BLOCKS, launch);
-}
-
 static bool list_launches(tbp_picking *picking, tbp_diag *diag)
 {
     const tbp_profile *profile = picking->study->profile;
@@ -57,7 +50,7 @@ static bool list_launches(tbp_picking *picking, tbp_diag *diag)
             tbp_override_find(picking->settings, TBP_EXCLUDE,
                               tbp_value(profile, launch, TBP_KERNEL)))
             continue;
-        if (!stands_for_itself(picking->settings, launch))
+        if (!tbp_is_pinned(picking->settings, launch))
             picking->launches[picking->count++] = launch;
         else if (!tbp_add_pick(picking, &launch, 1, (tbp_pick){launch, 1}, diag))
             return false;
@@ -131,7 +124,7 @@ static void describe(const tbp_study *study, tbp_cluster *cluster)
     cluster->spread = mean > 0 ? sqrt(squares / (double)cluster->count) / mean : 0;
 }
 
-static bool form_clusters(tbp_sample *sample, tbp_picking *picking, tbp_diag *diag)
+bool tbp_adopt_picks(tbp_sample *sample, tbp_picking *picking, tbp_diag *diag)
 {
     size_t *seen = tbp_alloc(sample->study->profile->kernels.strings.count, sizeof *seen, diag);
     replace_unsimulable(picking);
@@ -162,7 +155,7 @@ bool tbp_pick_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_pic
                            .labels = sample->cluster_of};
     bool ok = picking.random && picking.launches && picking.labels &&
               list_launches(&picking, diag) && (!picking.count || pick(&picking, diag)) &&
-              form_clusters(sample, &picking, diag);
+              tbp_adopt_picks(sample, &picking, diag);
     gsl_rng_free(picking.random);
     free(picking.picks.items);
     return ok;

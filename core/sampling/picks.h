@@ -39,6 +39,9 @@ typedef bool tbp_picker(tbp_picking *picking, tbp_diag *diag);
 bool tbp_pick_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_picker *pick,
                        const char *picked_on, tbp_diag *diag);
 
+/* Its last step: `labels` must be the sample's `cluster_of`, and the sample have no clusters. */
+bool tbp_adopt_picks(tbp_sample *sample, tbp_picking *picking, tbp_diag *diag);
+
 /* Adds one cluster. The pick must be among the members. */
 bool tbp_add_pick(tbp_picking *picking, const size_t *members, size_t count, tbp_pick pick,
                   tbp_diag *diag);

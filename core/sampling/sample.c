@@ -2,6 +2,8 @@
 
 #include "core/sampling/method.h"
 
+#include <string.h>
+
 static double simulated_work(const tbp_study *study, const tbp_cluster *cluster)
 {
     double work = (double)tbp_work(study, cluster->representative);
@@ -72,6 +74,24 @@ const char *tbp_clustered_on(const tbp_sample *sample, size_t launch)
                              : tbp_basis_name(tbp_group_of(sample->study, launch)->basis);
 }
 
+bool tbp_describe_launch(const tbp_sample *sample, const tbp_settings *settings, size_t launch,
+                         tbp_layout *layout, tbp_diag *diag)
+{
+    if (tbp_uses_thresholds(settings))
+        return tbp_lay_out(sample->study, settings, launch, layout, diag);
+    if (!tbp_lay_out_regions(sample->study, settings, launch, layout, diag))
+        return false;
+    const tbp_cluster *cluster = tbp_cluster_of(sample, launch);
+    if (!layout->epochs)
+        return true;
+    if (!cluster || cluster->representative != launch)
+        memset(layout->roles, TBP_ROLE_SKIPPED, layout->epochs->count);
+    else if (cluster->layout.epochs)
+        memcpy(layout->roles, cluster->layout.roles, layout->epochs->count);
+    tbp_count_skipped(layout);
+    return true;
+}
+
 double tbp_sample_percent(const tbp_sample *sample)
 {
     if (!sample->work)
@@ -139,7 +159,17 @@ void tbp_sample_review(const tbp_sample *sample, tbp_diag *diag)
 {
     size_t left_out = sample->study->profile->launch_count - sample->launch_count;
 
-    if (!sample->picked_on)
+    if (sample->is_over_budget)
+        tbp_warn(
+            diag,
+            "the budget is below the least workable plan, so this is that plan: a sample of %.3g%%",
+            tbp_sample_percent(sample));
+    if (sample->misses_error)
+        tbp_warn(
+            diag,
+            "that error is out of reach, for the budget or for cold caches; expect up to %.2g%%",
+            sample->predicted_width);
+    if (!sample->picked_on || sample->has_interval)
         review_bases(sample, diag);
     review_fit(sample, diag);
     review_mixture(sample, TBP_BY_DEVICE, diag);

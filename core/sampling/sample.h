@@ -17,6 +17,11 @@ typedef struct {
     uint64_t work;
     double simulated_work;
     tbp_layout layout; /* of the representative */
+
+    /* Only in a sample that has an interval. */
+    double own_weight; /* for its members alone, where `weight` also corrects for other clusters */
+    tbp_doubt doubt;   /* `like` is a launch */
+    double cold_start; /* the share by which cold caches may change the representative's time */
 } tbp_cluster;
 
 typedef struct {
@@ -25,6 +30,11 @@ typedef struct {
     size_t *cluster_of;               /* by launch; TBP_NONE for one that is left out */
     size_t *members;
     const char *picked_on; /* what the method looked at; NULL if it cut the dendrograms */
+
+    bool has_interval;
+    double predicted_width; /* half of the 95% interval, in percent */
+    bool is_over_budget;    /* the least workable plan takes more than was allowed */
+    bool misses_error;      /* the width asked for is out of reach */
 
     size_t launch_count; /* in the clusters */
     uint64_t work, left_out_work, representative_work;
@@ -46,6 +56,11 @@ bool tbp_cluster_has_kernel(const tbp_sample *sample, const tbp_cluster *cluster
 
 /* What a launch was clustered on, in words. */
 const char *tbp_clustered_on(const tbp_sample *sample, size_t launch);
+
+/* Any launch's regions, and what the sample does with its epochs; for the paper's method, would do.
+ */
+bool tbp_describe_launch(const tbp_sample *sample, const tbp_settings *settings, size_t launch,
+                         tbp_layout *layout, tbp_diag *diag);
 
 double tbp_sample_percent(const tbp_sample *sample);
 

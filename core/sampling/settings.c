@@ -152,6 +152,24 @@ const tbp_override *tbp_override_find(const tbp_settings *settings, tbp_override
     return found->kind == kind && found->subject == subject ? found : NULL;
 }
 
+bool tbp_is_pinned(const tbp_settings *settings, size_t launch)
+{
+    return tbp_override_find(settings, TBP_PIN, launch) ||
+           tbp_override_find(settings, TBP_FORCE, launch) ||
+           tbp_override_find(settings, TBP_FORCE_BLOCKS, launch);
+}
+
+bool tbp_forces_blocks(const tbp_settings *settings, size_t launch, tbp_range blocks)
+{
+    const tbp_override *end = TBP_END(&settings->overrides);
+    for (const tbp_override *forced = tbp_override_find(settings, TBP_FORCE_BLOCKS, launch);
+         forced && forced < end && forced->kind == TBP_FORCE_BLOCKS && forced->subject == launch;
+         forced++)
+        if (forced->blocks.first <= blocks.last && blocks.first <= forced->blocks.last)
+            return true;
+    return false;
+}
+
 typedef enum { NO_MATCH, PART_MATCHES, WHOLE_MATCHES } match;
 
 static match match_name(const char *name, const char *pattern)

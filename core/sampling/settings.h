@@ -68,6 +68,11 @@ void tbp_override_remove(tbp_settings *settings, const tbp_override *removed);
 const tbp_override *tbp_override_find(const tbp_settings *settings, tbp_override_kind kind,
                                       uint64_t subject);
 
+/* Whether the user wants the launch simulated, whole or in part. */
+bool tbp_is_pinned(const tbp_settings *settings, size_t launch);
+
+bool tbp_forces_blocks(const tbp_settings *settings, size_t launch, tbp_range blocks);
+
 /* `pattern` is a kernel's name in any spelling; if it is none, part of a name or a shell pattern.
  */
 bool tbp_mark_kernels(const tbp_profile *profile, const char *pattern, bool *marks, tbp_diag *diag);

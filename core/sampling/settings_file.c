@@ -123,7 +123,7 @@ bool tbp_settings_save(const tbp_settings *settings, const tbp_profile *profile,
 typedef struct {
     tbp_settings *settings;
     const tbp_profile *profile;
-    bool has_entries, has_gpu, for_other_profile;
+    bool has_entries, has_method, has_gpu, for_other_profile;
 } loader;
 
 static bool check_override(const tbp_override *override, const tbp_profile *profile, tbp_diag *diag)
@@ -206,6 +206,7 @@ static bool take_entry(void *context, const char *section, const char *key, cons
             return tbp_select(&settings->selection, criterion, value, diag);
     if (tbp_same_key(key, "version"))
         return take_version(value, diag);
+    in->has_method |= tbp_same_key(key, "method");
     if (tbp_same_key(key, "method"))
         return tbp_choose_method(settings, value, diag);
     if (tbp_same_key(key, "budget"))
@@ -234,5 +235,8 @@ bool tbp_settings_load(tbp_settings *settings, const tbp_profile *profile, const
               (in.has_entries || tbp_fail(diag, "%s: it holds no settings", path)) &&
               tbp_gpu_check(&settings->gpu, path, diag);
     tbp_stream_close(stream);
+    /* A file that names neither a method nor an aim is tuning for the paper's. */
+    if (!in.has_method && settings->budget == 0 && settings->error == 0)
+        tbp_use_thresholds(settings);
     return ok;
 }

@@ -1,5 +1,7 @@
 #include "core/sampling/tuning.h"
 
+#include "core/sampling/method.h"
+
 #include <string.h>
 
 typedef TBP_VECTOR(double) value_list;
@@ -11,6 +13,7 @@ double tbp_knob_value(const tbp_settings *settings, tbp_knob knob)
 
 bool tbp_knob_set(tbp_settings *settings, tbp_knob knob, double value, tbp_diag *diag)
 {
+    tbp_use_thresholds(settings);
     if (knob.kernel == TBP_NONE) {
         settings->thresholds[knob.threshold] = value;
         return true;

@@ -11,6 +11,7 @@ typedef struct {
 } tbp_knob;
 
 double tbp_knob_value(const tbp_settings *settings, tbp_knob knob);
+/* This also switches to the paper's method. */
 bool tbp_knob_set(tbp_settings *settings, tbp_knob knob, double value, tbp_diag *diag);
 
 /* The sample, in percent, with the knob at each of `values`. */

@@ -1,5 +1,7 @@
 #include "tests/support/synthetic.h"
 
+#include "core/sampling/method.h"
+
 #include <inttypes.h>
 
 tbp_profile *profile_of_runs(const run_of_blocks *runs)
@@ -20,6 +22,7 @@ tbp_settings four_slots(const tbp_profile *profile, uint64_t l2_bytes)
 {
     tbp_settings settings;
     assert_ok(tbp_settings_init(&settings, profile, &diag));
+    tbp_use_thresholds(&settings);
     settings.gpu.limits[TBP_GPU_SMS] = settings.gpu.limits[TBP_GPU_BLOCKS_PER_SM] = 2;
     settings.gpu.limits[TBP_GPU_L2_BYTES] = l2_bytes;
     return settings;

@@ -13,7 +13,7 @@ typedef struct {
 /* One launch of 32-thread blocks; the list of runs ends with an empty one. */
 tbp_profile *profile_of_runs(const run_of_blocks *runs);
 
-/* The default settings, on a GPU that holds four blocks and has that much L2. */
+/* The paper's settings, on a GPU that holds four blocks and has that much L2. */
 tbp_settings four_slots(const tbp_profile *profile, uint64_t l2_bytes);
 
 typedef struct {

@@ -1,0 +1,172 @@
+/*
+ * The default method. It starts from TBPoint's clusters and regions, draws launches and windows
+ * wherever they cut the expected error most, and then makes a cluster around each launch drawn.
+ */
+#include "core/sampling/auto/forecast.h"
+#include "core/sampling/auto/spending.h"
+#include "core/sampling/clusters.h"
+#include "core/sampling/method.h"
+#include "core/sampling/picks.h"
+
+/* In percent: samples, and half-widths of the 95% interval without cold starts. */
+static const double DEFAULT_BUDGET = 20, DEFAULT_WIDTH = 1, FINEST_WIDTH = 0.1;
+/* No plan is wider than this. Durations say less of another GPU than counts do. */
+static const double WORKABLE_ON_COUNTS = 5, WORKABLE_OTHERWISE = 12;
+
+/* Starting a slice costs this share of the mean launch, which keeps tiny ones from abounding. */
+static const double SLICE_COST = 0.02;
+
+/* Up to here, every launch's blocks are read for ones that run long. */
+enum { MOST_BLOCKS_READ = 1 << 22 };
+
+static double deviation_of(double width_percent)
+{
+    return width_percent / 100 / TBP_CONFIDENCE;
+}
+
+static bool would_abort(const tbp_study *study, size_t launch)
+{
+    return tbp_has_flag(study->profile, launch, TBP_FLAG_UNSIMULABLE);
+}
+
+/* Clusters in which every launch would abort stay as they are, for the plan to refuse. */
+static bool is_surveyed(const tbp_sample *sample, size_t launch)
+{
+    const tbp_cluster *cluster = tbp_cluster_of(sample, launch);
+    return cluster && !cluster->unsimulable;
+}
+
+/* Adds the launches' cold starts, weighted by size, to *cold. */
+static bool open_account(tbp_spending *spending, const tbp_sample *sample, const tbp_group *group,
+                         double *cold, tbp_diag *diag)
+{
+    tbp_unit *units = tbp_alloc(group->count, sizeof *units, diag);
+    size_t count = 0;
+    for (size_t i = 0; units && i < group->count; i++) {
+        size_t launch = group->launches[i];
+        if (!is_surveyed(sample, launch))
+            continue;
+        const tbp_epochs *epochs = NULL;
+        if (spending->reads_blocks && tbp_has_blocks(sample->study->profile, launch) &&
+            !(epochs = tbp_study_epochs(sample->study, launch, diag))) {
+            free(units);
+            return false;
+        }
+        units[count] = tbp_forecast_launch(sample->study, launch, epochs);
+        units[count].label = tbp_cluster_of(sample, launch)->ordinal;
+        units[count].is_barred = would_abort(sample->study, launch);
+        *cold += units[count++].size * tbp_forecast_cold_start(sample->study, launch);
+    }
+    if (count)
+        return tbp_open_account(spending, units, count, diag);
+    bool ok = units != NULL;
+    free(units);
+    return ok;
+}
+
+/* More samples do nothing for cold starts, so an error below theirs is aimed at without them. */
+static double wanted_deviation(const tbp_settings *settings, double cold)
+{
+    if (settings->error == 0)
+        return deviation_of(settings->budget > 0 ? FINEST_WIDTH : DEFAULT_WIDTH);
+    double all = deviation_of(settings->error);
+    return all > cold ? sqrt(all * all - cold * cold) : all;
+}
+
+static bool spend(tbp_spending *spending, tbp_sample *sample, double cold, tbp_diag *diag)
+{
+    const tbp_settings *settings = spending->settings;
+    double budget = settings->error > 0 ? 100 : DEFAULT_BUDGET;
+    if (settings->budget > 0)
+        budget = settings->budget;
+    double limit = budget < 100 ? spending->work * budget / 100 : INFINITY;
+    double wanted = wanted_deviation(settings, cold);
+    double workable =
+        sample->study->work_unit == TBP_WORK_WARP_INSTS ? WORKABLE_ON_COUNTS : WORKABLE_OTHERWISE;
+    spending->slice_cost =
+        1 + SLICE_COST * spending->work / (double)sample->study->profile->launch_count;
+    if (!tbp_spend_least(spending, diag) ||
+        !tbp_spend(spending, fmax(deviation_of(workable), wanted), INFINITY, diag))
+        return false;
+    sample->is_over_budget = settings->budget > 0 && spending->spent > limit;
+    return tbp_spend(spending, wanted, limit, diag);
+}
+
+static bool pick_draws(tbp_picking *picking, tbp_account *account, tbp_diag *diag)
+{
+    tbp_survey *survey = &account->survey;
+    size_t *nearest = tbp_alloc(survey->unit_count, sizeof *nearest, diag);
+    bool ok = nearest && tbp_survey_weigh(survey, nearest, diag);
+    for (size_t unit = 0; ok && unit < survey->unit_count; unit++)
+        picking->labels[survey->units[unit].id] = picking->picks.count + nearest[unit];
+    for (size_t i = 0; ok && i < survey->draws.count; i++) {
+        tbp_pick pick = {account->slicings.items[i].launch, survey->draws.items[i].weight};
+        ok = TBP_PUSH(&picking->picks, pick, diag);
+    }
+    free(nearest);
+    return ok;
+}
+
+static bool finish_account(tbp_sample *sample, tbp_account *account, tbp_diag *diag)
+{
+    for (const tbp_unit *unit = account->survey.units;
+         unit < account->survey.units + account->survey.unit_count; unit++)
+        sample->clusters.items[sample->cluster_of[unit->id]].own_weight += unit->size;
+    for (size_t i = 0; i < account->slicings.count; i++) {
+        const tbp_draw *draw = &account->survey.draws.items[i];
+        tbp_slicing *slicing = &account->slicings.items[i];
+        tbp_cluster *cluster = &sample->clusters.items[sample->cluster_of[slicing->launch]];
+
+        cluster->own_weight /= account->survey.units[draw->unit].size;
+        cluster->doubt = draw->doubt;
+        cluster->doubt.like =
+            draw->doubt.spread > 0 ? account->slicings.items[draw->doubt.like].launch : 0;
+        cluster->cold_start = tbp_slicing_cold_start(slicing);
+        if (!tbp_slicing_finish(slicing, &cluster->layout, diag))
+            return false;
+    }
+    return true;
+}
+
+static bool form_clusters(tbp_sample *sample, tbp_spending *spending, tbp_diag *diag)
+{
+    tbp_picking picking = {sample->study, spending->settings, .labels = sample->cluster_of};
+    bool ok = true;
+    for (const tbp_cluster *old = sample->clusters.items; ok && old < TBP_END(&sample->clusters);
+         old++)
+        if (old->unsimulable)
+            ok = tbp_add_pick(&picking, old->members, old->count,
+                              (tbp_pick){old->representative, old->weight}, diag);
+    for (size_t i = 0; ok && i < spending->accounts.count; i++)
+        ok = pick_draws(&picking, &spending->accounts.items[i], diag);
+    sample->clusters.count = 0;
+    ok = ok && tbp_adopt_picks(sample, &picking, diag);
+    free(picking.picks.items);
+    for (size_t i = 0; ok && i < spending->accounts.count; i++)
+        ok = finish_account(sample, &spending->accounts.items[i], diag);
+    return ok;
+}
+
+static bool choose(tbp_sample *sample, const tbp_settings *settings, tbp_diag *diag)
+{
+    const tbp_study *study = sample->study;
+    tbp_spending spending = {study, settings, .random = tbp_random_new(settings->seed, diag),
+                             .reads_blocks =
+                                 tbp_total(study->profile, TBP_BLOCKS) <= MOST_BLOCKS_READ};
+    double cold = 0;
+    bool ok = spending.random && tbp_form_clusters(sample, settings, diag);
+    for (size_t i = 0; ok && i < study->groups.count; i++)
+        ok = open_account(&spending, sample, &study->groups.items[i], &cold, diag);
+    double size = fmax(spending.size, 1);
+    ok =
+        ok && spend(&spending, sample, cold / size, diag) && form_clusters(sample, &spending, diag);
+    sample->picked_on = "size, mix and position";
+    sample->has_interval = true;
+    sample->predicted_width =
+        100 * TBP_CONFIDENCE * hypot(sqrt(fmax(spending.variance, 0)), cold) / size;
+    sample->misses_error = settings->error > 0 && sample->predicted_width > settings->error;
+    tbp_spending_free(&spending);
+    return ok;
+}
+
+const tbp_method tbp_auto_method = {"auto", choose};

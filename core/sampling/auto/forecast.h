@@ -1,0 +1,40 @@
+/*
+ * All that the automatic method assumes of a GPU before it is simulated. A poor forecast costs
+ * samples, not truth: sizes matter only relative to each other, and results rescale the interval.
+ */
+#ifndef TBP_SAMPLING_AUTO_FORECAST_H
+#define TBP_SAMPLING_AUTO_FORECAST_H
+
+#include "core/sampling/auto/strata.h"
+#include "core/sampling/study.h"
+
+/* Whether its blocks differ in their work. */
+bool tbp_is_irregular(const tbp_study *study, size_t launch);
+
+/* For a launch that is studied. Its epochs, which may be NULL, show any block that runs long. */
+tbp_unit tbp_forecast_launch(const tbp_study *study, size_t launch, const tbp_epochs *epochs);
+
+/* For some whole epochs of a launch. Its id is the first of them. */
+tbp_unit tbp_forecast_window(const tbp_study *study, size_t launch, const tbp_epochs *epochs,
+                             tbp_range window);
+
+/* How much a launch's time may change when it starts with a cold L2, as a share of it. */
+double tbp_forecast_cold_start(const tbp_study *study, size_t launch);
+
+/* How many memory requests a slice must make before it runs at its steady rate; may be 0. */
+double tbp_forecast_filling(const tbp_study *study, size_t launch);
+
+/* The variance of a window's rate after this many epochs and this share of the filling. */
+double tbp_forecast_unrest(size_t epochs_before, double filled);
+
+/* The variance of its rate this many epochs after a jump, which loses the data of its neighbours.
+ */
+double tbp_forecast_landing(size_t epochs_since);
+
+/* The variance, relative to a launch's time, that comes of jumping over a share of it. */
+double tbp_forecast_jumps(double skipped);
+
+/* The same, with the sampling error of the shortest slice. */
+double tbp_forecast_least_slice(double skipped);
+
+#endif

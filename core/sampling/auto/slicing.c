@@ -1,0 +1,362 @@
+#include "core/sampling/auto/slicing.h"
+
+#include "core/sampling/auto/forecast.h"
+#include <string.h>
+
+enum { MOST_STRATA = 48, OPENING_EPOCHS = 2, WINDOW_EPOCHS = 2, LEAST_EPOCHS = 7 };
+
+/* A window in more doubt than this has little say, and is shown as warm-up. */
+static const double WARMING_BLUR = 0.01;
+
+tbp_quote tbp_guess_slicing(const tbp_study *study, size_t launch)
+{
+    tbp_quote whole = {(double)tbp_work(study, launch), 0};
+    if (!tbp_has_blocks(study->profile, launch))
+        return whole;
+    double epochs = (double)tbp_value(study->profile, launch, TBP_BLOCKS) /
+                    (double)tbp_launch_occupancy(study->profile, launch, &study->gpu).epoch_blocks;
+    if (epochs < (double)LEAST_EPOCHS + 1)
+        return whole;
+    double kept = (double)LEAST_EPOCHS / epochs;
+    return (tbp_quote){whole.cost * kept, tbp_forecast_least_slice(1 - kept)};
+}
+
+/* The last whole epoch, and any short one after it, close the slice. */
+static size_t closing_epoch(const tbp_epochs *epochs)
+{
+    return epochs->block_count / epochs->epoch_blocks - 1;
+}
+
+/* In an irregular launch, the other epoch leads the window in. */
+static size_t window_epochs(const tbp_slicing *slicing)
+{
+    return tbp_is_irregular(slicing->study, slicing->launch) ? 1 : WINDOW_EPOCHS;
+}
+
+/* A unit's id is its first epoch. */
+static tbp_range window_at(const tbp_slicing *slicing, size_t first)
+{
+    return (tbp_range){
+        first, TBP_MIN(first + window_epochs(slicing), closing_epoch(slicing->layout.epochs)) - 1};
+}
+
+static size_t place_of(const tbp_slicing *slicing, size_t unit)
+{
+    return (slicing->survey.units[unit].id - OPENING_EPOCHS) / window_epochs(slicing);
+}
+
+static double cost_of(const tbp_slicing *slicing, tbp_range range)
+{
+    double insts = 0;
+    for (size_t epoch = range.first; epoch <= range.last; epoch++)
+        if (slicing->layout.roles[epoch] == TBP_ROLE_SKIPPED)
+            insts += (double)slicing->layout.epochs->items[epoch].warp_insts;
+    uint64_t all = tbp_value(slicing->study->profile, slicing->launch, TBP_WARP_INSTS);
+    return (double)tbp_work(slicing->study, slicing->launch) * insts / fmax((double)all, 1);
+}
+
+static double requests_in(const tbp_slicing *slicing, tbp_range range)
+{
+    double requests = 0;
+    for (size_t epoch = range.first; epoch <= range.last; epoch++)
+        requests += (double)slicing->layout.epochs->items[epoch].mem_requests;
+    return requests;
+}
+
+static double size_of(const tbp_slicing *slicing, tbp_range range)
+{
+    return tbp_forecast_window(slicing->study, slicing->launch, slicing->layout.epochs, range).size;
+}
+
+static void keep(tbp_slicing *slicing, tbp_range range, tbp_role role)
+{
+    slicing->now.cost += cost_of(slicing, range);
+    for (size_t epoch = range.first; epoch <= range.last; epoch++) {
+        if (slicing->layout.roles[epoch] == TBP_ROLE_SKIPPED) {
+            slicing->epochs_kept++;
+            slicing->size_kept += size_of(slicing, (tbp_range){epoch, epoch});
+        }
+        if (slicing->layout.roles[epoch] == TBP_ROLE_SKIPPED || role == TBP_ROLE_MEASURED)
+            slicing->layout.roles[epoch] = role;
+    }
+}
+
+/* Among unlike blocks, a window would run beside the wrong ones, so an epoch leads it in. */
+static tbp_range with_lead(const tbp_slicing *slicing, tbp_range window)
+{
+    return (tbp_range){window.first - tbp_is_irregular(slicing->study, slicing->launch),
+                       window.last};
+}
+
+static double unrest(const tbp_slicing *slicing, size_t epochs_before, double requests_before)
+{
+    return tbp_forecast_unrest(epochs_before,
+                               slicing->filling > 0 ? requests_before / slicing->filling : 1);
+}
+
+static double blur_of(const tbp_slicing *slicing, double variance, double size_kept)
+{
+    return fmax(variance, 0) / pow(slicing->size, 2) +
+           tbp_forecast_jumps(1 - size_kept / slicing->size);
+}
+
+/* For a window that starts at `first`, when it and its lead are kept. */
+static double landing(const tbp_slicing *slicing, size_t first)
+{
+    enum { FORGOTTEN_AFTER = 16 };
+    size_t start = with_lead(slicing, window_at(slicing, first)).first;
+    while (start && first - start < FORGOTTEN_AFTER &&
+           slicing->layout.roles[start - 1] != TBP_ROLE_SKIPPED)
+        start--;
+    return start ? tbp_forecast_landing(first - start) : 0;
+}
+
+static double blur_if_drawn(const tbp_slicing *slicing, size_t unit)
+{
+    return tbp_forecast_unrest(slicing->epochs_kept, 1) +
+           landing(slicing, slicing->survey.units[unit].id);
+}
+
+/* The root keeps the cheap end of a launch from being drawn again and again. */
+static void consider(tbp_slicing *slicing, size_t unit, double *best)
+{
+    const tbp_survey *survey = &slicing->survey;
+    if (unit == TBP_NONE || survey->units[unit].is_barred)
+        return;
+    double left = survey->variance - tbp_survey_gain(survey, tbp_stratum_of(survey, unit), INFINITY,
+                                                     blur_if_drawn(slicing, unit));
+    tbp_quote offer = {
+        cost_of(slicing, with_lead(slicing, window_at(slicing, survey->units[unit].id))),
+        blur_of(slicing, left, slicing->size_kept + survey->units[unit].size)};
+    double worth = fmax(slicing->now.blur - offer.blur, 0) / sqrt(offer.cost + 1);
+    if (worth > *best) {
+        *best = worth;
+        slicing->next = offer;
+        slicing->next_unit = unit;
+    }
+}
+
+/* The next window is from any stratum, or follows a recent one and so saves a jump. */
+static void quote(tbp_slicing *slicing)
+{
+    enum { RECENT = 16 };
+    const tbp_survey *survey = &slicing->survey;
+    double best = -1;
+    slicing->now.blur = blur_of(slicing, survey->variance, slicing->size_kept);
+    slicing->next = (tbp_quote){INFINITY, slicing->now.blur};
+    for (size_t stratum = 0; stratum < survey->stratum_count; stratum++)
+        consider(slicing, survey->states[stratum].next, &best);
+    for (size_t i = survey->draws.count - TBP_MIN(survey->draws.count, RECENT);
+         i < survey->draws.count; i++) {
+        size_t place = place_of(slicing, survey->draws.items[i].unit) + 1;
+        if (place < survey->unit_count)
+            consider(slicing, slicing->units_in_order[place], &best);
+    }
+}
+
+static bool draw(tbp_slicing *slicing, size_t unit, double blur, tbp_diag *diag)
+{
+    tbp_range window = window_at(slicing, slicing->survey.units[unit].id);
+    keep(slicing, with_lead(slicing, window), TBP_ROLE_WARMUP);
+    keep(slicing, window, TBP_ROLE_MEASURED);
+    return tbp_survey_draw(&slicing->survey, unit, blur, diag);
+}
+
+bool tbp_slicing_extend(tbp_slicing *slicing, tbp_diag *diag)
+{
+    if (!draw(slicing, slicing->next_unit, blur_if_drawn(slicing, slicing->next_unit), diag))
+        return false;
+    quote(slicing);
+    return true;
+}
+
+static bool start_survey(tbp_slicing *slicing, gsl_rng *random, tbp_diag *diag)
+{
+    const tbp_layout *layout = &slicing->layout;
+    size_t count =
+        tbp_divide_up(closing_epoch(layout->epochs) - OPENING_EPOCHS, window_epochs(slicing));
+    tbp_unit *units = tbp_alloc(count, sizeof *units, diag);
+    for (size_t i = 0; units && i < count; i++) {
+        tbp_range window = window_at(slicing, OPENING_EPOCHS + i * window_epochs(slicing));
+        size_t region = tbp_region_of(layout, window.first);
+        units[i] = tbp_forecast_window(slicing->study, slicing->launch, layout->epochs, window);
+
+        units[i].label = region == TBP_NONE ? 0 : region + 1;
+    }
+    if (!units || !tbp_survey_init(&slicing->survey, units, count, MOST_STRATA, random, diag))
+        return false;
+    slicing->units_in_order = tbp_alloc(count, sizeof(size_t), diag);
+    for (size_t unit = 0; slicing->units_in_order && unit < count; unit++)
+        slicing->units_in_order[place_of(slicing, unit)] = unit;
+    return slicing->units_in_order != NULL;
+}
+
+/* How many epochs pass before the long blocks among them are over. */
+static size_t outlast_stragglers(const tbp_epochs *epochs)
+{
+    double now = 0, busy_until = 0;
+    size_t epoch = 0;
+    for (; epoch < epochs->count && (epoch < OPENING_EPOCHS || now < busy_until); epoch++) {
+        double mean = (double)epochs->items[epoch].warp_insts / (double)epochs->epoch_blocks;
+        if (epoch < OPENING_EPOCHS)
+            busy_until = fmax(busy_until, now + (double)epochs->items[epoch].longest - mean / 4);
+        now += mean;
+    }
+    return epoch;
+}
+
+/* The windows that fill L2 or outlast long blocks, and those that the user wants. */
+static bool draw_needed(tbp_slicing *slicing, const tbp_settings *settings, tbp_diag *diag)
+{
+    const tbp_survey *survey = &slicing->survey;
+    size_t filled_at = 0, opened_at = outlast_stragglers(slicing->layout.epochs);
+    for (double requests = 0;
+         requests < slicing->filling && filled_at < slicing->layout.epochs->count; filled_at++)
+        requests += requests_in(slicing, (tbp_range){filled_at, filled_at});
+    for (size_t unit = 0; unit < survey->unit_count; unit++) {
+        size_t first = survey->units[unit].id;
+        double filled = (double)first / fmax((double)filled_at, 1);
+        if ((filled < 1 || first < opened_at ||
+             tbp_forces_blocks(
+                 settings, slicing->launch,
+                 tbp_blocks_of_epochs(slicing->layout.epochs, window_at(slicing, first)))) &&
+            !draw(slicing, unit, tbp_forecast_unrest(first, filled), diag))
+            return false;
+    }
+    return true;
+}
+
+bool tbp_slicing_init(tbp_slicing *slicing, const tbp_study *study, const tbp_settings *settings,
+                      size_t launch, gsl_rng *random, tbp_diag *diag)
+{
+    *slicing = (tbp_slicing){study, launch, .now = {(double)tbp_work(study, launch), 0},
+                             .next = {INFINITY, 0}};
+    if (!tbp_lay_out_regions(study, settings, launch, &slicing->layout, diag))
+        return false;
+    const tbp_epochs *epochs = slicing->layout.epochs;
+    if (!epochs || tbp_guess_slicing(study, launch).blur == 0 ||
+        tbp_override_find(settings, TBP_FORCE, launch))
+        return true;
+    slicing->now.cost = 0;
+    slicing->filling = tbp_forecast_filling(study, launch);
+    memset(slicing->layout.roles, TBP_ROLE_SKIPPED, epochs->count);
+    keep(slicing, (tbp_range){0, OPENING_EPOCHS - 1}, TBP_ROLE_WARMUP);
+    keep(slicing, (tbp_range){closing_epoch(epochs), epochs->count - 1}, TBP_ROLE_SIMULATED);
+    slicing->epochs_kept = OPENING_EPOCHS; /* the closing ones warm nothing */
+    if (!start_survey(slicing, random, diag))
+        return false;
+    slicing->size = slicing->size_kept + slicing->survey.size;
+    if (!draw_needed(slicing, settings, diag))
+        return false;
+    quote(slicing);
+    do {
+        if (!isinf(slicing->next.cost) && !tbp_slicing_extend(slicing, diag))
+            return false;
+    } while (slicing->epochs_kept + 1 < LEAST_EPOCHS && !isinf(slicing->next.cost));
+    return true;
+}
+
+typedef struct {
+    size_t first_epoch, draw;
+} placed_draw;
+
+static int compare_places(const void *left, const void *right)
+{
+    return TBP_COMPARE(((const placed_draw *)left)->first_epoch,
+                       ((const placed_draw *)right)->first_epoch);
+}
+
+/* Only now is it known which windows run first, on a GPU that has not settled. */
+static void blur_in_running_order(tbp_slicing *slicing, const placed_draw *order, size_t *places)
+{
+    size_t epoch = 0, epochs = 0;
+    double requests = 0;
+    for (size_t place = 0; place < slicing->survey.draws.count; place++) {
+        for (; epoch < order[place].first_epoch; epoch++) {
+            if (slicing->layout.roles[epoch] != TBP_ROLE_SKIPPED) {
+                epochs++;
+                requests += (double)slicing->layout.epochs->items[epoch].mem_requests;
+            }
+        }
+        slicing->survey.draws.items[order[place].draw].blur =
+            unrest(slicing, epochs, requests) + landing(slicing, epoch);
+        places[order[place].draw] = place;
+    }
+}
+
+/* The survey counts the epochs that lead windows in among those that are not drawn. */
+static double share_skipped(const tbp_slicing *slicing)
+{
+    const tbp_survey *survey = &slicing->survey;
+    double undrawn = survey->size;
+    for (size_t i = 0; i < survey->draws.count; i++)
+        undrawn -= survey->units[survey->draws.items[i].unit].size;
+    return fmax(slicing->size - slicing->size_kept, 0) / undrawn;
+}
+static bool list_windows(tbp_slicing *slicing, const placed_draw *order, const size_t *places,
+                         tbp_diag *diag)
+{
+    const tbp_survey *survey = &slicing->survey;
+    double skipped = share_skipped(slicing);
+    for (size_t place = 0; place < survey->draws.count; place++) {
+        const tbp_draw *drawn = &survey->draws.items[order[place].draw];
+        tbp_range epochs = window_at(slicing, order[place].first_epoch);
+        tbp_window window = {tbp_blocks_of_epochs(slicing->layout.epochs, epochs),
+                             skipped * (drawn->weight - 1), drawn->doubt};
+        window.doubt.like = window.doubt.spread > 0 ? places[drawn->doubt.like] : 0;
+        window.doubt.deviation =
+            hypot(skipped * window.doubt.deviation, window.weight * sqrt(drawn->blur));
+        if (drawn->blur > WARMING_BLUR)
+            memset(slicing->layout.roles + epochs.first, TBP_ROLE_WARMUP, tbp_range_size(epochs));
+        if (!TBP_PUSH(&slicing->layout.windows, window, diag))
+            return false;
+    }
+    return true;
+}
+
+static bool weigh_windows(tbp_slicing *slicing, tbp_diag *diag)
+{
+    tbp_survey *survey = &slicing->survey;
+    size_t count = survey->draws.count;
+    placed_draw *order = tbp_alloc(count, sizeof *order, diag);
+    size_t *places = tbp_alloc(count, sizeof *places, diag);
+    bool ok = order && places;
+    if (ok) {
+        for (size_t i = 0; i < count; i++)
+            order[i] = (placed_draw){survey->units[survey->draws.items[i].unit].id, i};
+        tbp_sort(order, count, sizeof *order, compare_places);
+        blur_in_running_order(slicing, order, places);
+        ok = tbp_survey_weigh(survey, NULL, diag) && list_windows(slicing, order, places, diag);
+    }
+    free(order);
+    free(places);
+    return ok;
+}
+
+double tbp_slicing_cold_start(const tbp_slicing *slicing)
+{
+    return hypot(tbp_forecast_cold_start(slicing->study, slicing->launch),
+                 slicing->size > 0 ? sqrt(blur_of(slicing, 0, slicing->size_kept)) : 0);
+}
+
+bool tbp_slicing_finish(tbp_slicing *slicing, tbp_layout *layout, tbp_diag *diag)
+{
+    if (slicing->layout.epochs &&
+        memchr(slicing->layout.roles, TBP_ROLE_SKIPPED, slicing->layout.epochs->count)) {
+        if (!weigh_windows(slicing, diag))
+            return false;
+        tbp_count_skipped(&slicing->layout);
+    } else if (slicing->layout.epochs) {
+        memset(slicing->layout.roles, TBP_ROLE_SIMULATED, slicing->layout.epochs->count);
+    }
+    *layout = slicing->layout;
+    slicing->layout = (tbp_layout){0};
+    return true;
+}
+
+void tbp_slicing_free(tbp_slicing *slicing)
+{
+    tbp_layout_free(&slicing->layout);
+    tbp_survey_free(&slicing->survey);
+    free(slicing->units_in_order);
+}

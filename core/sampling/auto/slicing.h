@@ -1,0 +1,47 @@
+/*
+ * Sampling inside one launch: its first epochs, which warm the GPU, its last, on which the GPU
+ * drains, and between them windows, drawn one by one where they cut the error most.
+ */
+#ifndef TBP_SAMPLING_AUTO_SLICING_H
+#define TBP_SAMPLING_AUTO_SLICING_H
+
+#include "core/sampling/auto/survey.h"
+#include "core/sampling/layout.h"
+
+/* What simulating a launch, or more of it, would cost in work, and its blur afterwards. */
+typedef struct {
+    double cost, blur;
+} tbp_quote;
+
+typedef struct {
+    const tbp_study *study;
+    size_t launch;
+    tbp_quote now;
+    tbp_quote next; /* with one more window; its cost is only the added one, or INFINITY */
+
+    /* The rest is zero for a launch that is simulated whole from the start. */
+    tbp_layout layout;
+    tbp_survey survey;
+    size_t *units_in_order; /* the survey's units, by their place in the launch */
+    size_t next_unit, epochs_kept;
+    double size, size_kept, filling;
+} tbp_slicing;
+
+/* A guess at `now` that reads no blocks. */
+tbp_quote tbp_guess_slicing(const tbp_study *study, size_t launch);
+
+/* Starts with the least slice that can be projected. Free it even after a failure. */
+bool tbp_slicing_init(tbp_slicing *slicing, const tbp_study *study, const tbp_settings *settings,
+                      size_t launch, gsl_rng *random, tbp_diag *diag);
+void tbp_slicing_free(tbp_slicing *slicing);
+
+/* Takes up the `next` quote. */
+bool tbp_slicing_extend(tbp_slicing *slicing, tbp_diag *diag);
+
+/* The share by which cold caches, at its start and after each jump, may change its time. */
+double tbp_slicing_cold_start(const tbp_slicing *slicing);
+
+/* Weighs the windows, and moves the layout out. */
+bool tbp_slicing_finish(tbp_slicing *slicing, tbp_layout *layout, tbp_diag *diag);
+
+#endif

@@ -1,0 +1,194 @@
+#include "core/sampling/auto/spending.h"
+
+enum { MOST_STRATA = 96 };
+
+bool tbp_open_account(tbp_spending *spending, tbp_unit *units, size_t count, tbp_diag *diag)
+{
+    if (!TBP_PUSH(&spending->accounts, (tbp_account){0}, diag)) {
+        free(units);
+        return false;
+    }
+    tbp_account *account = TBP_END(&spending->accounts) - 1;
+    for (size_t i = 0; i < count; i++)
+        spending->work += (double)tbp_work(spending->study, units[i].id);
+    if (!tbp_survey_init(&account->survey, units, count, MOST_STRATA, spending->random, diag))
+        return false;
+    spending->size += account->survey.size;
+    account->prospects = tbp_alloc(account->survey.stratum_count, sizeof(tbp_slicing *), diag);
+    return account->prospects != NULL;
+}
+
+static void drop_prospect(tbp_account *account, size_t stratum)
+{
+    if (account->prospects[stratum])
+        tbp_slicing_free(account->prospects[stratum]);
+    free(account->prospects[stratum]);
+    account->prospects[stratum] = NULL;
+}
+
+static tbp_quote quote_launch(const tbp_spending *spending, const tbp_account *account,
+                              size_t stratum)
+{
+    const tbp_survey *survey = &account->survey;
+    return account->prospects[stratum]
+               ? account->prospects[stratum]->now
+               : tbp_guess_slicing(spending->study, survey->units[survey->states[stratum].next].id);
+}
+
+/* With nothing drawn yet any launch gains much the same, so what counts is the error it leaves. */
+static double worth_of_launch(const tbp_spending *spending, const tbp_survey *survey,
+                              size_t stratum, tbp_quote quote)
+{
+    double gain = tbp_survey_gain(survey, stratum, INFINITY, quote.blur);
+    double cost = quote.cost + spending->slice_cost;
+    return survey->draws.count ? gain / cost
+                               : 1 / (fmax(survey->variance - gain, 0) * sqrt(cost) + 1);
+}
+
+static void find_best(const tbp_spending *spending, tbp_account *account, double room)
+{
+    const tbp_survey *survey = &account->survey;
+    account->best = (tbp_offer){0};
+    for (size_t stratum = 0; stratum < survey->stratum_count; stratum++) {
+        if (survey->states[stratum].next == TBP_NONE)
+            continue;
+        tbp_quote quote = quote_launch(spending, account, stratum);
+        double worth = worth_of_launch(spending, survey, stratum, quote);
+        if (quote.cost <= room && worth > account->best.worth)
+            account->best = (tbp_offer){worth, quote.cost, stratum, TBP_NONE};
+    }
+    for (size_t draw = 0; draw < account->slicings.count; draw++) {
+        const tbp_slicing *slicing = &account->slicings.items[draw];
+        if (isinf(slicing->next.cost) || slicing->next.cost > room)
+            continue;
+        double worth = tbp_survey_gain(survey, survey->draws.items[draw].stratum, slicing->now.blur,
+                                       slicing->next.blur) /
+                       (slicing->next.cost + 1);
+        if (worth > account->best.worth)
+            account->best = (tbp_offer){worth, slicing->next.cost, TBP_NONE, draw};
+    }
+}
+
+/* Takes over the slicing. */
+static bool add_draw(tbp_spending *spending, tbp_account *account, size_t unit,
+                     tbp_slicing *slicing, tbp_diag *diag)
+{
+    if (!TBP_PUSH(&account->slicings, *slicing, diag))
+        return false;
+    tbp_quote quote = slicing->now;
+    *slicing = (tbp_slicing){0};
+    spending->spent += quote.cost;
+    return tbp_survey_draw(&account->survey, unit, quote.blur, diag);
+}
+
+/* A launch wins first on a guess. Its blocks are then read, and it must win again. */
+static bool accept_best(tbp_spending *spending, tbp_account *account, tbp_diag *diag)
+{
+    tbp_offer offer = account->best;
+    if (offer.draw != TBP_NONE) {
+        tbp_slicing *slicing = &account->slicings.items[offer.draw];
+        if (!tbp_slicing_extend(slicing, diag))
+            return false;
+        spending->spent += offer.cost;
+        tbp_survey_set_blur(&account->survey, offer.draw, slicing->now.blur);
+        return true;
+    }
+    size_t unit = account->survey.states[offer.stratum].next;
+    tbp_slicing **prospect = &account->prospects[offer.stratum];
+    if (!*prospect) {
+        *prospect = tbp_alloc(1, sizeof **prospect, diag);
+        return *prospect &&
+               tbp_slicing_init(*prospect, spending->study, spending->settings,
+                                account->survey.units[unit].id, spending->random, diag);
+    }
+    bool ok = add_draw(spending, account, unit, *prospect, diag);
+    drop_prospect(account, offer.stratum);
+    return ok;
+}
+
+static bool draw_pinned(tbp_spending *spending, tbp_account *account, tbp_diag *diag)
+{
+    bool ok = true;
+    for (size_t unit = 0; ok && unit < account->survey.unit_count; unit++) {
+        const tbp_unit *launch = &account->survey.units[unit];
+        if (launch->is_barred || !tbp_is_pinned(spending->settings, launch->id))
+            continue;
+        tbp_slicing slicing;
+        ok = tbp_slicing_init(&slicing, spending->study, spending->settings, launch->id,
+                              spending->random, diag) &&
+             add_draw(spending, account, unit, &slicing, diag);
+        tbp_slicing_free(&slicing);
+    }
+    return ok;
+}
+
+bool tbp_spend_least(tbp_spending *spending, tbp_diag *diag)
+{
+    for (size_t i = 0; i < spending->accounts.count; i++) {
+        tbp_account *account = &spending->accounts.items[i];
+        if (!tbp_progress(diag, "choosing launches", i, spending->accounts.count) ||
+            (spending->settings->overrides.count && !draw_pinned(spending, account, diag)))
+            return false;
+        while (!account->survey.draws.count) {
+            find_best(spending, account, INFINITY);
+            if (!accept_best(spending, account, diag))
+                return false;
+        }
+        spending->variance += account->survey.variance;
+    }
+    return true;
+}
+
+/* NULL when no offer fits. */
+static tbp_account *best_account(tbp_spending *spending, double room)
+{
+    tbp_account *best = NULL;
+    for (tbp_account *account = spending->accounts.items; account < TBP_END(&spending->accounts);
+         account++) {
+        if (account->best.worth > 0 && account->best.cost > room)
+            find_best(spending, account, room);
+        if (account->best.worth > (best ? best->best.worth : 0))
+            best = account;
+    }
+    return best;
+}
+
+/* What is left of a budget may buy only tiny launches, which would add jobs and little else. */
+static bool is_small_change(const tbp_spending *spending, tbp_offer offer, double limit)
+{
+    return spending->spent > limit / 2 && offer.worth * spending->spent < spending->variance / 20;
+}
+
+bool tbp_spend(tbp_spending *spending, double wanted, double limit, tbp_diag *diag)
+{
+    for (size_t i = 0; i < spending->accounts.count; i++)
+        find_best(spending, &spending->accounts.items[i], limit - spending->spent);
+    while (spending->variance > pow(wanted * spending->size, 2)) {
+        tbp_account *account = best_account(spending, limit - spending->spent);
+        if (!account || is_small_change(spending, account->best, limit))
+            break;
+        double before = account->survey.variance;
+        if (!tbp_progress(diag, "spending the budget", 0, 0) ||
+            !accept_best(spending, account, diag))
+            return false;
+        spending->variance -= before - account->survey.variance;
+        find_best(spending, account, limit - spending->spent);
+    }
+    return true;
+}
+
+void tbp_spending_free(tbp_spending *spending)
+{
+    for (tbp_account *account = spending->accounts.items; account < TBP_END(&spending->accounts);
+         account++) {
+        for (size_t i = 0; account->prospects && i < account->survey.stratum_count; i++)
+            drop_prospect(account, i);
+        for (size_t i = 0; i < account->slicings.count; i++)
+            tbp_slicing_free(&account->slicings.items[i]);
+        free((void *)account->prospects);
+        free(account->slicings.items);
+        tbp_survey_free(&account->survey);
+    }
+    free(spending->accounts.items);
+    gsl_rng_free(spending->random);
+}

@@ -1,0 +1,43 @@
+/* Spends one budget across kernels, launches and blocks: always on what cuts most for its cost. */
+#ifndef TBP_SAMPLING_AUTO_SPENDING_H
+#define TBP_SAMPLING_AUTO_SPENDING_H
+
+#include "core/sampling/auto/slicing.h"
+
+/* One more launch from a stratum, or one more window of a draw. */
+typedef struct {
+    double worth, cost;   /* a worth of 0 is no offer */
+    size_t stratum, draw; /* one of them is TBP_NONE */
+} tbp_offer;
+
+/* The launches of one kernel that were measured alike. */
+typedef struct {
+    tbp_survey survey;
+    TBP_VECTOR(tbp_slicing) slicings; /* by draw */
+    tbp_slicing **prospects; /* by stratum: its next launch, once that has been looked at */
+    tbp_offer best;
+} tbp_account;
+
+typedef struct {
+    const tbp_study *study;
+    const tbp_settings *settings;
+    gsl_rng *random;
+    bool reads_blocks; /* of every launch, and not only of those that may be drawn */
+    TBP_VECTOR(tbp_account) accounts;
+    double work, spent;
+    double size, variance; /* of the accounts together */
+    double slice_cost;     /* what starting a slice is taken to cost, beside its work */
+} tbp_spending;
+
+/* Takes over the units, of which at least one can be drawn. */
+bool tbp_open_account(tbp_spending *spending, tbp_unit *units, size_t count, tbp_diag *diag);
+
+/* Draws what the user has pinned, and at least one launch for each account. */
+bool tbp_spend_least(tbp_spending *spending, tbp_diag *diag);
+
+/* Until the total's deviation, as a share of it, is `wanted`, or nothing fits within `limit`. */
+bool tbp_spend(tbp_spending *spending, double wanted, double limit, tbp_diag *diag);
+
+void tbp_spending_free(tbp_spending *spending);
+
+#endif

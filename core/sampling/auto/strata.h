@@ -1,0 +1,37 @@
+/* Sorts the things that a survey may draw, launches or windows, into a few strata of like ones. */
+#ifndef TBP_SAMPLING_AUTO_STRATA_H
+#define TBP_SAMPLING_AUTO_STRATA_H
+
+#include "core/sampling/linkage.h"
+
+enum { TBP_TRAIT_COUNT = 8 };
+
+/* Scaled so that a distance of 0.1 suggests rates that differ by about 10%. */
+typedef struct {
+    float at[TBP_TRAIT_COUNT];
+} tbp_traits;
+
+/* A unit's time is its size times a rate, which is unknown until it is simulated. */
+typedef struct {
+    size_t id;
+    size_t label; /* from 0; units with different labels stay apart, unless labels are many */
+    double size;  /* above 0 */
+    tbp_traits traits;
+    float noise;    /* how much its rate may differ from that of a unit with the same traits */
+    bool is_barred; /* it cannot be drawn, or has been */
+} tbp_unit;
+
+typedef struct {
+    size_t first, count; /* its units, in order of the trait that varies most */
+    double size;
+    tbp_traits centre;
+    double scatter; /* its units' mean squared distance from the centre */
+    int widest;     /* the trait that varies most */
+} tbp_stratum;
+
+double tbp_squared_gap(const tbp_traits *a, const tbp_traits *b);
+
+/* Reorders the units, fills in at most `most` strata, and gives their number. */
+size_t tbp_stratify(tbp_unit *units, size_t count, tbp_stratum *strata, size_t most);
+
+#endif

@@ -1,0 +1,65 @@
+/*
+ * Estimates the total time of many units from a few. Their rates are taken for a Gaussian process
+ * over their traits, so the variance of the total is known before anything is simulated, and so is
+ * what any further draw would take off it.
+ */
+#ifndef TBP_SAMPLING_AUTO_SURVEY_H
+#define TBP_SAMPLING_AUTO_SURVEY_H
+
+#include "core/base/memory.h"
+#include "core/base/random.h"
+#include "core/sampling/auto/strata.h"
+#include "core/sampling/doubt.h"
+
+typedef struct {
+    size_t unit, stratum;
+    double blur; /* the variance of its rate as measured; 0 if it is simulated whole */
+
+    /* From tbp_survey_weigh. */
+    double weight;   /* the total is the sum of weight times time; at least 1 */
+    tbp_doubt doubt; /* without the blur; `like` is a draw */
+} tbp_draw;
+
+typedef struct {
+    double noise;       /* the variance of a unit's rate about the stratum's */
+    double precision;   /* of its draws together */
+    double pull;        /* the covariance of its rate with the total */
+    double phase;       /* of its systematic draws */
+    size_t draws, next; /* `next` is the unit to draw, or TBP_NONE */
+} tbp_stratum_state;
+
+typedef struct {
+    tbp_unit *units;
+    size_t unit_count, stratum_count;
+    tbp_stratum *strata;
+    tbp_stratum_state *states;
+    double *covariance; /* of the strata's rates, given the draws */
+    double size, variance;
+    TBP_VECTOR(tbp_draw) draws;
+} tbp_survey;
+
+/* Takes over the units, at least one, and reorders them. Free it even after a failure. */
+bool tbp_survey_init(tbp_survey *survey, tbp_unit *units, size_t count, size_t most_strata,
+                     gsl_rng *random, tbp_diag *diag);
+void tbp_survey_free(tbp_survey *survey);
+
+/* The variance saved if a draw's blur went from one value to another. A new one had INFINITY. */
+double tbp_survey_gain(const tbp_survey *survey, size_t stratum, double from, double to);
+
+size_t tbp_stratum_of(const tbp_survey *survey, size_t unit);
+bool tbp_survey_draw(tbp_survey *survey, size_t unit, double blur, tbp_diag *diag);
+void tbp_survey_set_blur(tbp_survey *survey, size_t draw, double blur);
+
+/* The variance of the difference between the rates of units this far apart, noise aside. */
+double tbp_expected_difference(double squared_distance);
+
+/* The covariance of two strata's rates before any draw. */
+double tbp_survey_prior(const tbp_survey *survey, size_t a, size_t b);
+
+/* The variance of a stratum's rate as draws of this precision measure it. */
+double tbp_survey_unknown(const tbp_survey *survey, size_t stratum, double precision);
+
+/* Fills in the draws' weights and doubts, and if asked the nearest draw to every unit. */
+bool tbp_survey_weigh(tbp_survey *survey, size_t *nearest, tbp_diag *diag);
+
+#endif
