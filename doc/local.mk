@@ -3,6 +3,7 @@ dist_man_MANS = doc/tbpoint.1
 dist_doc_DATA = README.md \
 	doc/accuracy.md \
 	doc/architecture.md \
+	doc/auto.md \
 	doc/browser.md \
 	doc/formats.md \
 	doc/inputs.md \

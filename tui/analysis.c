@@ -1,7 +1,7 @@
 #include "tui/analysis.h"
 
 #include "core/base/path.h"
-#include "tui/format.h"
+#include "core/sampling/method.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,8 +25,9 @@ static bool judge(analysis *state, tbp_diag *diag)
         memcpy(state->unjudged_because, trial.error, sizeof trial.error);
         tbp_verdict_free(&state->verdict);
     }
-    /* Launches that were clustered and weighted by duration would always score 0. */
-    if (!tbp_known(tbp_total(doc->profile, TBP_DURATION_NS)) ||
+    /* Launches that were clustered and weighted by duration would always score 0, and a method with
+     * an interval has a better answer. */
+    if (state->sample->has_interval || !tbp_known(tbp_total(doc->profile, TBP_DURATION_NS)) ||
         !(doc->profile->columns[TBP_WARP_INSTS] || doc->profile->columns[TBP_THREAD_INSTS]))
         return true;
     state->judged = JUDGED_ON_DURATIONS;
@@ -108,6 +109,20 @@ size_t costliest_launch(const analysis *state)
     return state->kernels.items[state->kernels.ranking[0]].first_launch;
 }
 
+short_text describe_method(const tbp_settings *settings)
+{
+    const double *thresholds = settings->thresholds;
+    if (tbp_uses_thresholds(settings))
+        return format_short("inter %s, intra %s, variation %s",
+                            format_threshold(thresholds[TBP_INTER]).text,
+                            format_threshold(thresholds[TBP_INTRA]).text,
+                            format_threshold(thresholds[TBP_VARIATION]).text);
+    return format_short(
+        "method %s%s%s", settings->method,
+        settings->budget > 0 ? format_short(", budget %g%%", settings->budget).text : "",
+        settings->error > 0 ? format_short(", error %g%%", settings->error).text : "");
+}
+
 void describe_saving(const analysis *state, char text[SENTENCE_MAX])
 {
     double percent = tbp_sample_percent(state->sample);
@@ -129,6 +144,9 @@ void describe_error(const analysis *state, char text[SENTENCE_MAX])
                  state->verdict.launches_only ? "inter-launch " : "", error.text);
     } else if (state->judged == JUDGED_ON_DURATIONS) {
         snprintf(text, SENTENCE_MAX, "error %s on own durations", error.text);
+    } else if (sample->has_interval) {
+        snprintf(text, SENTENCE_MAX, "error within %s (predicted)",
+                 format_percent(sample->predicted_width).text);
     } else {
         double spread = 0;
         for (size_t i = 0; i < sample->clusters.count; i++)

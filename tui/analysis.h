@@ -5,6 +5,7 @@
 #include "core/plan/verdict.h"
 #include "core/sampling/kernels.h"
 #include "tui/document.h"
+#include "tui/format.h"
 
 typedef enum { UNJUDGED, JUDGED_ON_DURATIONS, JUDGED_ON_TRUTH } judgement;
 
@@ -39,6 +40,8 @@ size_t costliest_launch(const analysis *state);
 enum { SENTENCE_MAX = 160 };
 
 /* "simulate 2.4% (42x less)" */
+/* The method, and its thresholds or aim. */
+short_text describe_method(const tbp_settings *settings);
 void describe_saving(const analysis *state, char text[SENTENCE_MAX]);
 /* The best that is known of the error, labelled as what it is. */
 void describe_error(const analysis *state, char text[SENTENCE_MAX]);

@@ -83,6 +83,7 @@ libtui_a_SOURCES += \
 	tui/browser/history.c tui/browser/history.h \
 	tui/browser/keys.c tui/browser/keys.h \
 	tui/browser/listing.c \
+	tui/browser/methods.c \
 	tui/browser/navigation.c \
 	tui/browser/opening.c \
 	tui/browser/overrides.c \

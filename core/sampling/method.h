@@ -4,7 +4,7 @@
 
 #include "core/sampling/sample.h"
 
-#define TBP_DEFAULT_METHOD "tbpoint"
+#define TBP_DEFAULT_METHOD "auto"
 
 typedef struct {
     const char *name;

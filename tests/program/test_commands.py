@@ -24,17 +24,43 @@ def test_clusters_equal_scipys():
         assert tbpoint("clusters", path.parent, "--csv").stdout == path.read_text(), path
 
 
+def scored(corpus, *options):
+    command = [sys.executable, shared("tools/score"), "--tbpoint", TBPOINT, *options, shared("data") / corpus]
+    return json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1])
+
+
 def test_error_and_sample_beat_the_published_method():
-    command = [sys.executable, shared("tools/score"), "--tbpoint", TBPOINT, "--method", "tbpoint", shared("data/blocks")]
-    score = json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1])
+    score = scored("blocks", "--method", "tbpoint")
     assert score["error_mean_pct"] <= score["baseline"]["error_mean_pct"], score
     assert score["sample_geomean_pct"] <= 1.8 * score["baseline"]["sample_geomean_pct"], score
 
 
+def test_the_default_method_is_accurate_on_blocks_and_its_interval_holds():
+    score = scored("blocks", "--equal-cost")
+    assert score["error_geomean_pct"] <= 0.6 and score["error_worst_pct"] <= 2.5, score
+    assert score["sample_geomean_pct"] <= 1.6 * score["baseline"]["sample_geomean_pct"], score
+    assert score["covered_pct"] >= 90 and score["half_width_median_pct"] <= 4, score
+
+
+def test_the_default_method_beats_stem_on_real_gpus_and_its_interval_holds():
+    score = scored("launches", "--equal-cost", "--seeds", "2")
+    assert score["error_geomean_pct"] <= 0.6 * score["baseline"]["error_geomean_pct"], score
+    assert score["sample_geomean_pct"] <= 1.1 * score["baseline"]["sample_geomean_pct"], score
+    assert score["covered_pct"] >= 90 and score["half_width_median_pct"] <= 4, score
+
+
+def test_a_threshold_or_a_file_of_them_means_the_papers_method():
+    Path("old.ini").write_text("inter = 0.2\n")
+    for options, method in (([], "auto"), (["--error", 3], "auto"), (["--intra", 0.1], "tbpoint"),
+                            (["--settings", "old.ini"], "tbpoint"), (["--inter", 1, "--method", "auto"], "auto")):
+        tbpoint("plan", "demo", "-o", "plan.json", *options)
+        assert json.loads(Path("plan.json").read_text())["settings"]["method"] == method, options
+    assert "--method auto" in tbpoint("plan", "demo", "-o", "plan.json", "--inter", 1, "--error", 1, status=1).stderr
+
+
 def test_the_true_error_shown_is_the_one_that_an_outside_replay_finds():
     blocks = shared("data/blocks")
-    command = [sys.executable, shared("tools/score"), "--tbpoint", TBPOINT, "--method", "tbpoint", "--only", "spmv/turing4", blocks]
-    score = json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1])
+    score = scored("blocks", "--method", "tbpoint", "--only", "spmv/turing4")
     said = tbpoint(blocks / "spmv", "--gpu", blocks / "turing4.config", "--method", "tbpoint",
                    "--truth", blocks / "spmv/turing4.launches.csv").stdout
     assert abs(abs(float(said.split("error ")[1].split("%")[0])) - score["error_mean_pct"]) < 0.02, (said, score)

@@ -89,7 +89,7 @@ def recovery_copies():
 
 def test_open_tune_export_gives_the_plan_of_the_command_line():
     tbpoint("import", "demo", "-o", "app.tbp")
-    with Terminal("TB app.tbp", "36 of 69 launches") as terminal:
+    with Terminal("TB app.tbp", "method auto") as terminal:
         terminal.keys("Enter")
         terminal.shows("Dendrogram")
         terminal.keys("Enter")
@@ -106,7 +106,7 @@ def test_open_tune_export_gives_the_plan_of_the_command_line():
 
 def test_saved_tuning_reproduces_the_plan():
     with Terminal() as terminal:
-        for keys, result in (("3 G k x", "is split"), ("2 G p", "is pinned"), ("1 X", "left out"),
+        for keys, result in (("a j j j Enter", "36 of 69"), ("3 G k x", "is split"), ("2 G p", "is pinned"), ("1 X", "left out"),
                              ("j T Left Enter", "4 overrides"), ("e Enter Enter", "Wrote"), ("S Enter", "Saved")):
             terminal.keys(*keys.split())
             terminal.shows(result)
@@ -232,7 +232,7 @@ def test_options_go_on_top_of_restored_tuning():
         terminal.keys("Enter")
         terminal.shows("options on top")
         terminal.keys("j")
-        terminal.shows("inter 0.05  intra 0.40")
+        terminal.shows("inter 0.05, intra 0.40")
 
 
 def start_mock_jobs(terminal):
@@ -242,7 +242,7 @@ def start_mock_jobs(terminal):
 def mock_workload():
     script = '. "$1/workload.sh"; write_workload traces; write_config gpu.config; mkdir notes; ln -s "$1/mock_simulator.sh" mock'
     subprocess.run(["bash", "-c", script, "-", SOURCE / "tests/simulators"], check=True)
-    return Terminal('MOCK="$PWD/notes" TB traces --gpu gpu.config', "3 of 4 launches")
+    return Terminal('MOCK="$PWD/notes" TB traces --gpu gpu.config --method tbpoint', "3 of 4 launches")
 
 
 def test_the_plan_view_runs_the_jobs_and_shows_the_projection():

@@ -36,7 +36,22 @@ the_projection_equals_a_full_run() {
     equal "$(projected cycles plan.json run)" 14300
     equal "$(projected cycles_without_latency plan.json run/job-*/sim.log)" 10300
     tbpoint project plan.json run --json | grep '"l2_accesses", "projected": 12360'
-    tbpoint plan traces --gpu gpu.config --truth full.log -o again.json 2>&1 | grep '0.00%'
+    tbpoint plan traces --gpu gpu.config --method tbpoint --truth full.log -o again.json 2>&1 | grep '0.00%'
+}
+
+the_default_plan_is_bounded_and_can_be_refined() {
+    tbpoint plan traces --gpu gpu.config -o plan.json
+    simulate
+    local low high refined
+    equal "$(projected cycles plan.json run)" 14300
+    low=$(projected cycles_low plan.json run) high=$(projected cycles_high plan.json run)
+    ((${low%.*} < 14300 && 14300 < ${high%.*}))
+    tbpoint project plan.json run --refine next.json | grep -A2 'add most to the interval' | grep '%'
+    tbpoint simulate next.json -o run -- "${mock[@]}"
+    equal "$(projected cycles next.json run)" 14300
+    refined=$(projected cycles_high next.json run)
+    ((14300 < ${refined%.*} && ${refined%.*} < ${high%.*}))
+    equal "$(projected speedup_low next.json run --versus run | cut -c1-3)" 0.9
 }
 
 a_second_run_does_only_what_failed() {
@@ -248,7 +263,7 @@ odd_names_execute_nothing() {
     mv "$odd in/kernel-1.traceg" "$odd in/kernel$odd.traceg"
     printf '%s\n' "kernel$odd.traceg" kernel-{2,3,4}.traceg >"$odd in/kernelslist.g"
     cp gpu.config "$odd.config"
-    tbpoint plan "$odd in" --gpu "$odd.config" -o "$odd.json"
+    tbpoint plan "$odd in" --gpu "$odd.config" --method tbpoint -o "$odd.json"
     tbpoint simulate "$odd.json" -o "$odd here" -- "${mock[0]}" -config "$odd.config"
     tbpoint simulate "$odd.json" -o "$odd there" --slurm -- "${mock[0]}" -config "$odd.config"
     run_queue "$odd there"
@@ -269,7 +284,8 @@ a_missing_simulator_is_named() {
     refused 'holds no job-N/sim.log' tbpoint project plan.json run
 }
 
-cases=(the_projection_equals_a_full_run a_second_run_does_only_what_failed
+cases=(the_projection_equals_a_full_run the_default_plan_is_bounded_and_can_be_refined
+    a_second_run_does_only_what_failed
     ctrl_c_leaves_no_simulator another_gpu_is_refused_before_anything_runs
     two_configurations_give_a_speed_up refining_settles_a_slow_start a_left_out_share_is_stated
     a_slice_widened_to_block_clusters_projects_alike a_profilers_plan_runs_on_joined_traces
@@ -291,7 +307,7 @@ for name in "${cases[@]}"; do
         cd "$MOCK/.."
         write_workload traces
         write_config gpu.config
-        tbpoint plan traces --gpu gpu.config -o plan.json
+        tbpoint plan traces --gpu gpu.config --method tbpoint -o plan.json
         "$name"
     ) >"$scratch/output" 2>&1
     # In a condition, the subshell would not stop at its first failure.

@@ -7,9 +7,8 @@
 
 browser *app;
 
-void start(const char *path, int width, int height)
+static void start_with(const invocation *call, const char *path, int width, int height)
 {
-    static const invocation no_options;
     char *home = getcwd(NULL, 0);
     require(home && setlocale(LC_CTYPE, "C.UTF-8"));
     setenv("HOME", home, true);
@@ -18,9 +17,21 @@ void start(const char *path, int width, int height)
     unsetenv("XDG_STATE_HOME");
     unsetenv("XDG_CACHE_HOME");
     stop();
-    app = browser_new(&no_options, path, &diag);
+    app = browser_new(call, path, &diag);
     assert_ok(app);
     resize(width, height);
+}
+
+void start(const char *path, int width, int height)
+{
+    static const invocation no_options;
+    start_with(&no_options, path, width, height);
+}
+
+void start_by_the_paper(const char *path, int width, int height)
+{
+    static const invocation by_the_paper = {.prefers_paper = true};
+    start_with(&by_the_paper, path, width, height);
 }
 
 void stop(void)

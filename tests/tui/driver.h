@@ -9,6 +9,7 @@ extern browser *app;
 
 /* "" is the demo and NULL the picker. Closes any earlier browser. */
 void start(const char *path, int width, int height);
+void start_by_the_paper(const char *path, int width, int height);
 void stop(void);
 void resize(int width, int height);
 

@@ -7,7 +7,7 @@ static const char table_text[] = "kernel,grid_x,warp_insts,duration_ns\n"
 
 static void start_small(void)
 {
-    start(write_text("t.csv", table_text), 100, 30);
+    start_by_the_paper(write_text("t.csv", table_text), 100, 30);
 }
 
 static double inter(void)
@@ -55,6 +55,22 @@ TEST(thresholds_move_by_typing_by_mouse_and_to_the_next_change)
     assert_near(inter(), 0.02, 0);
 }
 
+TEST(an_aim_is_one_key_away_and_so_is_the_papers_method)
+{
+    start(write_text("t.csv", table_text), 100, 30);
+    assert_shows("(predicted)");
+    press("a Enter 9 0 Enter");
+    assert_shows("method auto, budget 90%");
+    press("t Right Enter");
+    assert_shows("on own durations");
+    assert_string_equal(app->work.state->settings.method, "tbpoint");
+    press("u");
+    assert_near(app->work.state->settings.budget, 90, 0);
+    press("a j Enter x Enter");
+    assert_shows("no number above 0");
+    assert_near(app->work.state->settings.budget, 90, 0);
+}
+
 TEST(one_kernel_can_have_its_own_threshold)
 {
     start_small();
@@ -91,7 +107,7 @@ TEST(every_override_changes_the_plan_and_can_be_undone)
 
 TEST(a_block_range_can_be_forced)
 {
-    start("", 80, 24);
+    start_by_the_paper("", 80, 24);
     press("4 l l l l l Space l l f");
     const tbp_slice *slice = &app->work.state->plan->slices.items[2];
     assert_int_equal(slice->blocks.count, 3);
@@ -340,6 +356,7 @@ RUN_TESTS(BROWSER_CASE(a_second_lost_terminal_keeps_the_first_ones_copy),
           BROWSER_CASE(other_formats_are_exported_from_the_dialog),
           BROWSER_CASE(the_header_follows_each_key_and_escape_takes_it_back),
           BROWSER_CASE(thresholds_move_by_typing_by_mouse_and_to_the_next_change),
+          BROWSER_CASE(an_aim_is_one_key_away_and_so_is_the_papers_method),
           BROWSER_CASE(one_kernel_can_have_its_own_threshold),
           BROWSER_CASE(every_override_changes_the_plan_and_can_be_undone),
           BROWSER_CASE(a_block_range_can_be_forced),

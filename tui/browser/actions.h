@@ -37,7 +37,8 @@
     X(SELECT, NULL, "select", "Space",                                                           \
       "select a launch to compare or merge, or start a block range")                             \
     X(WHY, NULL, "why", "y", "why is this launch apart from another? In the plan, all warnings") \
-    X(TUNE, "Tuning", "tune", "t", "move the thresholds; digits type a value")                   \
+    X(METHOD, "Tuning", "method", "a", "aim at a budget or an error, or choose another method")  \
+    X(TUNE, NULL, "tune", "t", "move the paper's thresholds; digits type a value")               \
     X(TUNE_KERNEL, NULL, "tune_kernel", "T", "the same, for this kernel alone")                  \
     X(PIN, NULL, "pin", "p", "make this launch its cluster's representative, or undo that")      \
     X(SPLIT, NULL, "split", "x", "split this cluster in two")                                    \

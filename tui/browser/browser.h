@@ -200,6 +200,7 @@ size_t other_launch(const workspace *work);
 
 /* selecting.c */
 void ask_for_selection(browser *app);
+void ask_for_method(browser *app);
 
 /* comparison.c */
 void mark_baseline(browser *app);

@@ -101,9 +101,11 @@ static void draw_standing(const workspace *work, area line)
         x = put_format(line, x, 0, ROLE_TEXT, "baseline: %s, %s",
                        format_percent(work->baseline.sample_percent).text, work->baseline.error) +
             GAP;
-    for (int i = 0; !work->baseline.set && !work->tuner.active && i < TBP_THRESHOLD_COUNT; i++)
-        x = put_format(line, x, 0, ROLE_QUIET, "%s %s", tbp_threshold_key(i),
-                       format_threshold(settings->thresholds[i]).text) +
+    else if (!work->tuner.active)
+        x = put_text(line, x, 0, ROLE_QUIET, describe_method(settings).text) + 2;
+    if (work->state->sample->has_interval && work->state->judged == JUDGED_ON_TRUTH)
+        x = put_format(line, x, 0, ROLE_QUIET, "predicted within %s",
+                       format_percent(work->state->sample->predicted_width).text) +
             2;
     if (settings->overrides.count)
         x = put_format(line, x, 0, ROLE_TEXT, "%zu %s", settings->overrides.count,
@@ -158,8 +160,9 @@ static void draw_key_bar(const browser *app, area line)
                                       {ACT_NEXT_VIEW, "view"},
                                       {0}};
     static const key_hint tuning_end[] = {{ACT_OPEN, "keep"}, {ACT_BACK, "cancel"}, {0}};
-    static const key_hint usual_end[] = {
-        {ACT_TUNE, "tune"}, {ACT_EXPORT, "export"}, {ACT_HELP, "help"}, {ACT_QUIT, "quit"}, {0}};
+    static const key_hint usual_end[] = {{ACT_METHOD, "aim"},    {ACT_TUNE, "tune"},
+                                         {ACT_EXPORT, "export"}, {ACT_HELP, "help"},
+                                         {ACT_QUIT, "quit"},     {0}};
     if (app->tasks.kind && app->tasks.kind->modal) {
         draw_hints(app, &line, busy, 0);
     } else if (app->dialog.kind) {

@@ -267,8 +267,8 @@ static void cluster_event(browser *app, action_id id)
     else if (id == ACT_PIN)
         toggle_pin(app, cluster);
     else if (work->state->sample->picked_on && (id == ACT_SPLIT || id == ACT_MERGE))
-        complain(app, "The %s method forms its own clusters; %s forces one launch apart",
-                 work->state->settings.method, key_for(app, ACT_FORCE).text);
+        complain(app, "The %s method forms its own clusters; %s chooses tbpoint, to edit them",
+                 work->state->settings.method, key_for(app, ACT_METHOD).text);
     else if (id == ACT_SPLIT)
         split(app, cluster);
     else if (id == ACT_MERGE)
@@ -294,6 +294,8 @@ bool override_event(browser *app, const event *what)
         toggle_skipping(app);
     else if (what->action == ACT_ONLY)
         ask_for_selection(app);
+    else if (what->action == ACT_METHOD)
+        ask_for_method(app);
     else if (what->action == ACT_GPU)
         ask_for_gpu(app);
     else if (what->action == ACT_UNDO || what->action == ACT_REDO)

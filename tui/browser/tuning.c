@@ -1,6 +1,8 @@
 /* Moving thresholds. Each move changes the draft, which Enter keeps and Esc discards. */
 #include "tui/browser/browser.h"
 
+#include "core/sampling/method.h"
+
 #include <string.h>
 
 void keep_change(browser *app, bool ok)
@@ -61,6 +63,7 @@ static void start_inquiry(browser *app, const task_kind *kind, int direction)
         free(asked);
         return;
     }
+    tbp_use_thresholds(&asked->settings);
     asked->study = app->work.state->study;
     asked->knob = app->work.tuner.knob;
     asked->direction = direction;
@@ -287,8 +290,11 @@ void draw_tuning_panel(browser *app, area in)
             cut_top(&inside, 1);
     }
     if (!panel->active) {
-        put_wrapped(inside, 0, ROLE_QUIET,
-                    format_short("Press %s or click to tune.", key_for(app, ACT_TUNE).text).text);
+        put_wrapped(
+            inside, 0, ROLE_QUIET,
+            format_short("Press %s or click to tune%s.", key_for(app, ACT_TUNE).text,
+                         tbp_uses_thresholds(&work->history.draft) ? "" : ", by the paper's method")
+                .text);
     } else if (stacked) {
         int y = put_wrapped(inside, 0, ROLE_QUIET, meanings[panel->knob.threshold]);
         put_wrapped(inside, y + 1, ROLE_QUIET, "Type digits for an exact value.");

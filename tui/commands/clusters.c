@@ -49,7 +49,7 @@ static bool report(const invocation *call, const analysis *state, tbp_diag *diag
 
 static int run(const invocation *call, tbp_diag *diag)
 {
-    return report_on_profile(call, report, diag);
+    return report_by_the_paper(call, report, diag);
 }
 
 const command clusters_command = {

@@ -48,6 +48,8 @@ static bool apply_option(given_option option, tbp_settings *settings, tbp_diag *
                                    diag);
     case OPT_BUDGET:
         return tbp_parse_percent(option.value, &settings->budget, diag);
+    case OPT_ERROR:
+        return tbp_parse_percent(option.value, &settings->error, diag);
     case OPT_SEED:
         return tbp_parse_count(option.value, &settings->seed);
     case OPT_LAUNCHES:
@@ -65,12 +67,24 @@ static bool apply_option(given_option option, tbp_settings *settings, tbp_diag *
     }
 }
 
+static bool gives_threshold(const invocation *call)
+{
+    return option_value(call, OPT_INTER) || option_value(call, OPT_INTRA) ||
+           option_value(call, OPT_VARIATION);
+}
+
 bool apply_options(const invocation *call, const tbp_profile *profile, tbp_settings *settings,
                    tbp_diag *diag)
 {
+    if (gives_threshold(call))
+        tbp_use_thresholds(settings);
     for (size_t i = 0; i < call->options.count; i++)
         if (!apply_option(call->options.items[i], settings, diag))
             return false;
+    if (settings->error > 0 && tbp_find_method(settings->method, diag) != &tbp_auto_method)
+        return tbp_fail(
+            diag, "the %s method cannot aim at an error; leave out --error, or give --method auto",
+            settings->method);
     return exclude_kernels(call, OPT_KERNEL, false, profile, settings, diag) &&
            exclude_kernels(call, OPT_EXCLUDE, true, profile, settings, diag);
 }
@@ -79,8 +93,11 @@ static bool read_settings(const invocation *call, const tbp_profile *profile,
                           tbp_settings *settings, tbp_diag *diag)
 {
     const char *file = option_value(call, OPT_SETTINGS);
-    return tbp_settings_init(settings, profile, diag) &&
-           (!file || tbp_settings_load(settings, profile, file, diag)) &&
+    if (!tbp_settings_init(settings, profile, diag))
+        return false;
+    if (call->prefers_paper && !option_value(call, OPT_ERROR))
+        tbp_use_thresholds(settings);
+    return (!file || tbp_settings_load(settings, profile, file, diag)) &&
            apply_options(call, profile, settings, diag);
 }
 
@@ -136,6 +153,13 @@ int report_on_profile(const invocation *call, analysis_report *report, tbp_diag 
     return exit_status(ok);
 }
 
+int report_by_the_paper(const invocation *call, analysis_report *report, tbp_diag *diag)
+{
+    invocation changed = *call;
+    changed.prefers_paper = true;
+    return report_on_profile(&changed, report, diag);
+}
+
 bool print_table(const invocation *call, const table *source, tbp_diag *diag)
 {
     console_end_progress();
@@ -156,15 +180,13 @@ void print_section(const char *heading, table source)
 
 void print_summary(FILE *file, const analysis *state)
 {
-    const double *thresholds = state->settings.thresholds;
+
     char saving[SENTENCE_MAX], error[SENTENCE_MAX];
     describe_saving(state, saving);
     describe_error(state, error);
     tbp_print_safely(file, state->doc->title);
-    fprintf(file, " on %s; inter %s, intra %s, variation %s\n%s in %s of %s launches; %s\n",
-            state->settings.gpu.name, format_threshold(thresholds[TBP_INTER]).text,
-            format_threshold(thresholds[TBP_INTRA]).text,
-            format_threshold(thresholds[TBP_VARIATION]).text, saving,
+    fprintf(file, " on %s; %s\n%s in %s of %s launches; %s\n", state->settings.gpu.name,
+            describe_method(&state->settings).text, saving,
             format_count(state->sample->clusters.count).text,
             format_count(state->sample->launch_count).text, error);
 }

@@ -55,6 +55,9 @@ analysis *analyse_as_asked(const invocation *call, const document *doc, tbp_diag
 typedef bool analysis_report(const invocation *call, const analysis *state, tbp_diag *diag);
 int report_on_profile(const invocation *call, analysis_report *report, tbp_diag *diag);
 
+/* The same, with the paper's method for the default. */
+int report_by_the_paper(const invocation *call, analysis_report *report, tbp_diag *diag);
+
 /* To standard output, in the format asked for. */
 bool print_table(const invocation *call, const table *source, tbp_diag *diag);
 

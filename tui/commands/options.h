@@ -20,6 +20,7 @@ typedef enum {
     OPT_INTRA,
     OPT_VARIATION,
     OPT_BUDGET,
+    OPT_ERROR,
     OPT_SEED,
     OPT_KERNEL,
     OPT_EXCLUDE,
@@ -84,7 +85,8 @@ typedef struct {
 typedef struct {
     TBP_VECTOR(given_option) options; /* in the order given */
     TBP_VECTOR(char *) arguments;
-    char **program; /* what follows "--", ended by NULL; NULL if there is no "--" */
+    bool prefers_paper; /* without --method or an aim, the paper's method is meant */
+    char **program;     /* what follows "--", ended by NULL; NULL if there is no "--" */
 } invocation;
 
 /* argv[0] is the command's name. Values are checked for form, so a failure is wrong usage. */

@@ -7,6 +7,8 @@
 
 #include <sys/stat.h>
 
+enum { SOURCES_SHOWN = 5 };
+
 /* A projection needs no profile, unless it is to be checked or a full run is to be read. */
 static bool consult_profile(const invocation *call, projected *answer, tbp_timings *truth,
                             tbp_diag *diag)
@@ -57,7 +59,7 @@ static bool print_json(const projected *answer, tbp_diag *diag)
 {
     table program = program_table(answer);
     const table lists[] = {projected_kernels_table(answer), counters_table(answer),
-                           unsettled_table(answer)};
+                           unsettled_table(answer), error_sources_table(answer, SIZE_MAX)};
     json_t *root = record_json(&program, 0);
     for (size_t i = 0; i < TBP_COUNT_OF(lists); i++)
         root = tbp_json_with(root, lists[i].kind->name, table_json(&lists[i]));
@@ -83,6 +85,8 @@ static bool print(const invocation *call, const projected *answer, tbp_diag *dia
     print_record_text(stdout, &program, 0);
     print_section("", projected_kernels_table(answer));
     print_section("", counters_table(answer));
+    print_section("Clusters that add most to the interval:\n",
+                  error_sources_table(answer, SOURCES_SHOWN));
     print_section("Regions that had not settled:\n", unsettled_table(answer));
     return true;
 }
@@ -129,6 +133,10 @@ static bool refine(const invocation *call, tbp_plan *plan, const tbp_projection 
     if (added)
         console_say("%s has %zu more %s; simulate it into the same folder to run only what is new",
                     next, added, plural(added, "slice", "slices"));
+    else if (plan->has_interval)
+        console_say("longer slices would not narrow the interval, so %s adds nothing; plan again "
+                    "with a larger --budget",
+                    next);
     else
         console_say("every region had settled, so %s adds nothing", next);
     return true;

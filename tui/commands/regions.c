@@ -7,7 +7,7 @@ static bool report(const invocation *call, const analysis *state, tbp_diag *diag
     tbp_layout layout = {0};
     stretches found = {0};
     bool ok = parse_counted_launch(call->arguments.items[1], state->doc->profile, &launch, diag) &&
-              tbp_lay_out(state->study, &state->settings, launch, &layout, diag) &&
+              tbp_describe_launch(state->sample, &state->settings, launch, &layout, diag) &&
               find_stretches(&found, launch, &layout, diag);
     table regions = stretches_table(&found);
     ok = ok && print_table(call, &regions, diag);
@@ -18,7 +18,7 @@ static bool report(const invocation *call, const analysis *state, tbp_diag *diag
 
 static int run(const invocation *call, tbp_diag *diag)
 {
-    return report_on_profile(call, report, diag);
+    return report_by_the_paper(call, report, diag);
 }
 
 const command regions_command = {

@@ -1,6 +1,7 @@
 #include "tui/tables/projection.h"
 
 #include "core/base/names.h"
+#include "core/plan/interval.h"
 #include "core/plan/verdict.h"
 #include "tui/tables/tables.h"
 
@@ -32,6 +33,8 @@ enum {
     BUSY_ERROR,
     VARIANT,
     SPEEDUP,
+    SPEEDUP_LOW,
+    SPEEDUP_HIGH,
 };
 
 static const column program_columns[] = {
@@ -52,6 +55,8 @@ static const column program_columns[] = {
     [BUSY_ERROR] = {"error_without_latency_pct", "error less latency", AS_ERROR, 2},
     [VARIANT] = {"variant_cycles", "cycles of the variant", AS_CYCLES, 1},
     [SPEEDUP] = {"speedup", "speed-up of the variant", AS_REAL, 1},
+    [SPEEDUP_LOW] = {"speedup_low", "speed-up, 95% low", AS_REAL, 1},
+    [SPEEDUP_HIGH] = {"speedup_high", "speed-up, 95% high", AS_REAL, 1},
 };
 
 static cell get_program(const void *data, size_t row, int index)
@@ -63,6 +68,9 @@ static cell get_program(const void *data, size_t row, int index)
     double busy = all->cycles - all->activity.latency_cycles;
     double actual = source->has_actual ? source->actual.cycles : NAN;
     double variant = source->has_variant ? source->variant.cycles : NAN;
+    double low = NAN, high = NAN;
+    if (source->has_variant && index >= SPEEDUP_LOW)
+        tbp_bound_speedup(plan, all, &source->variant, &low, &high);
     const cell cells[] = {
         [CYCLES] = real_cell(all->cycles),
         [LOW] = real_cell(all->cycles_low),
@@ -82,6 +90,8 @@ static cell get_program(const void *data, size_t row, int index)
         [BUSY_ERROR] = error_cell(busy, actual - source->actual.activity.latency_cycles),
         [VARIANT] = real_cell(variant),
         [SPEEDUP] = ratio_cell(all->cycles, variant),
+        [SPEEDUP_LOW] = real_cell(low),
+        [SPEEDUP_HIGH] = real_cell(high),
     };
     return cells[index];
 }
@@ -209,4 +219,35 @@ table unsettled_table(const projected *source)
     static const table_kind kind = {"unsettled_regions", unsettled_columns,
                                     TBP_COUNT_OF(unsettled_columns), get_unsettled};
     return (table){&kind, source, source->projection.unsettled.count, NULL};
+}
+
+static const column source_columns[] = {
+    {"cluster", "cluster", AS_ID, 0},
+    {"kernel", "kernel", AS_NAME, 0},
+    {"slice", "slice", AS_ID, 2},
+    {"variance_pct", "of variance", AS_PERCENT, 0},
+    {"launches_pct", "launches", AS_PERCENT, 1},
+    {"blocks_pct", "blocks", AS_PERCENT, 1},
+    {"cold_start_pct", "cold start", AS_PERCENT, 1},
+};
+
+static cell get_source(const void *data, size_t row, int index)
+{
+    const projected *all = data;
+    const tbp_error_source *source = &all->projection.sources.items[row];
+    const tbp_slice *slice = &all->plan->slices.items[source->slice];
+    const cell cells[] = {
+        count_cell(slice->cluster),    name_cell(all->plan->kernels.items[slice->kernel].name),
+        count_cell(source->slice),     real_cell(tbp_error_share(source)),
+        real_cell(source->launches),   real_cell(source->blocks),
+        real_cell(source->cold_start),
+    };
+    return cells[index];
+}
+
+table error_sources_table(const projected *source, size_t most)
+{
+    static const table_kind kind = {"error_sources", source_columns, TBP_COUNT_OF(source_columns),
+                                    get_source};
+    return (table){&kind, source, TBP_MIN(source->projection.sources.count, most), NULL};
 }

@@ -22,4 +22,7 @@ table counters_table(const projected *source);
 /* A row is a region that failed the stability rule. */
 table unsettled_table(const projected *source);
 
+/* A row is one of the `most` clusters that add most to the interval. */
+table error_sources_table(const projected *source, size_t most);
+
 #endif

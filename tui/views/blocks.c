@@ -34,8 +34,8 @@ static bool inspect(void *data, tbp_diag *diag)
         return false;
     made->counts.launch = task->launch;
     return tbp_load_blocks(task->state->doc->profile, task->launch, &made->counts.blocks, diag) &&
-           tbp_lay_out(task->state->study, &task->state->settings, task->launch, &made->layout,
-                       diag) &&
+           tbp_describe_launch(task->state->sample, &task->state->settings, task->launch,
+                               &made->layout, diag) &&
            (made->layout.epochs ||
             tbp_lay_out_whole(task->state->study, task->launch, &made->layout, diag)) &&
            find_stretches(&made->stretches, task->launch, &made->layout, diag);
@@ -158,7 +158,9 @@ static void draw(browser *app, list *rows, area in)
     area inside = put_box(in, shows_single_blocks(blocks) ? "Blocks" : "Regions");
     const tbp_cluster *cluster = current_cluster(work);
     if (!cluster || cluster->representative != work->launch)
-        put_box_note(inside, true, "if it were a representative");
+        put_box_note(inside, true,
+                     work->state->sample->picked_on ? "not a representative"
+                                                    : "if it were a representative");
     list_draw(rows, inside);
 }
 

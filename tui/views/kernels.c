@@ -31,9 +31,12 @@ static void draw_selected(const workspace *work, area in)
                                    : "It is left out of the plan.");
         return;
     }
-    put_format(facts, 0, 1, ROLE_QUIET, "Clustered on %s at inter %s; %s of its work is simulated.",
+    short_text cut = format_short(
+        " at inter %s",
+        format_threshold(tbp_kernel_threshold(&state->settings, kernel, TBP_INTER)).text);
+    put_format(facts, 0, 1, ROLE_QUIET, "Clustered on %s%s; %s of its work is simulated.",
                tbp_clustered_on(state->sample, work->launch),
-               format_threshold(tbp_kernel_threshold(&state->settings, kernel, TBP_INTER)).text,
+               state->sample->picked_on ? "" : cut.text,
                format_percent(100 * summary->simulated_work / (double)summary->covered_work).text);
 }
 

@@ -111,6 +111,11 @@ static void draw_projection(const simulation *run, area in)
                format_count((uint64_t)fmin(round(whole->cycles), 0x1p62)).text,
                format_real(tbp_real(whole->thread_insts) / whole->cycles).text,
                format_real(tbp_real(whole->warp_insts) / whole->cycles).text);
+    if (!isnan(whole->cycles_low))
+        put_box_note(in, false,
+                     format_short("95%% between %s and %s", format_amount(whole->cycles_low).text,
+                                  format_amount(whole->cycles_high).text)
+                         .text);
     if (whole->unsettled.count)
         put_format(in, 0, 1, ROLE_WARNING,
                    "%zu %s not settled; `tbpoint project --refine` plans a second round",
