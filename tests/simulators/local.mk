@@ -4,6 +4,7 @@ simulator_scripts = \
 
 TESTS += $(simulator_scripts)
 EXTRA_DIST += $(simulator_scripts) \
+	tests/simulators/accuracy.py \
 	tests/simulators/mock_simulator.sh \
 	tests/simulators/plans.h \
 	tests/simulators/real_accel_sim.sh \
@@ -21,8 +22,11 @@ TESTS += $(simulator_tests)
 tests_core_test_online_LDADD = $(LDADD) libtbpoint-online.la
 endif
 
-# These two need programs that CI lacks; doc/simulators.md describes them.
-.PHONY: check-accel-sim check-slurm
+# These need programs that CI lacks; doc/simulators.md describes them.
+.PHONY: accuracy check-accel-sim check-slurm
+
+accuracy: tbpoint$(EXEEXT)
+	$(PYTHON) $(srcdir)/tests/simulators/accuracy.py ./tbpoint '$(SHARED)' accel-sim-runs $(ACCEL_SIM)
 
 check-accel-sim: tbpoint$(EXEEXT)
 	$(srcdir)/tests/simulators/real_accel_sim.sh ./tbpoint '$(ACCEL_SIM)' '$(SHARED)' accel-sim-runs

@@ -2,6 +2,7 @@
 # Usage: real_accel_sim.sh TBPOINT SIMULATOR SAMPLES WORK_FOLDER [WORKLOAD...]
 # Plans, simulates and projects the public traces on a real Accel-Sim, and prints the table of
 # doc/simulators.md. Each is also simulated in full, once, for the CPU time that sampling saves.
+# METHOD chooses the method. Each projection is left in WORK_FOLDER/WORKLOAD/METHOD.csv.
 set -euo pipefail
 
 if (($# < 4)) || [[ ! -x $2 ]]; then
@@ -11,6 +12,7 @@ fi
 tbpoint=$(realpath "$1") simulator=$(realpath "$2") data=$(realpath "$3")/data
 mkdir -p "$4" && cd "$4"
 shift 4
+method=${METHOD:-auto}
 workloads=("$@")
 ((${#workloads[@]})) || workloads=(long-traces/{bfs,blackscholes,hotspot,lud,spmv}
     traces/{vec4096-v5-sm75,bfs-v3-sm80,opacus387-v3-sm70})
@@ -35,7 +37,7 @@ timed() {
 last_total() { grep '^gpu_tot_sim_cycle' | tail -n 1; }
 
 measure() {
-    local folder=$data/$1 name=${1#*/} list truth
+    local folder=$data/$1 name=${1#*/} list truth run
     list=$folder/kernelslist-simulable.g truth=$folder/full.log.xz
     [[ -e $list ]] || list=$folder/kernelslist.g
     [[ -e $truth ]] || truth=$folder/sim.log.xz
@@ -48,23 +50,25 @@ measure() {
         truth=full.log
     fi
 
-    rm -rf run
     "$tbpoint" import "$list" -o profile.tbp
-    "$tbpoint" plan profile.tbp --gpu gpgpusim.config -o plan.json
-    timed run.cpu "$tbpoint" simulate plan.json -o run -j "${JOBS:-1}" -- \
+    "$tbpoint" plan profile.tbp --gpu gpgpusim.config --method "$method" -o plan.json
+    # Methods that choose the same slices share one run.
+    run=run-$(grep '"job"' plan.json | cksum | cut -d ' ' -f 1)
+    [[ -e $run.cpu ]] || timed "$run.cpu" "$tbpoint" simulate plan.json -o "$run" -j "${JOBS:-1}" -- \
         "$simulator" -config gpgpusim.config
-    "$tbpoint" project plan.json run --truth "$truth" --csv | awk -F, -v name="$name" \
-        -v full="$(awk '{ print $1 + $2 }' full.cpu)" -v run="$(awk '{ print $1 + $2 }' run.cpu)" '
+    "$tbpoint" project plan.json "$run" --truth "$truth" --csv | tee "$method.csv" | awk -F, -v name="$name" \
+        -v full="$(awk '{ print $1 + $2 }' full.cpu)" -v run="$(awk '{ print $1 + $2 }' "$run.cpu")" '
         NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
         NR == 2 {
-            printf "| `%s` | %+.1f%% | %+.1f%% | %.1f%% | %.0f | %.1f | %.0f%% |\n", name,
-                $at["error_pct"], $at["error_without_latency_pct"], $at["sample_pct"], full, run,
-                100 * (1 - run / full)
+            width = 50 * ($at["cycles_high"] - $at["cycles_low"]) / $at["true_cycles"]
+            printf "| `%s` | %+.1f%% | %s | %+.1f%% | %.1f%% | %.0f | %.1f | %.0f%% |\n", name,
+                $at["error_pct"], $at["cycles_low"] == "" ? "" : sprintf("%.1f%%", width),
+                $at["error_without_latency_pct"], $at["sample_pct"], full, run, 100 * (1 - run / full)
         }'
 }
 
-echo '| traces | error | less launch latency | sample | full run, CPU s | sampled, CPU s | CPU saved |'
-echo '|---|--:|--:|--:|--:|--:|--:|'
+echo '| traces | error | half-width | less launch latency | sample | full run, CPU s | sampled, CPU s | CPU saved |'
+echo '|---|--:|--:|--:|--:|--:|--:|--:|'
 for workload in "${workloads[@]}"; do
     (measure "$workload")
 done
