@@ -19,6 +19,10 @@ libtui_a_SOURCES += \
 	tui/commands/browse.c \
 	tui/commands/child.c tui/commands/child.h \
 	tui/commands/clusters.c \
+	tui/commands/collector_path.c tui/commands/collector_path.h \
+	tui/commands/completion.c \
+	tui/commands/doctor.c \
+	tui/commands/spelling.c tui/commands/spelling.h \
 	tui/commands/command.c tui/commands/command.h \
 	tui/commands/console.c tui/commands/console.h \
 	tui/commands/export.c \
@@ -121,9 +125,26 @@ theme_files = \
 embedded_themes.c: $(theme_files) Makefile
 	$(AM_V_GEN)$(EMBED) theme_files $(theme_files) >$@.tmp && mv $@.tmp $@
 
-nodist_libtui_a_SOURCES = embedded_demo.c embedded_themes.c
+completion_files = $(srcdir)/tui/completion/tbpoint.bash $(srcdir)/tui/completion/tbpoint.zsh
+
+embedded_completion.c: $(completion_files) Makefile
+	$(AM_V_GEN)$(EMBED) completion_scripts $(completion_files) >$@.tmp && mv $@.tmp $@
+
+# Each shell finds its script by the name.
+bash_completion = $(DESTDIR)$(datadir)/bash-completion/completions/tbpoint
+zsh_completion = $(DESTDIR)$(datadir)/zsh/site-functions/_tbpoint
+
+install-data-local:
+	$(MKDIR_P) "$$(dirname '$(bash_completion)')" "$$(dirname '$(zsh_completion)')"
+	$(INSTALL_DATA) $(srcdir)/tui/completion/tbpoint.bash '$(bash_completion)'
+	$(INSTALL_DATA) $(srcdir)/tui/completion/tbpoint.zsh '$(zsh_completion)'
+
+uninstall-local:
+	rm -f '$(bash_completion)' '$(zsh_completion)'
+
+nodist_libtui_a_SOURCES = embedded_completion.c embedded_demo.c embedded_themes.c
 CLEANFILES += $(nodist_libtui_a_SOURCES)
-EXTRA_DIST += $(demo_files) $(theme_files)
+EXTRA_DIST += $(completion_files) $(demo_files) $(theme_files)
 
 libtui_a_SOURCES += \
 	tui/browser/space.c tui/browser/space.h \

@@ -4,6 +4,7 @@
 #include "core/base/path.h"
 #include "tui/commands/command.h"
 #include "tui/commands/console.h"
+#include "tui/commands/spelling.h"
 
 #include <errno.h>
 #include <gsl/gsl_errno.h>
@@ -12,13 +13,18 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &browse_command,  &demo_command,     &record_command,   &import_command,  &info_command,
-    &kernels_command, &launches_command, &clusters_command, &regions_command, &blocks_command,
-    &plan_command,    &export_command,   &simulate_command, &project_command, &explore_command,
-    &carve_command,   &keys_command,
+    &browse_command,  &demo_command,     &record_command,   &import_command,     &info_command,
+    &kernels_command, &launches_command, &clusters_command, &regions_command,    &blocks_command,
+    &plan_command,    &export_command,   &simulate_command, &project_command,    &explore_command,
+    &carve_command,   &keys_command,     &doctor_command,   &completion_command,
 };
 
-static const command *find_command(const char *name)
+const command *command_at(size_t index)
+{
+    return index < TBP_COUNT_OF(commands) ? commands[index] : NULL;
+}
+
+const command *find_command(const char *name)
 {
     for (size_t i = 0; i < TBP_COUNT_OF(commands); i++)
         if (strcmp(name, commands[i]->name) == 0)
@@ -31,7 +37,7 @@ static void print_overview(void)
     puts("Chooses the small part of a GPU program that is worth simulating.\n\n"
          "usage: tbpoint [COMMAND] [OPTIONS] ARGUMENTS\n");
     for (size_t i = 0; i < TBP_COUNT_OF(commands); i++)
-        printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        printf("  %-10s %s\n", commands[i]->name, commands[i]->summary);
     puts("\nA PROFILE is a .tbp file, a trace, a profiler's export, a table of launches, or "
          "\"" DEMO_NAME "\".\n"
          "`tbpoint COMMAND --help` gives the options and an example.");
@@ -78,13 +84,23 @@ static int run(const command *chosen, bool named, const invocation *call, tbp_di
             print_overview();
         return EXIT_SUCCESS;
     }
-    if (!named && call->arguments.count > 1 && !tbp_path_exists(call->arguments.items[0])) {
-        tbp_set_error(diag, "\"%s\" is no command; `tbpoint --help` lists them",
-                      call->arguments.items[0]);
-        return EXIT_USAGE;
-    }
     diag->threads = threads_for(call);
     return check_usage(chosen, call, diag) ? chosen->run(call, diag) : EXIT_USAGE;
+}
+
+/* A first word that is no file is a mistyped command, if it is near one or is not alone. */
+static bool check_first_word(int argc, char **argv, tbp_diag *diag)
+{
+    if (argc < 2 || *argv[1] == '-' || strpbrk(argv[1], "./") || tbp_path_exists(argv[1]))
+        return true;
+    guess meant = {.typed = argv[1]};
+    for (size_t i = 0; command_at(i); i++)
+        consider_word(&meant, command_at(i)->name);
+    if (meant.nearest)
+        return tbp_fail(diag, "\"%s\" is no command and no file; did you mean %s?", argv[1],
+                        meant.nearest);
+    return argc == 2 || *argv[2] == '-' ||
+           tbp_fail(diag, "\"%s\" is no command and no file", argv[1]);
 }
 
 static int dispatch(int argc, char **argv, tbp_diag *diag)
@@ -93,11 +109,13 @@ static int dispatch(int argc, char **argv, tbp_diag *diag)
     bool named = chosen != NULL;
     if (!named)
         chosen = &browse_command;
-    invocation call;
-    int status = parse_invocation(argc - named, argv + named, chosen->options | OPTION(OPT_HELP),
-                                  chosen->takes_program, &call, diag)
-                     ? run(chosen, named, &call, diag)
-                     : EXIT_USAGE;
+    invocation call = {0};
+    int status =
+        (named || check_first_word(argc, argv, diag)) &&
+                parse_invocation(argc - named, argv + named, chosen->options | OPTION(OPT_HELP),
+                                 chosen->takes_program, &call, diag)
+            ? run(chosen, named, &call, diag)
+            : EXIT_USAGE;
     invocation_free(&call);
     console_end_progress();
     if (status != EXIT_SUCCESS && *diag->error) {
@@ -121,6 +139,9 @@ int main(int argc, char **argv)
     int status = EXIT_SUCCESS;
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
         puts(PACKAGE_STRING);
+    else if (argc > 1 && strcmp(argv[1], "help") == 0 && !tbp_path_exists(argv[1]))
+        status =
+            dispatch(3, (char *[]){argv[0], argc > 2 ? argv[2] : "--help", "--help", NULL}, &diag);
     else
         status = dispatch(argc, argv, &diag);
     if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -240,7 +240,7 @@ TEST(themes_switch_live_and_users_can_add_theirs)
         assert_int_equal(app->theme.styles[look].foreground.rich, OWN_COLOUR);
     press("C G");
     assert_memory_equal(&app->theme.styles[ROLE_BAR], (&(style){{200, 1}, {4, 4}, STYLE_BOLD}),
-                        sizeof(style));
+                        sizeof(role_style));
     for (int i = 0; i < 5; i++) {
         press("k");
         assert_string_equal(app->message, "");

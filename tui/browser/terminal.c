@@ -85,7 +85,7 @@ static void apply_theme(terminal *term)
 {
     static const attr_t attributes[] = {A_BOLD, A_DIM, A_REVERSE, A_UNDERLINE};
     for (int look = 0; look < ROLE_COUNT; look++) {
-        const style *wanted = &term->app->theme.styles[look];
+        const role_style *wanted = &term->app->theme.styles[look];
         attr_t made = A_NORMAL;
         for (size_t i = 0; i < TBP_COUNT_OF(attributes); i++)
             made |= wanted->attributes >> i & 1 ? attributes[i] : 0;

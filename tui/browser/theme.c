@@ -50,10 +50,10 @@ static bool parse_colour(char *word, colour *parsed)
     return true;
 }
 
-static bool parse_style(const char *value, style *parsed, tbp_diag *diag)
+static bool parse_style(const char *value, role_style *parsed, tbp_diag *diag)
 {
     static const char *const attributes[] = {"bold", "dim", "reverse", "underline"};
-    *parsed = (style){{OWN_COLOUR, OWN_COLOUR}, {OWN_COLOUR, OWN_COLOUR}, 0};
+    *parsed = (role_style){{OWN_COLOUR, OWN_COLOUR}, {OWN_COLOUR, OWN_COLOUR}, 0};
     colour *next = &parsed->foreground;
     short_text words = format_short("%s", value);
     for (char *rest = words.text; rest;) {
@@ -80,7 +80,7 @@ static bool take_entry(void *context, const char *section, const char *key, cons
     };
     (void)section;
     int look = find_word(key, roles, ROLE_COUNT);
-    style parsed;
+    role_style parsed;
     if (look < 0)
         return tbp_fail(diag, "\"%s\" is no role; the manual lists them", key);
     if (!parse_style(value, &parsed, diag))

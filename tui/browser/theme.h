@@ -15,11 +15,11 @@ typedef struct {
 typedef struct {
     colour foreground, background;
     int attributes;
-} style;
+} role_style;
 
 typedef struct {
     char name[64];
-    style styles[ROLE_COUNT];
+    role_style styles[ROLE_COUNT];
 } theme;
 
 /* The user's theme of that name, or else the built-in one. A bad line is a warning. */

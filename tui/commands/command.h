@@ -22,7 +22,9 @@ extern const command blocks_command;
 extern const command browse_command;
 extern const command carve_command;
 extern const command clusters_command;
+extern const command completion_command;
 extern const command demo_command;
+extern const command doctor_command;
 extern const command explore_command;
 extern const command export_command;
 extern const command import_command;
@@ -35,6 +37,10 @@ extern const command project_command;
 extern const command record_command;
 extern const command regions_command;
 extern const command simulate_command;
+
+/* In the order of --help; NULL past the last, or for an unknown name. */
+const command *command_at(size_t index);
+const command *find_command(const char *name);
 
 static inline int exit_status(bool ok)
 {

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/sampling/method.h"
 #include "core/space/predictor.h"
+#include "tui/commands/spelling.h"
 #include "tui/format.h"
 
 #include <getopt.h>
@@ -187,6 +188,19 @@ static bool take_option(invocation *call, int code, const char *value, tbp_diag 
     return TBP_PUSH(&call->options, ((given_option){id, value ? value : ""}), diag);
 }
 
+static bool refuse_option(const char *word, option_set accepted, tbp_diag *diag)
+{
+    const char *name = word + strspn(word, "-");
+    short_text bare = format_short("%.*s", (int)strcspn(name, "="), name);
+    guess meant = {.typed = bare.text};
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        if (accepted & OPTION(id))
+            consider_word(&meant, options[id].name);
+    return meant.nearest
+               ? tbp_fail(diag, "%s is no option here; did you mean --%s?", word, meant.nearest)
+               : tbp_fail(diag, "%s is no option here", word);
+}
+
 bool parse_invocation(int argc, char **argv, option_set accepted, bool takes_program,
                       invocation *call, tbp_diag *diag)
 {
@@ -195,9 +209,10 @@ bool parse_invocation(int argc, char **argv, option_set accepted, bool takes_pro
     optind = 0;
     for (int code, at = 1; (code = getopt_long(argc, argv, known.letters, known.words, NULL)) != -1;
          at = optind) {
-        if (code == '?' || code == ':')
-            return tbp_fail(diag, "%s %s", argv[at],
-                            code == ':' ? "needs a value" : "is no option here");
+        if (code == '?')
+            return refuse_option(argv[at], accepted, diag);
+        if (code == ':')
+            return tbp_fail(diag, "%s needs a value", argv[at]);
         if (!(code == ARGUMENT_CODE ? TBP_PUSH(&call->arguments, optarg, diag)
                                     : take_option(call, code, optarg, diag)))
             return false;
@@ -242,6 +257,23 @@ double option_real(const invocation *call, option_id id, double otherwise)
 const char *option_name(option_id id)
 {
     return options[id].name;
+}
+
+bool option_takes_value(option_id id)
+{
+    return options[id].value != NULL;
+}
+
+option_id find_option(const char *word, option_set accepted)
+{
+    option_id id = 0;
+    for (; id < OPTION_COUNT; id++)
+        if (accepted & OPTION(id) &&
+            (strcmp(word, format_short("--%s", options[id].name).text) == 0 ||
+             (options[id].letter &&
+              strcmp(word, format_short("-%c", options[id].letter).text) == 0)))
+            break;
+    return id;
 }
 
 void print_options(FILE *file, option_set accepted)

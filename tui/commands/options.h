@@ -100,6 +100,9 @@ const char *option_value(const invocation *call, option_id id);
 uint64_t option_count(const invocation *call, option_id id, uint64_t otherwise);
 double option_real(const invocation *call, option_id id, double otherwise);
 const char *option_name(option_id id);
+bool option_takes_value(option_id id);
+/* For a word such as "--gpu" or "-o"; OPTION_COUNT if it is none of those accepted. */
+option_id find_option(const char *word, option_set accepted);
 void print_options(FILE *file, option_set accepted);
 
 #endif

@@ -1,10 +1,10 @@
 #include "collectors/cupti/protocol.h"
-#include "config.h"
 #include "core/base/number.h"
 #include "core/base/path.h"
 #include "core/base/text.h"
 #include "core/profile/file.h"
 #include "tui/commands/child.h"
+#include "tui/commands/collector_path.h"
 #include "tui/commands/command.h"
 #include "tui/commands/console.h"
 #include "tui/commands/record_report.h"
@@ -17,7 +17,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#define COLLECTOR "libtbpoint-cupti.so"
 #define INJECTION_PATH "CUDA_INJECTION64_PATH"
 
 static const struct {
@@ -36,28 +35,6 @@ typedef struct {
     uint64_t earlier_launches; /* those of the first of two runs */
     int counter_width;
 } recorder;
-
-/* One that the user names, then the one in the build folder, then the installed one. */
-static char *find_collector(tbp_diag *diag)
-{
-    const char *named = getenv("TBPOINT_COLLECTOR");
-    char *self = realpath("/proc/self/exe", NULL);
-    char *folder = self ? tbp_path_folder(self, diag) : NULL;
-    char *built = folder ? tbp_path_join(folder, LT_OBJDIR COLLECTOR, diag) : NULL;
-    const char *path = named && *named                   ? named
-                       : built && tbp_path_exists(built) ? built
-                                                         : TBP_PKGLIBDIR "/" COLLECTOR;
-    char *found = realpath(path, NULL);
-    if (!found && (path == named || TBP_HAVE_CUDA))
-        tbp_set_error(diag, "%s: the collector is missing: %s", path, strerror(errno));
-    else if (!found)
-        tbp_set_error(diag, "this tbpoint was built without CUDA, so it has no collector; install "
-                            "the CUDA Toolkit with CUPTI and configure --with-cuda=FOLDER");
-    free(self);
-    free(folder);
-    free(built);
-    return found;
-}
 
 static bool set_variable(const char *name, const char *value, tbp_diag *diag)
 {

@@ -1,0 +1,31 @@
+#include "tui/commands/collector_path.h"
+
+#include "config.h"
+#include "core/base/path.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COLLECTOR "libtbpoint-cupti.so"
+
+char *find_collector(tbp_diag *diag)
+{
+    const char *named = getenv("TBPOINT_COLLECTOR");
+    char *self = realpath("/proc/self/exe", NULL);
+    char *folder = self ? tbp_path_folder(self, diag) : NULL;
+    char *built = folder ? tbp_path_join(folder, LT_OBJDIR COLLECTOR, diag) : NULL;
+    const char *path = named && *named                   ? named
+                       : built && tbp_path_exists(built) ? built
+                                                         : TBP_PKGLIBDIR "/" COLLECTOR;
+    char *found = realpath(path, NULL);
+    if (!found && (path == named || TBP_HAVE_CUDA))
+        tbp_set_error(diag, "%s: the collector is missing: %s", path, strerror(errno));
+    else if (!found)
+        tbp_set_error(diag, "this tbpoint was built without CUDA, so it has no collector; install "
+                            "the CUDA Toolkit with CUPTI and configure --with-cuda=FOLDER");
+    free(self);
+    free(folder);
+    free(built);
+    return found;
+}
