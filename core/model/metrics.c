@@ -10,6 +10,12 @@ static const struct {
     {TBP_METRIC_CYCLES, {"gpc__cycles_elapsed.max"}},
     {TBP_METRIC_CYCLES, {"sm__cycles_elapsed.max"}},
     {TBP_METRIC_CYCLES, {"Elapsed Cycles"}},
+    {TBP_METRIC_CLOCK_HZ, {"gpc__cycles_elapsed.avg.per_second"}},
+    {TBP_METRIC_CLOCK_HZ, {"SM Frequency"}},
+    {TBP_METRIC_DRAM_RATE, {"dram__bytes.sum.per_second"}},
+    {TBP_METRIC_DRAM_RATE, {"Memory Throughput (byte/s)"}},
+    {TBP_METRIC_DRAM_PEAK_PCT, {"gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed"}},
+    {TBP_METRIC_DRAM_PEAK_PCT, {"DRAM Throughput"}},
     {TBP_METRIC_L1_HIT_PCT, {"l1tex__t_sector_hit_rate.pct"}},
     {TBP_METRIC_L1_HIT_PCT, {"L1/TEX Hit Rate"}},
     {TBP_METRIC_L1_HIT_PCT, {"global_hit_rate"}},
@@ -64,6 +70,24 @@ double tbp_metric_of(const tbp_profile *profile, size_t launch, tbp_metric metri
     }
     if (metric != TBP_METRIC_DRAM_BYTES)
         return NAN;
-    return counter_of(profile, launch, "Memory Throughput (byte/s)") *
+    return tbp_metric_of(profile, launch, TBP_METRIC_DRAM_RATE) *
            tbp_real(tbp_value(profile, launch, TBP_DURATION_NS)) * 1e-9;
+}
+
+/* From the launch that uses DRAM most, since percentages are printed with few digits. */
+void tbp_adopt_measured_gpu(const tbp_profile *profile, tbp_parameters *parameters)
+{
+    double most = 1;
+    for (size_t launch = 0; profile->metrics.count && launch < profile->launch_count; launch++) {
+        double percent = tbp_metric_of(profile, launch, TBP_METRIC_DRAM_PEAK_PCT);
+        if (!(percent > most))
+            continue;
+        double gbps = tbp_metric_of(profile, launch, TBP_METRIC_DRAM_RATE) / 1e7 / percent;
+        double mhz = tbp_metric_of(profile, launch, TBP_METRIC_CLOCK_HZ) / 1e6;
+        if (gbps >= 1 && mhz >= 1) {
+            most = percent;
+            tbp_change_parameter(parameters, TBP_DRAM_GBPS, gbps, TBP_MEASURED);
+            tbp_change_parameter(parameters, TBP_CLOCK_MHZ, mhz, TBP_MEASURED);
+        }
+    }
 }

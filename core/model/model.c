@@ -10,7 +10,7 @@ static const char *const resource_names[TBP_RESOURCE_COUNT] = {
     [TBP_FP64] = "FP64 pipe",
     [TBP_SFU] = "SFU pipe",
     [TBP_TENSOR] = "tensor pipe",
-    [TBP_ISSUE] = "issue",
+    [TBP_ISSUE] = "issue slots",
     [TBP_LOAD_STORE] = "load/store unit",
     [TBP_SM_PORT] = "SM's memory port",
     [TBP_PENDING_FILLS] = "MSHRs",
@@ -70,11 +70,6 @@ static double cost_of(int resource, const tbp_workload *workload, const tbp_para
 static double overlap(double latency, double memory, double computation)
 {
     return cbrt(pow(latency, 3) + pow(memory, 3) + pow(computation, 3));
-}
-
-double tbp_latency_allowance(double slowdown)
-{
-    return cbrt(pow(slowdown, 3) - 1);
 }
 
 /* Cycles, summed over the waves so far. */

@@ -47,9 +47,6 @@ static inline double tbp_resident_warps(const tbp_workload *workload)
 /* The whole GPU's warp instructions a cycle, at that many for each byte from DRAM. */
 double tbp_roof(const tbp_parameters *parameters, double intensity);
 
-/* How much longer than its busiest resource a warp may take alone, to be within that of it. */
-double tbp_latency_allowance(double slowdown);
-
 /* From a profiler's count of cycles, or else the duration; NaN without either. */
 double tbp_measured_cycles(const tbp_profile *profile, size_t launch,
                            const tbp_parameters *parameters);

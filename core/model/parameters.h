@@ -47,7 +47,8 @@ typedef enum {
     TBP_MSHRS,
     TBP_WRITE_POLICY,
 
-    TBP_USE_TRACES,
+    TBP_FIRST_ASSUMPTION, /* what follows is not about the GPU */
+    TBP_USE_TRACES = TBP_FIRST_ASSUMPTION,
     TBP_DRAM_EFFICIENCY_PCT,
     TBP_BARRIER_CYCLES,
     TBP_L1_HIT_PCT,
@@ -106,6 +107,7 @@ typedef enum {
     TBP_ASSUMED,
     TBP_BORROWED, /* from the preset that is most like the GPU */
     TBP_DESCRIBED,
+    TBP_MEASURED, /* by the profile's counters */
     TBP_SET,
 } tbp_origin;
 

@@ -1,7 +1,7 @@
 #include "core/model/workload.h"
 
 #include "core/model/metrics.h"
-#include "core/trace/instruction.h"
+#include "core/model/program.h"
 
 /* What a request spends in the crossbar, and in a DRAM bank; no configuration states either. */
 enum { CROSSBAR_CYCLES = 20, BANK_CYCLES = 40 };
@@ -30,25 +30,29 @@ double tbp_warm_share(const tbp_parameters *parameters, double footprint_sectors
     return fmin(fits * fits, 1);
 }
 
-bool tbp_workload_add(tbp_workload *workload, const tbp_wave *alike,
-                      const tbp_parameters *parameters, tbp_diag *diag)
+tbp_wave *tbp_open_wave(tbp_workload *workload, tbp_diag *diag)
 {
-    if ((!workload->waves.count ||
-         TBP_END(&workload->waves)[-1].blocks >= (double)workload->occupancy.epoch_blocks) &&
-        !TBP_PUSH(&workload->waves, (tbp_wave){0}, diag))
-        return false;
-    tbp_wave *wave = TBP_END(&workload->waves) - 1;
-    const tbp_path *path = &alike->longest;
-    wave->blocks += alike->blocks;
-    for (int resource = 0; resource < TBP_RESOURCE_COUNT; resource++)
-        wave->demands[resource] += alike->blocks * alike->demands[resource];
-    wave->sum.cycles += alike->blocks * path->cycles;
-    wave->sum.barriers += alike->blocks * path->barriers;
+    bool has_room = workload->waves.count &&
+                    TBP_END(&workload->waves)[-1].blocks < (double)workload->occupancy.epoch_blocks;
+    return has_room || TBP_PUSH(&workload->waves, (tbp_wave){0}, diag)
+               ? TBP_END(&workload->waves) - 1
+               : NULL;
+}
+
+void tbp_path_add(tbp_path *sum, const tbp_path *path, double times)
+{
+    sum->cycles += times * path->cycles;
+    sum->barriers += times * path->barriers;
     for (int level = 0; level < TBP_LEVEL_COUNT; level++)
-        wave->sum.waits[level] += alike->blocks * path->waits[level];
+        sum->waits[level] += times * path->waits[level];
+}
+
+void tbp_wave_add_path(tbp_wave *wave, const tbp_path *path, double blocks,
+                       const tbp_parameters *parameters)
+{
+    tbp_path_add(&wave->sum, path, blocks);
     if (tbp_path_cycles(path, parameters) > tbp_path_cycles(&wave->longest, parameters))
         wave->longest = *path;
-    return true;
 }
 
 static const char *missing_from(const tbp_workload *workload, double dram_bytes)
@@ -93,8 +97,18 @@ bool tbp_workload_of(const tbp_profile *profile, size_t launch, const tbp_parame
                      tbp_workload *workload, tbp_diag *diag)
 {
     *workload = tbp_workload_totals(profile, launch, parameters);
-    return workload->missing ||
-           tbp_workload_from_counts(profile, launch, parameters, workload, diag);
+    if (workload->missing)
+        return true;
+    char *path = NULL;
+    if (parameters->values[TBP_USE_TRACES] != 0 && !tbp_find_trace(profile, launch, &path, diag))
+        return false;
+    double footprint =
+        tbp_real(tbp_known_or(tbp_value(profile, launch, TBP_FOOTPRINT), TBP_COUNT_MAX));
+    double warm = launch ? tbp_warm_share(parameters, footprint) : 0;
+    bool ok = path ? tbp_workload_from_trace(path, warm, parameters, workload, diag)
+                   : tbp_workload_from_counts(profile, launch, parameters, workload, diag);
+    free(path);
+    return ok;
 }
 
 void tbp_workload_free(tbp_workload *workload)

@@ -67,9 +67,13 @@ double tbp_path_cycles(const tbp_path *path, const tbp_parameters *parameters);
 
 /* The share of a launch's data that earlier launches and copies are taken to have left in L2. */
 double tbp_warm_share(const tbp_parameters *parameters, double footprint_sectors);
-/* `alike` is one block's demands, with its path as `longest`; `blocks` says how many there are. */
-bool tbp_workload_add(tbp_workload *workload, const tbp_wave *alike,
-                      const tbp_parameters *parameters, tbp_diag *diag);
+/* The last wave, or a new one if that is full. NULL on failure. */
+tbp_wave *tbp_open_wave(tbp_workload *workload, tbp_diag *diag);
+void tbp_path_add(tbp_path *sum, const tbp_path *path, double times);
+void tbp_wave_add_path(tbp_wave *wave, const tbp_path *path, double blocks,
+                       const tbp_parameters *parameters);
+bool tbp_workload_from_trace(const char *path, double warm_share, const tbp_parameters *parameters,
+                             tbp_workload *workload, tbp_diag *diag);
 bool tbp_workload_from_counts(const tbp_profile *profile, size_t launch,
                               const tbp_parameters *parameters, tbp_workload *workload,
                               tbp_diag *diag);

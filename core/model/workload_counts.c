@@ -132,8 +132,11 @@ static counts completed(const traits *in, counts block)
 
 static bool add_blocks(const traits *in, counts block, double how_many, tbp_diag *diag)
 {
-    tbp_wave alike = {.blocks = how_many, .longest = slowest_warp(in, block)};
-    double *demands = alike.demands, missed = block.mem_requests * (1 - in->workload->l1_hit_rate);
+    tbp_wave *wave = tbp_open_wave(in->workload, diag);
+    if (!wave)
+        return false;
+    double demands[TBP_RESOURCE_COUNT] = {0};
+    double missed = block.mem_requests * (1 - in->workload->l1_hit_rate);
     for (tbp_pipe pipe = 0; pipe < TBP_PIPE_COUNT; pipe++)
         demands[pipe] = block.warp_insts * in->pipe_shares[pipe];
     demands[TBP_ISSUE] = block.warp_insts;
@@ -141,7 +144,12 @@ static bool add_blocks(const traits *in, counts block, double how_many, tbp_diag
                               block.warp_insts * in->shared_passes;
     demands[TBP_SM_PORT] = demands[TBP_PENDING_FILLS] = demands[TBP_L2] = missed;
     demands[TBP_DRAM] = block.mem_requests * in->dram_share;
-    return tbp_workload_add(in->workload, &alike, in->parameters, diag);
+    for (int resource = 0; resource < TBP_RESOURCE_COUNT; resource++)
+        wave->demands[resource] += how_many * demands[resource];
+    tbp_path path = slowest_warp(in, block);
+    tbp_wave_add_path(wave, &path, how_many, in->parameters);
+    wave->blocks += how_many;
+    return true;
 }
 
 static counts counts_of(const traits *in, const tbp_blocks *blocks, size_t block)

@@ -8,6 +8,7 @@ libcore_a_SOURCES += \
 	core/trace/list.c core/trace/list.h \
 	core/trace/marks.h \
 	core/trace/opcode.c core/trace/opcode.h \
+	core/trace/operands.c core/trace/operands.h \
 	core/trace/raw.c \
 	core/trace/roster.c core/trace/roster.h \
 	core/trace/runs.c core/trace/runs.h \

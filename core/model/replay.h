@@ -1,0 +1,36 @@
+/*
+ * Runs a launch's blocks on SMs that have only a round-robin scheduler, a coalescer, perhaps an
+ * MRPB, and an L1. Each block goes to the SM that has room first.
+ */
+#ifndef TBP_MODEL_REPLAY_H
+#define TBP_MODEL_REPLAY_H
+
+#include "core/model/mrpb.h"
+
+typedef struct {
+    size_t sms, blocks_per_sm;
+    double schedulers;
+    tbp_l1_design l1;
+    tbp_mrpb_design buffer;
+    /* These may be zeroed. The second gets the context of the first. */
+    tbp_beyond beyond;
+    void (*retire)(void *context, uint64_t block, const tbp_path *path);
+} tbp_replay_design;
+
+/* Without MRPB. */
+tbp_replay_design tbp_replay_design_of(const tbp_workload *totals,
+                                       const tbp_parameters *parameters);
+
+/* Set the design and zero the rest. */
+typedef struct {
+    tbp_replay_design design;
+    TBP_VECTOR(struct tbp_sm *) sms;
+    uint64_t dispatched;
+} tbp_replay;
+
+bool tbp_replay_add(tbp_replay *replay, tbp_block_program *block, tbp_diag *diag);
+/* Runs what is left, and adds to `sum` the counts of all SMs and the cycles of the last. */
+void tbp_replay_finish(tbp_replay *replay, tbp_l1_counts *sum);
+void tbp_replay_free(tbp_replay *replay);
+
+#endif

@@ -1,0 +1,179 @@
+/* Runs a warp's instructions through a scoreboard in which memory takes no time. */
+#include "core/model/program.h"
+#include "core/trace/operands.h"
+
+#include <string.h>
+
+enum { NO_PIPE = -1 };
+
+struct tbp_scoreboard {
+    double now, step_start;
+    double pipe_free[TBP_PIPE_COUNT], ready[TBP_REGISTERS];
+    /* A register is awaited if it was loaded in this round, which each wait ends. */
+    uint64_t round, loaded_in[TBP_REGISTERS];
+    uint32_t lanes, exited_lanes;
+    tbp_step next;
+};
+
+static bool is_one_of(const char *opcode, const char *const *starts)
+{
+    for (; *starts; starts++)
+        if (*opcode == **starts && strncmp(opcode, *starts, strlen(*starts)) == 0)
+            return true;
+    return false;
+}
+
+/* As Accel-Sim sorts them. Branches and uniform instructions have units of their own. */
+static int pipe_of(const tbp_instruction *instruction)
+{
+    static const char *const elsewhere[] = {"BRA", "BRX", "BSSY", "BSYNC", "CALL", "RET",
+                                            "NOP", "U",   "TEX",  "TLD",   NULL};
+    static const char *const tensor[] = {"HMMA", "IMMA", "BMMA", "DMMA", "HGMMA", "IGMMA", NULL};
+    static const char *const doubles[] = {"DADD", "DFMA", "DMUL", "DSETP", "DMNMX", NULL};
+    static const char *const singles[] = {"FADD",  "FFMA", "FMUL", "FSE",
+                                          "FMNMX", "FCHK", "H",    NULL};
+    static const char *const special[] = {"MUFU", NULL};
+    const char *opcode = instruction->opcode;
+    if (instruction->operation != TBP_OP_OTHER || is_one_of(opcode, elsewhere))
+        return NO_PIPE;
+    return is_one_of(opcode, tensor)    ? TBP_TENSOR
+           : is_one_of(opcode, doubles) ? TBP_FP64
+           : is_one_of(opcode, singles) ? TBP_FP32
+           : is_one_of(opcode, special) ? TBP_SFU
+                                        : TBP_INT;
+}
+
+/* Idle lanes leave gaps, which are no jumps. */
+static tbp_pattern pattern_of(const tbp_instruction *access)
+{
+    double strides[TBP_WARP_LANES], likeliest = INFINITY;
+    unsigned count = 0, lead = 0, agreeing = 0;
+    for (uint32_t rest = access->mask; count + 1 < access->lanes; rest &= rest - 1, count++) {
+        int lanes = __builtin_ctz(rest & (rest - 1)) - __builtin_ctz(rest);
+        int64_t bytes =
+            (int64_t)(tbp_lane_address(access, count + 1) - tbp_lane_address(access, count));
+        strides[count] = (double)bytes / (lanes * (double)access->width);
+        likeliest = lead ? likeliest : strides[count]; /* a majority vote */
+        lead = strides[count] == likeliest ? lead + 1 : lead - 1;
+    }
+    for (unsigned i = 0; i < count; i++)
+        agreeing += strides[i] == likeliest;
+    return (tbp_pattern){4 * agreeing >= 3 * count ? likeliest : NAN, agreeing < count};
+}
+
+static bool add_requests(tbp_warp_program *warp, const tbp_instruction *access, tbp_step *step,
+                         tbp_diag *diag)
+{
+    tbp_range runs[TBP_WARP_LANES];
+    size_t run_count = tbp_instruction_sectors(access, runs);
+    uint64_t sectors = 0;
+    step->first_request = warp->requests.count;
+    for (const tbp_range *run = runs; run < runs + run_count; run++)
+        for (uint64_t sector = run->first; sector <= run->last; sector++, sectors++) {
+            tbp_request request = {sector / TBP_LINE_SECTORS, 1U << sector % TBP_LINE_SECTORS};
+            if (sectors && TBP_END(&warp->requests)[-1].line == request.line)
+                TBP_END(&warp->requests)[-1].sectors |= request.sectors;
+            else if (!TBP_PUSH(&warp->requests, request, diag))
+                return false;
+        }
+    step->request_count = warp->requests.count - step->first_request;
+    step->is_global = access->space == TBP_SPACE_GLOBAL;
+    step->fills_sectors = access->lanes * access->width >= sectors * TBP_SECTOR_BYTES;
+    step->pc = access->pc;
+    step->pattern = pattern_of(access);
+    return true;
+}
+
+static bool close_step(tbp_warp_program *warp, tbp_operation operation, tbp_diag *diag)
+{
+    struct tbp_scoreboard *board = warp->scoreboard;
+    tbp_step step = board->next;
+    step.operation = operation;
+    step.cycles = board->now - board->step_start;
+    board->step_start = board->now;
+    board->next = (tbp_step){0};
+    return TBP_PUSH(&warp->steps, step, diag);
+}
+
+static void issue(struct tbp_scoreboard *board, const tbp_instruction *instruction,
+                  const tbp_operands *operands, int pipe, const double *values)
+{
+    double start = board->now + 1, latency = values[TBP_PIPELINE_LATENCY];
+    for (unsigned i = 0; i < operands->count; i++) {
+        start = TBP_MAX(start, board->ready[operands->numbers[i]]);
+        if (board->loaded_in[operands->numbers[i]] == board->round) {
+            board->next.waits = true;
+            board->round++;
+        }
+    }
+    if (pipe != NO_PIPE) {
+        start = TBP_MAX(start, board->pipe_free[pipe]);
+        board->pipe_free[pipe] = start + values[TBP_PIPE_INTERVAL + pipe];
+        latency += values[TBP_PIPE_LATENCY + pipe];
+    } else if (operands->bank_passes) {
+        latency += values[TBP_SHARED_LATENCY] + operands->bank_passes - 1;
+    }
+    bool is_load = tbp_reaches_memory(instruction);
+    for (unsigned i = 0; i < operands->written; i++) {
+        board->ready[operands->numbers[i]] = is_load ? start : start + latency;
+        board->loaded_in[operands->numbers[i]] = is_load ? board->round : 0;
+    }
+    board->now = start;
+    board->next.insts++;
+}
+
+static bool has_ended(const tbp_warp_program *warp)
+{
+    return warp->steps.count && TBP_END(&warp->steps)[-1].operation == TBP_OP_EXIT;
+}
+
+static bool need_scoreboard(tbp_warp_program *warp, tbp_diag *diag)
+{
+    if (!warp->scoreboard && (warp->scoreboard = tbp_alloc(1, sizeof *warp->scoreboard, diag)))
+        warp->scoreboard->round = 1;
+    return warp->scoreboard != NULL;
+}
+
+bool tbp_warp_end(tbp_block_program *block, tbp_warp_program *warp, tbp_diag *diag)
+{
+    if (has_ended(warp))
+        return true;
+    bool ok = need_scoreboard(warp, diag) && close_step(warp, TBP_OP_EXIT, diag);
+    free(warp->scoreboard);
+    warp->scoreboard = NULL;
+    block->ended_warps++;
+    return ok;
+}
+
+bool tbp_warp_add(tbp_block_program *block, tbp_warp_program *warp, const tbp_trace_header *header,
+                  const char *text, const tbp_instruction *instruction,
+                  const tbp_parameters *parameters, tbp_diag *diag)
+{
+    if (instruction->operation == TBP_OP_MARKER || has_ended(warp))
+        return true;
+    if (!need_scoreboard(warp, diag))
+        return false;
+    struct tbp_scoreboard *board = warp->scoreboard;
+    tbp_operands operands = tbp_operands_of(header, text, instruction);
+    int pipe = pipe_of(instruction);
+    issue(board, instruction, &operands, pipe, parameters->values);
+    block->demands[TBP_ISSUE]++;
+    block->demands[TBP_LOAD_STORE] += operands.bank_passes;
+    if (pipe != NO_PIPE)
+        block->demands[pipe]++;
+
+    board->lanes |= instruction->mask;
+    if (instruction->operation == TBP_OP_EXIT && instruction->mask) {
+        board->exited_lanes |= instruction->mask;
+        return board->exited_lanes != board->lanes || tbp_warp_end(block, warp, diag);
+    }
+    if (instruction->operation == TBP_OP_BARRIER && instruction->mask)
+        return close_step(warp, TBP_OP_BARRIER, diag);
+    if (!tbp_reaches_memory(instruction))
+        return true;
+    if (!add_requests(warp, instruction, &board->next, diag))
+        return false;
+    block->demands[TBP_LOAD_STORE] += (double)board->next.request_count;
+    /* A bulk copy, whichever way it goes, passes L1 by as an atomic does. */
+    return close_step(warp, TBP_MIN(instruction->operation, TBP_OP_ATOMIC), diag);
+}
