@@ -8,6 +8,7 @@ dist_doc_DATA = README.md \
 	doc/formats.md \
 	doc/inputs.md \
 	doc/method.md \
+	doc/models.md \
 	doc/recording.md \
 	doc/online.md \
 	doc/profilers.md \

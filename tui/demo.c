@@ -10,11 +10,16 @@ enum { LAUNCHES, BLOCKS, LAUNCH_TIMES, BLOCK_TIMES, TABLE_COUNT, GPU = TABLE_COU
 
 extern const tbp_resource demo_files[];
 
+const tbp_resource *demo_gpu(void)
+{
+    return &demo_files[GPU];
+}
+
 static tbp_profile *build(tbp_stream *launches, tbp_stream *blocks, tbp_diag *diag)
 {
     tbp_gpu gpu;
     tbp_builder *builder = tbp_builder_new("table", diag);
-    if (builder && tbp_gpu_load_resource(&demo_files[GPU], &gpu, diag) &&
+    if (builder && tbp_gpu_load_resource(demo_gpu(), &gpu, diag) &&
         tbp_table_read(launches, blocks, builder, diag)) {
         tbp_builder_set_device(builder, &gpu);
         return tbp_builder_finish(builder);

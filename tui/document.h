@@ -33,5 +33,6 @@ void document_free(document *doc);
 bool check_not_profile(const document *doc, const char *path, tbp_diag *diag);
 
 bool load_demo(tbp_profile **profile, tbp_timings *truth, tbp_diag *diag);
+const tbp_resource *demo_gpu(void);
 
 #endif

@@ -104,6 +104,25 @@ libtui_a_SOURCES += \
 	tui/browser/why.c \
 	tui/browser/worker.c tui/browser/worker.h
 
+libtui_a_SOURCES += \
+	tui/commands/cache.c \
+	tui/commands/hotspots.c \
+	tui/commands/model.c \
+	tui/commands/modelled.c tui/commands/modelled.h \
+	tui/explanation.c tui/explanation.h \
+	tui/tables/assumptions.c \
+	tui/tables/forecasts.c \
+	tui/tables/hotspots.c \
+	tui/tables/loads.c \
+	tui/tables/models.h \
+	tui/tables/mrpb.c \
+	tui/tables/spreads.c \
+	tui/tables/threads.c \
+	tui/views/explain.c tui/views/explain.h \
+	tui/views/explain_pages.c \
+	tui/views/explain_plots.c \
+	tui/views/explain_work.c
+
 demo_files = \
 	$(srcdir)/tui/demo/launches.csv \
 	$(srcdir)/tui/demo/blocks.csv.xz \

@@ -9,6 +9,7 @@ static const struct {
     {"clusters", "j Enter G"},
     {"blocks", "j j Enter j j j Enter"},
     {"plan", "5"},
+    {"explain", "j 6"},
     {"tuning", "j Enter G t Right"},
     {"why", "Enter j y"},
 };

@@ -25,6 +25,7 @@
     X(CLUSTERS, NULL, "clusters", "3", "clusters, scatter plot and dendrogram")                  \
     X(BLOCKS, NULL, "blocks", "4", "one launch's epochs and regions")                            \
     X(PLAN, NULL, "plan", "5", "the plan and its cost")                                          \
+    X(EXPLAIN, NULL, "explain", "6", "why a kernel takes its time, and what would help")         \
     X(NEXT_VIEW, NULL, "next_view", "Tab", "next view, also while tuning")                       \
     X(DETAILS, "Looking", "details", "i", "the full kernel name and every value of the row")     \
     X(FILTER, NULL, "filter", "/", "filter by text or expression, as in blocks>1000")            \
@@ -37,6 +38,8 @@
     X(SELECT, NULL, "select", "Space",                                                           \
       "select a launch to compare or merge, or start a block range")                             \
     X(WHY, NULL, "why", "y", "why is this launch apart from another? In the plan, all warnings") \
+    X(ASSUME, NULL, "assume", "E", "in Explain, edit the assumptions and the GPU")               \
+    X(FAITHFUL, NULL, "faithful", "F", "in Explain, the published MWP/CWP or the modern one")    \
     X(METHOD, "Tuning", "method", "a", "aim at a budget or an error, or choose another method")  \
     X(TUNE, NULL, "tune", "t", "move the paper's thresholds; digits type a value")               \
     X(TUNE_KERNEL, NULL, "tune_kernel", "T", "the same, for this kernel alone")                  \

@@ -174,8 +174,9 @@ static void draw_key_bar(const browser *app, area line)
         int reserved = 0;
         for (const key_hint *hint = end; hint->label; hint++)
             reserved += hint_width(app, line, hint);
-        draw_hints(app, &line, app->work.tuner.active ? tuning : current_view(&app->work)->hints,
-                   reserved);
+        const view *shown = current_view(&app->work);
+        const key_hint *own = shown->hints_for ? shown->hints_for(&app->work) : shown->hints;
+        draw_hints(app, &line, app->work.tuner.active ? tuning : own, reserved);
         draw_hints(app, &line, end, 0);
     }
 }

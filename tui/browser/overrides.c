@@ -192,6 +192,7 @@ static void use_gpu(browser *app, const char *description)
     char *expanded = expand_home(description, &app->diag);
     if (expanded && (!*description || tbp_gpu_load(expanded, &gpu, &app->diag))) {
         draft_of(app)->gpu = gpu;
+        remember_gpu_file(app, expanded);
         keep_change(app, true);
     } else {
         show_error(app, app->diag.error);

@@ -47,6 +47,7 @@ static void show_analysis(browser *app, analysis *next)
     workspace *work = &app->work;
     analysis *old = work->state;
     forget_inspection(&work->views.blocks);
+    work->views.explain.is_current = false;
     if (old->study != next->study)
         forget_spares(work);
     if (old->study == next->study && is_large(work) && TBP_PUSH(&work->spares, old, &app->diag)) {

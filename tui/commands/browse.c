@@ -6,8 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#define BROWSER_OPTIONS \
-    (PLANNING_OPTIONS | OPTION(OPT_THEME) | OPTION(OPT_ASCII) | OPTION(OPT_NO_MOUSE))
+#define BROWSER_OPTIONS                                                           \
+    (PLANNING_OPTIONS | OPTION(OPT_SET) | OPTION(OPT_THEME) | OPTION(OPT_ASCII) | \
+     OPTION(OPT_NO_MOUSE))
 
 static bool summarize(const invocation *call, const analysis *state, tbp_diag *diag)
 {

@@ -20,6 +20,7 @@ typedef struct {
 
 extern const command blocks_command;
 extern const command browse_command;
+extern const command cache_command;
 extern const command carve_command;
 extern const command clusters_command;
 extern const command completion_command;
@@ -27,11 +28,13 @@ extern const command demo_command;
 extern const command doctor_command;
 extern const command explore_command;
 extern const command export_command;
+extern const command hotspots_command;
 extern const command import_command;
 extern const command info_command;
 extern const command kernels_command;
 extern const command keys_command;
 extern const command launches_command;
+extern const command model_command;
 extern const command plan_command;
 extern const command project_command;
 extern const command record_command;

@@ -2,6 +2,7 @@
 
 #include "core/base/number.h"
 #include "core/base/text.h"
+#include "core/model/parameters.h"
 #include "core/sampling/method.h"
 #include "core/space/predictor.h"
 #include "tui/commands/spelling.h"
@@ -64,6 +65,12 @@ static bool is_not_negative(const char *text, tbp_diag *diag)
     double value;
     return (tbp_parse_real(text, &value) && value >= 0) ||
            tbp_fail(diag, "\"%s\" is no number of 0 or more", text);
+}
+
+static bool is_assignment(const char *text, tbp_diag *diag)
+{
+    tbp_parameters trial = tbp_default_parameters();
+    return tbp_parameters_assign(&trial, text, diag);
 }
 
 static bool is_mode(const char *text, tbp_diag *diag)
@@ -139,6 +146,12 @@ static const struct {
     [OPT_REQUIRE] = {"require", 0, "'CONDITION'", NULL, "cut the rest first; may be repeated"},
     [OPT_ALL_ROWS] = {"all", 0, NULL, NULL, "list every configuration, kept or not"},
     [OPT_FAITHFUL] = {"faithful", 0, NULL, NULL, "use the paper's formulas unchanged"},
+    [OPT_SELECT] = {"select", 0, "PATTERN", NULL,
+                    "what to speed up (the costliest); may be repeated"},
+    [OPT_PLAN] = {"plan", 0, "PLAN", NULL, "read only this plan's slices"},
+    [OPT_SET] = {"set", 0, "KEY=VALUE", is_assignment,
+                 "change an assumption or the GPU; may be repeated"},
+    [OPT_SHOW] = {"show", 0, "TABLE", NULL, "print only this table, such as assumptions"},
     [OPT_THEME] = {"theme", 0, "NAME", NULL, "the colours, even if NO_COLOR is set"},
     [OPT_ASCII] = {"ascii", 0, NULL, NULL, "draw with ASCII only"},
     [OPT_NO_MOUSE] = {"no-mouse", 0, NULL, NULL, "leave the mouse to the terminal"},

@@ -3,6 +3,7 @@
 #define TUI_VIEWS_VIEW_H
 
 #include "tui/tables/tables.h"
+#include "tui/views/explain.h"
 #include "tui/widgets/list.h"
 #include "tui/widgets/plot.h"
 
@@ -16,6 +17,7 @@ typedef enum {
     VIEW_CLUSTERS,
     VIEW_BLOCKS,
     VIEW_PLAN,
+    VIEW_EXPLAIN,
     VIEW_COUNT
 } view_id;
 
@@ -23,6 +25,7 @@ typedef struct {
     const char *name;
     const char *contents; /* the end of its breadcrumb */
     const key_hint *hints;
+    const key_hint *(*hints_for)(const workspace *work); /* instead, if they vary */
     table (*table)(workspace *work);
     row_test *in_scope; /* given the workspace; may be NULL */
     /* Between the workspace's cursor and a row of the table. */
@@ -33,7 +36,7 @@ typedef struct {
     bool (*event)(browser *app, const event *what);
 } view;
 
-extern const view kernels_view, launches_view, clusters_view, blocks_view, plan_view;
+extern const view kernels_view, launches_view, clusters_view, blocks_view, plan_view, explain_view;
 extern const view *const views[VIEW_COUNT];
 
 /* One launch's blocks and layout, loaded off the drawing thread. */
@@ -57,6 +60,7 @@ typedef struct {
     window timeline;
     int axis_steps[2];
     blocks_state blocks;
+    explain_state explain;
 } view_states;
 
 /* For when the analysis that it was made from goes. */

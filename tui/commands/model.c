@@ -1,0 +1,152 @@
+#include "core/base/number.h"
+#include "core/base/parallel.h"
+#include "tui/commands/modelled.h"
+
+static tbp_model_mode mode_of(const invocation *call)
+{
+    return option_value(call, OPT_FAITHFUL) ? TBP_FAITHFUL : TBP_MODERN;
+}
+
+typedef struct {
+    const document *doc;
+    tbp_parameters parameters;
+    tbp_model_mode mode;
+    TBP_VECTOR(forecast) made;
+} forecasting;
+
+static bool forecast_one(void *context, size_t index, tbp_diag *diag)
+{
+    forecasting *job = context;
+    forecast *one = &job->made.items[index];
+    return forecast_launch(job->doc, one->launch, &job->parameters, job->mode, one, diag);
+}
+
+static bool forecast_all(const analysis *state, forecasting *job, tbp_diag *diag)
+{
+    for (size_t launch = 0; launch < state->doc->profile->launch_count; launch++)
+        if (is_in_question(state, launch) &&
+            !TBP_PUSH(&job->made, ((forecast){.launch = launch}), diag))
+            return false;
+    return (job->made.count || tbp_fail(diag, "every launch is left out")) &&
+           tbp_parallel_for(job->made.count, forecast_one, job, diag);
+}
+
+static bool expects_traces(const document *doc, const tbp_parameters *parameters,
+                           tbp_model_mode mode)
+{
+    return mode == TBP_MODERN && tbp_profile_is_traced(doc->profile) &&
+           parameters->values[TBP_USE_TRACES] != 0;
+}
+
+/* Finds the prediction that rests on the least, and fails if there is none at all. */
+static const tbp_prediction *review(const forecasting *job, unsigned *uses, tbp_diag *diag)
+{
+    const tbp_prediction *weakest = NULL;
+    const forecast *lacking = NULL;
+    size_t lacking_count = 0;
+    for (const forecast *one = job->made.items; one < TBP_END(&job->made); one++) {
+        if (one->model.missing) {
+            lacking = lacking_count++ ? lacking : one;
+            continue;
+        }
+        *uses |= use_of(&one->model, job->mode);
+        weakest = !weakest || one->model.evidence < weakest->evidence ? &one->model : weakest;
+    }
+    if (lacking && !weakest)
+        tbp_set_error(diag, "%s: the profile has %s", job->doc->title, lacking->model.missing);
+    else if (lacking)
+        tbp_warn(diag, "%zu of the launches cannot be predicted; launch %zu has %s", lacking_count,
+                 lacking->launch, lacking->model.missing);
+    if (*uses & TBP_FOR_COUNTS && expects_traces(job->doc, &job->parameters, job->mode))
+        tbp_warn(diag, "traces are no longer where they were imported from, so counts stand in");
+    return weakest;
+}
+
+static bool report_program(const invocation *call, const analysis *state, tbp_diag *diag)
+{
+    forecasting job = {state->doc, .mode = mode_of(call)};
+    forecast_sums sums = {0};
+    unsigned uses = 0;
+    const tbp_prediction *weakest = NULL;
+    bool ok = parameters_as_asked(call, state, &job.parameters, diag) &&
+              forecast_all(state, &job, diag) && (weakest = review(&job, &uses, diag));
+    forecasts launches = {state->doc, job.made.items, job.made.count};
+    if (ok && (ok = sum_forecasts(&launches, &sums, diag))) {
+        const section sections[] = {
+            {forecasts_table(&launches), .is_on_request = true},
+            {.source = kernel_forecasts_table(&sums)},
+            {program_forecast_table(&sums), true, .remark = describe_evidence(weakest, job.mode)},
+        };
+        assumptions behind = assumptions_behind(&job.parameters, uses);
+        ok = print_sections(call, sections, TBP_COUNT_OF(sections), &behind, diag);
+    }
+    free(sums.kernels.items);
+    free(job.made.items);
+    return ok;
+}
+
+static bool print_launch(const invocation *call, const analysis *state, const explanation *about,
+                         const region_spreads *spreads, tbp_diag *diag)
+{
+    const tbp_prediction *model = &about->forecast.model;
+    char advice[ADVICE_MAX];
+    describe_threads(about, advice);
+    forecasts launch = {state->doc, &about->forecast, 1};
+    const section sections[] = {
+        {forecasts_table(&launch), true, .remark = describe_evidence(model, about->mode)},
+        {saturation_table(about), true, .is_on_request = true},
+        {block_sizes_table(&about->threads), .remark = advice},
+        {warp_curve_table(&about->threads), .is_on_request = true},
+        {spreads_table(spreads),
+         .remark = describe_spreads(state, about->forecast.launch, spreads)},
+    };
+    assumptions behind = assumptions_behind(
+        &about->parameters, use_of(model, about->mode) | (spreads->count ? TBP_FOR_MARKOV : 0));
+    return print_sections(call, sections, TBP_COUNT_OF(sections), &behind, diag);
+}
+
+static bool report_launch(const invocation *call, const analysis *state, tbp_diag *diag)
+{
+    const char *text = call->arguments.items[1];
+    uint64_t launch;
+    if (!tbp_parse_count(text, &launch) || launch >= state->doc->profile->launch_count)
+        return tbp_fail(diag, "there is no launch \"%s\"; they run from 0 to %zu", text,
+                        state->doc->profile->launch_count - 1);
+    if (!tbp_is_studied(state->study, launch))
+        return tbp_fail(diag, "launch %s is not among those selected", text);
+    tbp_parameters parameters;
+    explanation about = {0};
+    region_spreads spreads = {0};
+    bool ok = parameters_as_asked(call, state, &parameters, diag) &&
+              explain_launch(state->doc, launch, &parameters, mode_of(call), NULL, &about, diag) &&
+              (!about.workload.missing ||
+               tbp_fail(diag, "launch %s has %s", text, about.workload.missing)) &&
+              find_spreads(state, launch, &parameters, &spreads, diag) &&
+              print_launch(call, state, &about, &spreads, diag);
+    free(spreads.items);
+    tbp_workload_free(&about.workload);
+    return ok;
+}
+
+static int run(const invocation *call, tbp_diag *diag)
+{
+    bool is_of_launch = call->arguments.count > 1;
+    if (!check_shown(call,
+                     is_of_launch ? "launches, saturation, threads, curve, regions"
+                                  : "launches, kernels, program",
+                     diag))
+        return EXIT_USAGE;
+    return model_profile(call, is_of_launch ? report_launch : report_program, diag);
+}
+
+const command model_command = {
+    .name = "model",
+    .usage = "PROFILE [LAUNCH]",
+    .summary = "predict cycles by MWP/CWP; for one launch, advise on threads too",
+    .example = "model traces/ 8 --gpu gpgpusim.config --set dram_gbps=900",
+    .options = MODELLING_OPTIONS | OPTION(OPT_GPU) | OPTION(OPT_TRUTH) | OPTION(OPT_FAITHFUL) |
+               OPTION(OPT_INTRA) | OPTION(OPT_VARIATION) | OPTION(OPT_SEED),
+    .least_arguments = 1,
+    .most_arguments = 2,
+    .run = run,
+};
