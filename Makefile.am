@@ -32,6 +32,7 @@ include doc/local.mk
 include tests/tui/local.mk
 include tests/program/local.mk
 include tests/core/local.mk
+include tests/model/local.mk
 include tests/local.mk
 include tests/standin/local.mk
 include tests/simulators/local.mk

@@ -1,0 +1,26 @@
+if HAVE_CMOCKA
+model_tests = \
+	tests/model/test_caches \
+	tests/model/test_explain \
+	tests/model/test_hotspots \
+	tests/model/test_prediction
+
+tests_model_test_caches_SOURCES = tests/model/test_caches.c $(model_test_sources)
+tests_model_test_explain_SOURCES = tests/model/test_explain.c $(model_test_sources)
+tests_model_test_prediction_SOURCES = tests/model/test_prediction.c $(model_test_sources)
+model_test_sources = tests/model/kernels.c tests/model/kernels.h
+
+check_PROGRAMS += $(model_tests)
+TESTS += $(model_tests)
+endif
+
+if HAVE_PYTHON
+TESTS += tests/program/test_models.py
+endif
+
+check-models: tbpoint$(EXEEXT)
+	$(AM_TESTS_ENVIRONMENT) $(PYTHON) -B $(srcdir)/tests/program/model_accuracy.py
+
+.PHONY: check-models
+
+EXTRA_DIST += tests/program/model_accuracy.py tests/program/test_models.py
