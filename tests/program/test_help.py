@@ -53,7 +53,7 @@ def test_bash_completes():
 def test_zsh_completes():
     if not shutil.which("zsh"):
         raise SkipTest("zsh is not installed")
-    script = ('compdef() :; compset() :; compadd() { print ${(P)2} }; source <($1 completion zsh);'
+    script = ('compdef() :; compset() :; compadd() { print -r -- ${(P)2} }; source <($1 completion zsh);'
               'words=($1 plan --bud); CURRENT=3; _tbpoint')
     assert subprocess.run(["zsh", "-fc", script, "zsh", TBPOINT], capture_output=True, text=True, check=True).stdout == "--budget\n"
 
