@@ -50,22 +50,28 @@ libcore_a_SOURCES += \
 	core/sampling/auto/weights.c \
 	core/sampling/box.h \
 	core/sampling/clusters.c core/sampling/clusters.h \
+	core/sampling/code_vectors.c core/sampling/code_vectors.h \
 	core/sampling/doubt.h \
 	core/sampling/epochs.c core/sampling/epochs.h \
 	core/sampling/features.c core/sampling/features.h \
 	core/sampling/forest.c core/sampling/forest.h \
 	core/sampling/kdtree.c core/sampling/kdtree.h \
 	core/sampling/kernels.c core/sampling/kernels.h \
+	core/sampling/kmeans.c core/sampling/kmeans.h \
 	core/sampling/layout.c core/sampling/layout.h \
 	core/sampling/linkage.c core/sampling/linkage.h \
 	core/sampling/merging.h core/sampling/merging_line.c core/sampling/merging_neighbours.c \
 	core/sampling/method.c core/sampling/method.h \
 	core/sampling/picks.c core/sampling/picks.h \
+	core/sampling/pks.c \
 	core/sampling/random.c \
 	core/sampling/sample.c core/sampling/sample.h \
 	core/sampling/selection.c core/sampling/selection.h \
 	core/sampling/settings.c core/sampling/settings.h \
 	core/sampling/settings_file.c core/sampling/settings_file.h \
+	core/sampling/sieve.c \
+	core/sampling/simpoint.c core/sampling/simpoint.h \
+	core/sampling/stem.c \
 	core/sampling/study.c core/sampling/study.h \
 	core/sampling/systematic.c \
 	core/sampling/tbpoint.c \

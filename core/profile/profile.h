@@ -81,7 +81,7 @@ typedef struct {
     uint64_t *block_chunks;              /* offsets in `store`; unknown without block counts */
     tbp_store store;
 
-    /* Whatever else the source measured, with NaN for unknown. No plan depends on these. */
+    /* Whatever else the source measured, with NaN for unknown. Only PKS plans with these. */
     tbp_pool metric_names;
     TBP_VECTOR(double *) metrics;
 

@@ -4,10 +4,8 @@
 #include <strings.h>
 
 static const tbp_method *const methods[] = {
-    &tbp_auto_method,
-    &tbp_tbpoint_method,
-    &tbp_random_method,
-    &tbp_systematic_method,
+    &tbp_auto_method,     &tbp_tbpoint_method, &tbp_random_method, &tbp_systematic_method,
+    &tbp_simpoint_method, &tbp_pks_method,     &tbp_sieve_method,  &tbp_stem_method,
 };
 
 const tbp_method *tbp_method_at(size_t index)

@@ -10,10 +10,12 @@ typedef struct {
     const char *name;
     /* Fills in the clusters and their layouts; the caller adds up the work. */
     bool (*choose)(tbp_sample *sample, const tbp_settings *settings, tbp_diag *diag);
+    bool ignores_seed, ignores_budget;
 } tbp_method;
 
 extern const tbp_method tbp_auto_method, tbp_tbpoint_method;
-extern const tbp_method tbp_random_method, tbp_systematic_method;
+extern const tbp_method tbp_random_method, tbp_systematic_method, tbp_simpoint_method;
+extern const tbp_method tbp_pks_method, tbp_sieve_method, tbp_stem_method;
 
 /* In the order that users see them; NULL past the last. */
 const tbp_method *tbp_method_at(size_t index);

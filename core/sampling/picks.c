@@ -2,6 +2,80 @@
 
 #include "core/sampling/clusters.h"
 
+/* Percent; that of the random baseline in the TBPoint paper. */
+static const double BLIND_BUDGET = 10;
+
+bool tbp_method_needs(const tbp_picking *picking, tbp_column column, tbp_diag *diag)
+{
+    bool is_time = column == TBP_DURATION_NS;
+    for (size_t i = 0; i < picking->count; i++)
+        if (!tbp_known(tbp_value(picking->study->profile, picking->launches[i], column)))
+            return tbp_fail(
+                diag, "%s needs %s, and launch %zu has none; %s", picking->settings->method,
+                is_time ? "measured durations" : "warp instruction counts", picking->launches[i],
+                is_time ? "--join takes them from a profiler's run of the program"
+                        : "`tbpoint record`, a trace or Nsight Compute gives them");
+    return true;
+}
+
+static size_t family_of(const tbp_picking *picking, const size_t *families, size_t launch)
+{
+    size_t kernel = tbp_value(picking->study->profile, launch, TBP_KERNEL);
+    return families ? families[kernel] : kernel;
+}
+
+typedef struct {
+    size_t family;
+    uint64_t value;
+    size_t launch;
+} sort_key;
+
+static int compare_keys(const void *left, const void *right)
+{
+    const sort_key *a = left, *b = right;
+    if (a->family != b->family)
+        return TBP_COMPARE(a->family, b->family);
+    return a->value != b->value ? TBP_COMPARE(a->value, b->value)
+                                : TBP_COMPARE(a->launch, b->launch);
+}
+
+bool tbp_sort_by_kernel(tbp_picking *picking, const size_t *families, tbp_column column,
+                        tbp_diag *diag)
+{
+    sort_key *keys = tbp_alloc(picking->count, sizeof *keys, diag);
+    if (!keys)
+        return false;
+    for (size_t i = 0; i < picking->count; i++) {
+        size_t launch = picking->launches[i];
+        keys[i] = (sort_key){family_of(picking, families, launch),
+                             tbp_value(picking->study->profile, launch, column), launch};
+    }
+    tbp_sort(keys, picking->count, sizeof *keys, compare_keys);
+    for (size_t i = 0; i < picking->count; i++)
+        picking->launches[i] = keys[i].launch;
+    free(keys);
+    return true;
+}
+
+size_t tbp_kernel_end(const tbp_picking *picking, const size_t *families, size_t first)
+{
+    size_t family = family_of(picking, families, picking->launches[first]), end = first + 1;
+    while (end < picking->count && family_of(picking, families, picking->launches[end]) == family)
+        end++;
+    return end;
+}
+
+bool tbp_add_labelled(tbp_picking *picking, const size_t *labels, const tbp_pick *picks,
+                      size_t pick_count, tbp_diag *diag)
+{
+    for (size_t i = 0; i < picking->count; i++)
+        picking->labels[picking->launches[i]] = picking->picks.count + labels[i];
+    for (size_t i = 0; i < pick_count; i++)
+        if (!TBP_PUSH(&picking->picks, picks[i], diag))
+            return false;
+    return true;
+}
+
 bool tbp_add_pick(tbp_picking *picking, const size_t *members, size_t count, tbp_pick pick,
                   tbp_diag *diag)
 {
@@ -38,7 +112,8 @@ bool tbp_draw_at_random(tbp_picking *picking, const size_t *members, size_t coun
 
 size_t tbp_affordable_draws(const tbp_picking *picking)
 {
-    return (size_t)fmax(round((double)picking->count / 10), 1);
+    double percent = picking->settings->budget > 0 ? picking->settings->budget : BLIND_BUDGET;
+    return (size_t)fmax(floor((double)picking->count * percent / 100), 1);
 }
 
 static bool list_launches(tbp_picking *picking, tbp_diag *diag)
@@ -46,9 +121,7 @@ static bool list_launches(tbp_picking *picking, tbp_diag *diag)
     const tbp_profile *profile = picking->study->profile;
     for (size_t launch = 0; launch < profile->launch_count; launch++) {
         picking->labels[launch] = TBP_NONE;
-        if (!tbp_is_studied(picking->study, launch) ||
-            tbp_override_find(picking->settings, TBP_EXCLUDE,
-                              tbp_value(profile, launch, TBP_KERNEL)))
+        if (!tbp_is_wanted(picking->study, picking->settings, launch))
             continue;
         if (!tbp_is_pinned(picking->settings, launch))
             picking->launches[picking->count++] = launch;

@@ -42,6 +42,22 @@ bool tbp_pick_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_pic
 /* Its last step: `labels` must be the sample's `cluster_of`, and the sample have no clusters. */
 bool tbp_adopt_picks(tbp_sample *sample, tbp_picking *picking, tbp_diag *diag);
 
+/* Fails, naming a remedy, unless every launch has that: TBP_WARP_INSTS or TBP_DURATION_NS. */
+bool tbp_method_needs(const tbp_picking *picking, tbp_column column, tbp_diag *diag);
+
+/*
+ * Orders the launches by kernel, then by a column, then as in the program. Kernels with the same
+ * entry in `families`, which may be NULL, count as one.
+ */
+bool tbp_sort_by_kernel(tbp_picking *picking, const size_t *families, tbp_column column,
+                        tbp_diag *diag);
+/* After that, where the kernel of the launch at `first` ends. */
+size_t tbp_kernel_end(const tbp_picking *picking, const size_t *families, size_t first);
+
+/* Adds a cluster for each pick that `labels`, which go with the picking's launches, refers to. */
+bool tbp_add_labelled(tbp_picking *picking, const size_t *labels, const tbp_pick *picks,
+                      size_t pick_count, tbp_diag *diag);
+
 /* Adds one cluster. The pick must be among the members. */
 bool tbp_add_pick(tbp_picking *picking, const size_t *members, size_t count, tbp_pick pick,
                   tbp_diag *diag);
@@ -57,7 +73,7 @@ bool tbp_add_draws(tbp_picking *picking, const size_t *members, size_t count, co
 bool tbp_draw_at_random(tbp_picking *picking, const size_t *members, size_t count, size_t draws,
                         tbp_diag *diag);
 
-/* How many launches, drawn blindly, are a tenth of the work on average; at least one. */
+/* How many launches, drawn blindly, stay within the budget on average; at least one. */
 size_t tbp_affordable_draws(const tbp_picking *picking);
 
 #endif

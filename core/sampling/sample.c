@@ -45,6 +45,9 @@ tbp_sample *tbp_sample_new(const tbp_study *study, const tbp_settings *settings,
         return NULL;
     }
     add_up(sample);
+    if (method->ignores_budget && settings->budget > 0)
+        tbp_warn(diag, "%s chooses the size of its own sample, so the budget is not used",
+                 method->name);
     return sample;
 }
 
@@ -58,6 +61,12 @@ void tbp_sample_free(tbp_sample *sample)
     free(sample->cluster_of);
     free(sample->members);
     free(sample);
+}
+
+bool tbp_is_wanted(const tbp_study *study, const tbp_settings *settings, size_t launch)
+{
+    return tbp_is_studied(study, launch) &&
+           !tbp_override_find(settings, TBP_EXCLUDE, tbp_value(study->profile, launch, TBP_KERNEL));
 }
 
 bool tbp_cluster_has_kernel(const tbp_sample *sample, const tbp_cluster *cluster, size_t kernel)

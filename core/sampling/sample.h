@@ -45,6 +45,9 @@ typedef struct {
 tbp_sample *tbp_sample_new(const tbp_study *study, const tbp_settings *settings, tbp_diag *diag);
 void tbp_sample_free(tbp_sample *sample);
 
+/* Whether it is selected, and its kernel is not excluded. */
+bool tbp_is_wanted(const tbp_study *study, const tbp_settings *settings, size_t launch);
+
 /* NULL for a launch that is left out. */
 static inline const tbp_cluster *tbp_cluster_of(const tbp_sample *sample, size_t launch)
 {

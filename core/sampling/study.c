@@ -134,6 +134,7 @@ void tbp_study_free(tbp_study *study)
     free(study->groups.items);
     free(study->grouped_launches);
     free(study->places);
+    free(study->traced_vectors);
     free((void *)study->epochs);
     free(study);
 }

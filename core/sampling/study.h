@@ -24,6 +24,7 @@ typedef struct {
     size_t *grouped_launches;
     tbp_place *places;             /* by launch; the group is TBP_NONE if it is not selected */
     _Atomic(tbp_epochs *) *epochs; /* by launch; made on first use */
+    _Atomic(struct tbp_code_vector *) traced_vectors; /* by launch; made on first use */
 } tbp_study;
 
 /* Fails if no launch is selected. The profile must outlive the study. */

@@ -169,4 +169,4 @@ static bool choose(tbp_sample *sample, const tbp_settings *settings, tbp_diag *d
     return ok;
 }
 
-const tbp_method tbp_auto_method = {"auto", choose};
+const tbp_method tbp_auto_method = {.name = "auto", .choose = choose};

@@ -1,0 +1,207 @@
+#include "core/sampling/kmeans.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { STARTS = 5, ITERATIONS_MAX = 100, FITTED_MAX = 2048 };
+
+/* An iteration that gains less than this share of the squares is the last. */
+static const double SETTLED = 1e-4;
+
+static uint64_t hash_of(const double *row, size_t axes)
+{
+    uint64_t hash = 0, bits;
+    for (size_t axis = 0; axis < axes; axis++) {
+        memcpy(&bits, &row[axis], sizeof bits);
+        hash = tbp_scramble(hash ^ bits);
+    }
+    return hash;
+}
+
+static bool is_at(const tbp_cloud *cloud, size_t point, const double *row)
+{
+    for (size_t axis = 0; axis < cloud->axes; axis++)
+        if (cloud->at[point * cloud->axes + axis] != row[axis])
+            return false;
+    return true;
+}
+
+/* `slots` is an open-addressed table of points' numbers plus one. */
+static size_t find_or_add(tbp_cloud *cloud, const double *row, size_t *slots, size_t slot_count)
+{
+    size_t slot = hash_of(row, cloud->axes) % slot_count;
+    while (slots[slot] && !is_at(cloud, slots[slot] - 1, row))
+        slot = (slot + 1) % slot_count;
+    if (!slots[slot]) {
+        memcpy(cloud->at + cloud->count * cloud->axes, row, cloud->axes * sizeof *row);
+        slots[slot] = ++cloud->count;
+    }
+    return slots[slot] - 1;
+}
+
+bool tbp_cloud_init(tbp_cloud *cloud, const double *rows, const double *weights, size_t row_count,
+                    size_t axes, tbp_diag *diag)
+{
+    *cloud = (tbp_cloud){.axes = axes,
+                         .at = tbp_alloc(row_count * axes, sizeof(double), diag),
+                         .weights = tbp_alloc(row_count, sizeof(double), diag),
+                         .point_of = tbp_alloc(row_count, sizeof(size_t), diag)};
+    size_t *slots = tbp_alloc(2 * row_count, sizeof *slots, diag);
+    bool ok = cloud->at && cloud->weights && cloud->point_of && slots;
+    for (size_t row = 0; ok && row < row_count; row++) {
+        cloud->point_of[row] = find_or_add(cloud, rows + row * axes, slots, 2 * row_count);
+        cloud->weights[cloud->point_of[row]] += weights ? weights[row] : 1;
+    }
+    free(slots);
+    return ok;
+}
+
+void tbp_cloud_free(tbp_cloud *cloud)
+{
+    free(cloud->at);
+    free(cloud->weights);
+    free(cloud->point_of);
+    *cloud = (tbp_cloud){0};
+}
+
+static double square_between(const tbp_cloud *cloud, size_t point, const double *centre)
+{
+    const double *at = cloud->at + point * cloud->axes;
+    double square = 0;
+    for (size_t axis = 0; axis < cloud->axes; axis++)
+        square += (at[axis] - centre[axis]) * (at[axis] - centre[axis]);
+    return square;
+}
+
+tbp_nearest tbp_nearest_mean(const tbp_means *means, const tbp_cloud *cloud, size_t point)
+{
+    tbp_nearest nearest = {0, INFINITY};
+    for (size_t centre = 0; centre < means->count; centre++) {
+        double square = square_between(cloud, point, means->centres[centre]);
+        if (square < nearest.square)
+            nearest = (tbp_nearest){centre, square};
+    }
+    return nearest;
+}
+
+/* Measures the centres where they are, and gives them as they would be after moving. */
+static tbp_means assign(const tbp_cloud *cloud, tbp_means *means)
+{
+    tbp_means next = {.count = means->count};
+    for (size_t point = 0; point < cloud->count; point++) {
+        tbp_nearest nearest = tbp_nearest_mean(means, cloud, point);
+        double weight = cloud->weights[point];
+        next.weights[nearest.centre] += weight;
+        next.squares += weight * nearest.square;
+        for (size_t axis = 0; axis < cloud->axes; axis++)
+            next.centres[nearest.centre][axis] += weight * cloud->at[point * cloud->axes + axis];
+    }
+    for (size_t centre = 0; centre < next.count; centre++)
+        for (size_t axis = 0; axis < cloud->axes; axis++)
+            next.centres[centre][axis] = next.weights[centre] > 0
+                                             ? next.centres[centre][axis] / next.weights[centre]
+                                             : means->centres[centre][axis];
+    memcpy(means->weights, next.weights, sizeof next.weights);
+    means->squares = next.squares;
+    return next;
+}
+
+static size_t draw_by_chance(const double *chances, size_t count, gsl_rng *random)
+{
+    double left = 0;
+    for (size_t i = 0; i < count; i++)
+        left += chances[i];
+    left *= gsl_rng_uniform(random);
+    size_t drawn = 0;
+    for (; drawn + 1 < count && left >= chances[drawn]; drawn++)
+        left -= chances[drawn];
+    return drawn;
+}
+
+/* k-means++: each next centre is a point, the likelier the farther it is from the earlier ones. */
+static tbp_means start(const tbp_cloud *cloud, size_t k, gsl_rng *random)
+{
+    double chances[FITTED_MAX];
+    tbp_means means = {.count = k};
+    for (size_t centre = 0; centre < k; centre++) {
+        size_t drawn = draw_by_chance(centre ? chances : cloud->weights, cloud->count, random);
+        memcpy(means.centres[centre], cloud->at + drawn * cloud->axes,
+               cloud->axes * sizeof(double));
+        for (size_t point = 0; point < cloud->count; point++) {
+            double chance =
+                cloud->weights[point] * square_between(cloud, point, means.centres[centre]);
+            chances[point] = centre ? fmin(chances[point], chance) : chance;
+        }
+    }
+    return means;
+}
+
+static tbp_means run_lloyd(const tbp_cloud *cloud, size_t k, gsl_rng *random)
+{
+    tbp_means means = start(cloud, k, random);
+    double before = INFINITY;
+    for (int iteration = 1;; iteration++) {
+        tbp_means next = assign(cloud, &means);
+        if (iteration == ITERATIONS_MAX || means.squares >= before * (1 - SETTLED))
+            return means;
+        before = means.squares;
+        means = next;
+    }
+}
+
+static bool fit_small(const tbp_cloud *cloud, size_t k, gsl_rng *random, tbp_means *best,
+                      tbp_diag *diag)
+{
+    for (int attempt = 0; attempt < STARTS; attempt++) {
+        if (!tbp_progress(diag, "k-means", 0, 0))
+            return false;
+        tbp_means means = run_lloyd(cloud, k, random);
+        if (!attempt || means.squares < best->squares)
+            *best = means;
+    }
+    return true;
+}
+
+/*
+ * Half of the draws go by weight and half by pull, which is weight times squared distance from the
+ * cloud's centre, so that a rare giant is not missed. This is the lightweight coreset of Bachem,
+ * Lucic and Krause (KDD 2018), drawn systematically.
+ */
+static void draw_part(const tbp_cloud *cloud, gsl_rng *random, tbp_cloud *part)
+{
+    tbp_means origin = {.count = 1}, whole = assign(cloud, &origin);
+    assign(cloud, &whole);
+    double due = gsl_rng_uniform(random);
+    for (size_t point = 0; point < cloud->count && part->count < FITTED_MAX; point++) {
+        double weight = cloud->weights[point];
+        double pull = weight * square_between(cloud, point, whole.centres[0]);
+        double chance = fmin((weight / whole.weights[0] + (pull > 0 ? pull / whole.squares : 0)) *
+                                 FITTED_MAX / 2,
+                             1);
+        due += chance;
+        if (due < 1)
+            continue;
+        due -= 1;
+        memcpy(part->at + part->count * cloud->axes, cloud->at + point * cloud->axes,
+               cloud->axes * sizeof(double));
+        part->weights[part->count++] = weight / chance;
+    }
+}
+
+bool tbp_fit_means(const tbp_cloud *cloud, size_t k, gsl_rng *random, tbp_means *means,
+                   tbp_diag *diag)
+{
+    if (cloud->count <= FITTED_MAX)
+        return fit_small(cloud, k, random, means, diag);
+    tbp_cloud part = {.axes = cloud->axes,
+                      .at = tbp_alloc(FITTED_MAX * cloud->axes, sizeof(double), diag),
+                      .weights = tbp_alloc(FITTED_MAX, sizeof(double), diag)};
+    bool ok = part.at && part.weights;
+    if (ok)
+        draw_part(cloud, random, &part);
+    ok = ok && fit_small(&part, k, random, means, diag);
+    if (ok)
+        assign(cloud, means);
+    tbp_cloud_free(&part);
+    return ok;
+}
