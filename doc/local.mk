@@ -11,6 +11,7 @@ dist_doc_DATA = README.md \
 	doc/models.md \
 	doc/recording.md \
 	doc/online.md \
+	doc/peers.md \
 	doc/profilers.md \
 	doc/screenshot.svg \
 	doc/simulators.md \

@@ -21,9 +21,14 @@ static bool name_kernels(document *doc, tbp_diag *diag)
     return ok;
 }
 
+bool names_demo(const char *path)
+{
+    return !path || (strcmp(path, DEMO_NAME) == 0 && !tbp_path_exists(path));
+}
+
 static bool load(document *doc, const char *path, const tbp_import_options *options, tbp_diag *diag)
 {
-    if (!path || (strcmp(path, DEMO_NAME) == 0 && !tbp_path_exists(path))) {
+    if (names_demo(path)) {
         doc->title = tbp_format(diag, "demo: mst");
         return doc->title && load_demo(&doc->profile, &doc->truth, diag);
     }

@@ -22,6 +22,8 @@ typedef struct {
     tbp_timings truth;      /* empty without a full run */
 } document;
 
+bool names_demo(const char *path);
+
 /* A NULL path is the demo. `truth_path` may be NULL. */
 document *document_open(const char *path, const char *truth_path, const tbp_import_options *options,
                         tbp_diag *diag);

@@ -25,6 +25,7 @@ libtui_a_SOURCES += \
 	tui/commands/spelling.c tui/commands/spelling.h \
 	tui/commands/command.c tui/commands/command.h \
 	tui/commands/console.c tui/commands/console.h \
+	tui/commands/evaluate.c \
 	tui/commands/export.c \
 	tui/commands/import.c \
 	tui/commands/info.c \
@@ -47,6 +48,7 @@ libtui_a_SOURCES += \
 	tui/tables/kernels.c \
 	tui/tables/launches.c \
 	tui/tables/projection.c tui/tables/projection.h \
+	tui/tables/scores.c tui/tables/scores.h \
 	tui/tables/slices.c \
 	tui/tables/stretches.c \
 	tui/tables/table.c tui/tables/table.h \
@@ -65,6 +67,7 @@ libtui_a_SOURCES += \
 libtui_a_SOURCES += \
 	tui/views/blocks.c \
 	tui/views/clusters.c \
+	tui/views/compare.c \
 	tui/views/dendrogram.c \
 	tui/views/heat_map.c \
 	tui/views/kernels.c \
@@ -73,6 +76,7 @@ libtui_a_SOURCES += \
 	tui/views/scatter.c \
 	tui/views/strips.c \
 	tui/views/timeline.c \
+	tui/views/trade_off.c \
 	tui/views/view.c tui/views/view.h
 
 libtui_a_SOURCES += \

@@ -12,6 +12,11 @@ libcore_a_SOURCES += \
 	core/plan/overlap.c core/plan/overlap.h \
 	core/plan/stamp.c core/plan/stamp.h
 
+# Comparing methods on a full run.
+libcore_a_SOURCES += \
+	core/plan/evaluation.c core/plan/evaluation.h \
+	core/plan/units.c core/plan/units.h
+
 # Running its jobs.
 libcore_a_SOURCES += \
 	core/plan/interval.c core/plan/interval.h \

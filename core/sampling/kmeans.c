@@ -64,20 +64,27 @@ void tbp_cloud_free(tbp_cloud *cloud)
     *cloud = (tbp_cloud){0};
 }
 
-static double square_between(const tbp_cloud *cloud, size_t point, const double *centre)
+/* Stops adding once it has reached `enough`. */
+static double square_within(const tbp_cloud *cloud, size_t point, const double *centre,
+                            double enough)
 {
     const double *at = cloud->at + point * cloud->axes;
     double square = 0;
-    for (size_t axis = 0; axis < cloud->axes; axis++)
+    for (size_t axis = 0; axis < cloud->axes && square < enough; axis++)
         square += (at[axis] - centre[axis]) * (at[axis] - centre[axis]);
     return square;
+}
+
+static double square_between(const tbp_cloud *cloud, size_t point, const double *centre)
+{
+    return square_within(cloud, point, centre, INFINITY);
 }
 
 tbp_nearest tbp_nearest_mean(const tbp_means *means, const tbp_cloud *cloud, size_t point)
 {
     tbp_nearest nearest = {0, INFINITY};
     for (size_t centre = 0; centre < means->count; centre++) {
-        double square = square_between(cloud, point, means->centres[centre]);
+        double square = square_within(cloud, point, means->centres[centre], nearest.square);
         if (square < nearest.square)
             nearest = (tbp_nearest){centre, square};
     }
@@ -152,7 +159,8 @@ static tbp_means run_lloyd(const tbp_cloud *cloud, size_t k, gsl_rng *random)
 static bool fit_small(const tbp_cloud *cloud, size_t k, gsl_rng *random, tbp_means *best,
                       tbp_diag *diag)
 {
-    for (int attempt = 0; attempt < STARTS; attempt++) {
+    int starts = k == 1 || k >= cloud->count ? 1 : STARTS; /* those have only one answer */
+    for (int attempt = 0; attempt < starts; attempt++) {
         if (!tbp_progress(diag, "k-means", 0, 0))
             return false;
         tbp_means means = run_lloyd(cloud, k, random);

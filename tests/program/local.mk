@@ -1,6 +1,7 @@
 # Tests of the built program. They are skipped where there is no Python.
 program_tests = \
 	tests/program/test_commands.py \
+	tests/program/test_evaluate.py \
 	tests/program/test_help.py \
 	tests/program/test_limits.py \
 	tests/program/test_profilers.py \

@@ -7,6 +7,8 @@
 
 browser *app;
 
+static given_option one_seed = {OPT_SEEDS, "1"}; /* keeps the Compare view quick */
+
 static void start_with(const invocation *call, const char *path, int width, int height)
 {
     char *home = getcwd(NULL, 0);
@@ -24,13 +26,13 @@ static void start_with(const invocation *call, const char *path, int width, int 
 
 void start(const char *path, int width, int height)
 {
-    static const invocation no_options;
-    start_with(&no_options, path, width, height);
+    static const invocation plain = {.options = {&one_seed, 1, 1}};
+    start_with(&plain, path, width, height);
 }
 
 void start_by_the_paper(const char *path, int width, int height)
 {
-    static const invocation by_the_paper = {.prefers_paper = true};
+    static const invocation by_the_paper = {.options = {&one_seed, 1, 1}, .prefers_paper = true};
     start_with(&by_the_paper, path, width, height);
 }
 

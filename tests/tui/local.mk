@@ -3,6 +3,7 @@ browser_tests = \
 	tests/tui/test_monkey \
 	tests/tui/test_browser \
 	tests/tui/test_large \
+	tests/tui/test_compare \
 	tests/tui/test_pace \
 	tests/tui/test_screens
 

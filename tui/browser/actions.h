@@ -26,6 +26,7 @@
     X(BLOCKS, NULL, "blocks", "4", "one launch's epochs and regions")                            \
     X(PLAN, NULL, "plan", "5", "the plan and its cost")                                          \
     X(EXPLAIN, NULL, "explain", "6", "why a kernel takes its time, and what would help")         \
+    X(METHODS, NULL, "methods", "7", "every method's error and sample")                          \
     X(NEXT_VIEW, NULL, "next_view", "Tab", "next view, also while tuning")                       \
     X(DETAILS, "Looking", "details", "i", "the full kernel name and every value of the row")     \
     X(FILTER, NULL, "filter", "/", "filter by text or expression, as in blocks>1000")            \
@@ -34,7 +35,8 @@
     X(ZOOM_OUT, NULL, "zoom_out", "-", "zoom out")                                               \
     X(X_AXIS, NULL, "x_axis", "[", "change the scatter plot's x feature")                        \
     X(Y_AXIS, NULL, "y_axis", "]", "change its y feature")                                       \
-    X(PICTURE, NULL, "picture", "v", "the grid as a heat map; in the plan, jobs or slices")      \
+    X(PICTURE, NULL, "picture", "v",                                                             \
+      "the grid as a heat map; jobs or slices; methods at several budgets")                      \
     X(SELECT, NULL, "select", "Space",                                                           \
       "select a launch to compare or merge, or start a block range")                             \
     X(WHY, NULL, "why", "y", "why is this launch apart from another? In the plan, all warnings") \

@@ -30,7 +30,7 @@ static bool tabs_fit(const workspace *work, area line, const tab_style *form)
 
 static void draw_tabs(const workspace *work, area *line)
 {
-    static const tab_style forms[] = {{16, " ", 23}, {4, " ", 20}, {4, "", 16}, {0, " ", 0}};
+    static const tab_style forms[] = {{16, " ", 23}, {4, " ", 24}, {4, "", 16}, {0, " ", 0}};
     const tab_style *form = forms;
     while (form->letters && !tabs_fit(work, *line, form))
         form++;

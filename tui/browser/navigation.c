@@ -134,7 +134,8 @@ static void show_details(browser *app)
     const char *stored = doc->profile->kernels.strings.items[current_kernel(&app->work)];
     const char *demangled = doc->names[current_kernel(&app->work)].demangled;
     open_page(app, "Details", NULL);
-    if (!app->work.run.shows_jobs || current_place(&app->work)->view != VIEW_PLAN) {
+    view_id here = current_place(&app->work)->view;
+    if (here != VIEW_COMPARE && (!app->work.run.shows_jobs || here != VIEW_PLAN)) {
         add_line(app, ROLE_TITLE, NULL, "%s", demangled);
         if (strcmp(stored, demangled) != 0)
             add_line(app, ROLE_QUIET, NULL, "%s", stored);

@@ -16,6 +16,7 @@ void close_workspace(workspace *work)
     end_simulation(&work->run);
     forget_inspection(&work->views.blocks);
     forget_explanations(&work->views.explain);
+    forget_scores(&work->views.compare);
     for (view_id id = 0; id < VIEW_COUNT; id++)
         list_free(&work->lists[id]);
     tbp_settings_free(&work->baseline.settings);

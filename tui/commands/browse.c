@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #define BROWSER_OPTIONS                                                           \
-    (PLANNING_OPTIONS | OPTION(OPT_SET) | OPTION(OPT_THEME) | OPTION(OPT_ASCII) | \
-     OPTION(OPT_NO_MOUSE))
+    (PLANNING_OPTIONS | OPTION(OPT_SET) | OPTION(OPT_SEEDS) | OPTION(OPT_THEME) | \
+     OPTION(OPT_ASCII) | OPTION(OPT_NO_MOUSE))
 
 static bool summarize(const invocation *call, const analysis *state, tbp_diag *diag)
 {

@@ -3,15 +3,28 @@
 
 #include "core/base/number.h"
 #include "core/base/text.h"
+#include "core/plan/evaluation.h"
 #include "core/sampling/method.h"
 #include "core/sampling/settings_file.h"
 #include "core/sampling/tuning.h"
 #include "tui/commands/console.h"
 
+tbp_import_options import_options(const invocation *call)
+{
+    return (tbp_import_options){.partial = option_value(call, OPT_PARTIAL) != NULL,
+                                .timing = option_value(call, OPT_JOIN)};
+}
+
+size_t seeds_asked(const invocation *call)
+{
+    const char *given = option_value(call, OPT_SEEDS);
+    uint64_t seeds;
+    return given && tbp_parse_count(given, &seeds) ? seeds : TBP_DEFAULT_SEEDS;
+}
+
 document *open_document(const invocation *call, const char *path, tbp_diag *diag)
 {
-    tbp_import_options options = {.partial = option_value(call, OPT_PARTIAL) != NULL,
-                                  .timing = option_value(call, OPT_JOIN)};
+    tbp_import_options options = import_options(call);
     return document_open(path, option_value(call, OPT_TRUTH), &options, diag);
 }
 

@@ -26,6 +26,7 @@ extern const command clusters_command;
 extern const command completion_command;
 extern const command demo_command;
 extern const command doctor_command;
+extern const command evaluate_command;
 extern const command explore_command;
 extern const command export_command;
 extern const command hotspots_command;
@@ -49,6 +50,9 @@ static inline int exit_status(bool ok)
 {
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+tbp_import_options import_options(const invocation *call);
+size_t seeds_asked(const invocation *call);
 
 /* Obeys --partial and --truth. A NULL path is the demo. */
 document *open_document(const invocation *call, const char *path, tbp_diag *diag);

@@ -115,6 +115,7 @@ static const struct {
                               "leave out clusters that would abort"},
     [OPT_SETTINGS] = {"settings", 0, "FILE", NULL,
                       "tuning saved by the browser; options override it"},
+    [OPT_SEEDS] = {"seeds", 0, "N", is_positive, "how many seeds to try, from --seed on (10)"},
     [OPT_MODE] = {"mode", 0, "MODE", is_mode, "count blocks (default), time launches, or both"},
     [OPT_NO_COUNT] = {"no-count", 0, "PATTERN", NULL, "list these kernels but run them untouched"},
     [OPT_SPOOLS] = {"spools", 0, "FOLDER", NULL, "keep the collector's raw files there"},

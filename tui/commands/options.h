@@ -31,6 +31,7 @@ typedef enum {
     OPT_RANGE,
     OPT_SKIP_UNSIMULABLE,
     OPT_SETTINGS,
+    OPT_SEEDS,
     OPT_MODE,
     OPT_NO_COUNT,
     OPT_SPOOLS,

@@ -2,6 +2,7 @@
 #ifndef TUI_VIEWS_VIEW_H
 #define TUI_VIEWS_VIEW_H
 
+#include "tui/tables/scores.h"
 #include "tui/tables/tables.h"
 #include "tui/views/explain.h"
 #include "tui/widgets/list.h"
@@ -18,6 +19,7 @@ typedef enum {
     VIEW_BLOCKS,
     VIEW_PLAN,
     VIEW_EXPLAIN,
+    VIEW_COMPARE,
     VIEW_COUNT
 } view_id;
 
@@ -37,6 +39,7 @@ typedef struct {
 } view;
 
 extern const view kernels_view, launches_view, clusters_view, blocks_view, plan_view, explain_view;
+extern const view compare_view;
 extern const view *const views[VIEW_COUNT];
 
 /* One launch's blocks and layout, loaded off the drawing thread. */
@@ -55,16 +58,28 @@ typedef struct {
     window zoom;
 } blocks_state;
 
+typedef struct {
+    bool is_settled; /* the scores are made, or were given up */
+    tbp_settings scored_with;
+    tbp_scores scores;
+    score_rows rows;
+    size_t row;
+    bool with_budgets;
+} compare_state;
+
 /* What views remember between frames. Zeroed, each is at its start. */
 typedef struct {
     window timeline;
     int axis_steps[2];
     blocks_state blocks;
     explain_state explain;
+    compare_state compare;
 } view_states;
 
 /* For when the analysis that it was made from goes. */
 void forget_inspection(blocks_state *blocks);
+
+void forget_scores(compare_state *compare);
 
 /* The pictures, each in a file of its own. */
 void draw_timeline(workspace *work, area in);
@@ -72,6 +87,7 @@ void draw_scatter(const workspace *work, area in);
 void draw_dendrogram(const workspace *work, area in);
 void draw_strips(workspace *work, area in);
 void draw_heat_map(const workspace *work, area in);
+void draw_trade_off(const list *shown, area in); /* of a table of scores */
 
 enum { STRIP_LABEL_WIDTH = 11, STRIPS_HEIGHT = 7, TALL_STRIPS_HEIGHT = 16 };
 
