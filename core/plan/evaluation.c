@@ -64,7 +64,9 @@ static tbp_score blank_score(const char *method, double budget)
                        .error_percent = NAN,
                        .worst_error_percent = NAN,
                        .sample_percent = NAN,
-                       .slices = NAN};
+                       .slices = NAN,
+                       .covered_percent = NAN,
+                       .half_width_percent = NAN};
 }
 
 static tbp_score trial_score(tbp_outcome outcome, double sample_percent, size_t slices)
@@ -74,7 +76,9 @@ static tbp_score trial_score(tbp_outcome outcome, double sample_percent, size_t 
                        .error_percent = error,
                        .worst_error_percent = error,
                        .sample_percent = sample_percent,
-                       .slices = (double)slices};
+                       .slices = (double)slices,
+                       .covered_percent = NAN,
+                       .half_width_percent = NAN};
 }
 
 tbp_score tbp_score_of(const char *method, const tbp_plan *plan, const tbp_verdict *verdict)
@@ -84,6 +88,11 @@ tbp_score tbp_score_of(const char *method, const tbp_plan *plan, const tbp_verdi
                            : blank_score(method, 0);
     score.method = method;
     score.launches_only = verdict && verdict->launches_only;
+    if (verdict && !isnan(verdict->low) && verdict->total.actual > 0) {
+        double actual = verdict->total.actual;
+        score.covered_percent = verdict->low <= actual && actual <= verdict->high ? 100 : 0;
+        score.half_width_percent = 50 * (verdict->high - verdict->low) / actual;
+    }
     return score;
 }
 
@@ -98,6 +107,8 @@ static void add_trial(tbp_score *score, tbp_score trial)
     average(&score->error_percent, trial.error_percent, score->trials);
     average(&score->sample_percent, trial.sample_percent, score->trials);
     average(&score->slices, trial.slices, score->trials);
+    average(&score->covered_percent, trial.covered_percent, score->trials);
+    average(&score->half_width_percent, trial.half_width_percent, score->trials);
     score->worst_error_percent = fmax(score->worst_error_percent, trial.worst_error_percent);
     score->launches_only |= trial.launches_only;
 }

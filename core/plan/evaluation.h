@@ -16,6 +16,7 @@ typedef struct {
     size_t trials;                             /* 0 if it cannot run; `obstacle` then says why */
     double error_percent, worst_error_percent; /* without their signs */
     double sample_percent, slices;
+    double covered_percent, half_width_percent; /* of the 95% intervals, against the truth */
     bool launches_only; /* it skips blocks, but the full run has no timings of them */
     char *obstacle;
 } tbp_score;

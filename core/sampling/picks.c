@@ -84,6 +84,41 @@ bool tbp_add_pick(tbp_picking *picking, const size_t *members, size_t count, tbp
     return TBP_PUSH(&picking->picks, pick, diag);
 }
 
+/*
+ * The members' deviation over their root-mean-square time, as far as their work foretells it. It is
+ * never 0, since results can only scale it.
+ */
+static double expected_variation(const tbp_study *study, const size_t *members, size_t count)
+{
+    static const double LEAST = 0.02, UNINFORMED = 0.7;
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double work = (double)tbp_work(study, members[i]);
+        sum += work;
+        squares += work * work;
+    }
+    if (study->work_unit == TBP_WORK_LAUNCHES || squares == 0)
+        return UNINFORMED;
+    return sqrt(fmax(1 - sum * sum / (double)count / squares, LEAST * LEAST));
+}
+
+/* These add up to the textbook's N^2 (1 - m/N) s^2 / m, for m draws out of N. */
+static bool add_doubts(tbp_picking *picking, const size_t *members, size_t count,
+                       const size_t *places, size_t draws, tbp_diag *diag)
+{
+    double variation = expected_variation(picking->study, members, count);
+    double weight = (double)count / (double)draws;
+    for (size_t draw = 0; draw < draws; draw++) {
+        tbp_doubt doubt = {.deviation = weight * variation * sqrt(1 - 1 / weight)};
+        if (draws > 1)
+            doubt = (tbp_doubt){doubt.deviation, members[places[draw ? draw - 1 : 1]], 1,
+                                M_SQRT2 * variation};
+        if (!TBP_PUSH(&picking->doubts, ((tbp_draw_doubt){members[places[draw]], doubt}), diag))
+            return false;
+    }
+    return true;
+}
+
 bool tbp_add_draws(tbp_picking *picking, const size_t *members, size_t count, const size_t *places,
                    size_t draws, tbp_diag *diag)
 {
@@ -94,7 +129,7 @@ bool tbp_add_draws(tbp_picking *picking, const size_t *members, size_t count, co
             return false;
         first = end;
     }
-    return true;
+    return add_doubts(picking, members, count, places, draws, diag);
 }
 
 bool tbp_draw_at_random(tbp_picking *picking, const size_t *members, size_t count, size_t draws,
@@ -106,6 +141,11 @@ bool tbp_draw_at_random(tbp_picking *picking, const size_t *members, size_t coun
         if (gsl_rng_uniform_int(picking->random, count - place) < draws - drawn)
             places[drawn++] = place;
     bool ok = places && tbp_add_draws(picking, members, count, places, draws, diag);
+    for (size_t draw = 0; ok && draws > 1 && draw < draws; draw++) {
+        size_t other = (draw + 1 + gsl_rng_uniform_int(picking->random, draws - 1)) % draws;
+        picking->doubts.items[picking->doubts.count - draws + draw].doubt.like =
+            members[places[other]];
+    }
     free(places);
     return ok;
 }
@@ -213,11 +253,35 @@ bool tbp_adopt_picks(tbp_sample *sample, tbp_picking *picking, tbp_diag *diag)
     return ok;
 }
 
+/* A drawn launch may have given way to another since, or have been left out. */
+static void adopt_doubts(tbp_sample *sample, const tbp_picking *picking)
+{
+    double variance = 0, total = 0;
+    for (const tbp_draw_doubt *drawn = picking->doubts.items; drawn < TBP_END(&picking->doubts);
+         drawn++) {
+        if (!tbp_cluster_of(sample, drawn->launch))
+            continue;
+        tbp_doubt *doubt = &sample->clusters.items[sample->cluster_of[drawn->launch]].doubt;
+        const tbp_cluster *like =
+            drawn->doubt.spread > 0 ? tbp_cluster_of(sample, drawn->doubt.like) : NULL;
+        *doubt = like ? drawn->doubt : (tbp_doubt){.deviation = drawn->doubt.deviation};
+        doubt->like = like ? like->representative : 0;
+    }
+    for (const tbp_cluster *one = sample->clusters.items; one < TBP_END(&sample->clusters); one++) {
+        double work = (double)tbp_work(sample->study, one->representative);
+        variance += pow(one->doubt.deviation * work, 2);
+        total += one->weight * work;
+    }
+    sample->has_interval = picking->doubts.count > 0;
+    sample->predicted_width = total > 0 ? 100 * TBP_CONFIDENCE * sqrt(variance) / total : 0;
+}
+
 bool tbp_pick_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_picker *pick,
                        const char *picked_on, tbp_diag *diag)
 {
     size_t launch_count = sample->study->profile->launch_count;
     sample->picked_on = picked_on;
+    sample->ignores_blocks = true;
     sample->cluster_of = tbp_alloc(launch_count, sizeof *sample->cluster_of, diag);
     sample->members = tbp_alloc(launch_count, sizeof *sample->members, diag);
     /* The sample's arrays are idle until the picks are made, so the picking borrows them. */
@@ -229,7 +293,10 @@ bool tbp_pick_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_pic
     bool ok = picking.random && picking.launches && picking.labels &&
               list_launches(&picking, diag) && (!picking.count || pick(&picking, diag)) &&
               tbp_adopt_picks(sample, &picking, diag);
+    if (ok)
+        adopt_doubts(sample, &picking);
     gsl_rng_free(picking.random);
+    free(picking.doubts.items);
     free(picking.picks.items);
     return ok;
 }

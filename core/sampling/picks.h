@@ -14,6 +14,11 @@ typedef struct {
 } tbp_pick;
 
 typedef struct {
+    size_t launch;
+    tbp_doubt doubt;
+} tbp_draw_doubt;
+
+typedef struct {
     const tbp_study *study;
     const tbp_settings *settings;
     gsl_rng *random; /* seeded from the settings */
@@ -26,7 +31,8 @@ typedef struct {
     size_t *launches, count;
 
     TBP_VECTOR(tbp_pick) picks;
-    size_t *labels; /* by launch: its place in `picks`, or TBP_NONE */
+    size_t *labels;                    /* by launch: its place in `picks`, or TBP_NONE */
+    TBP_VECTOR(tbp_draw_doubt) doubts; /* of the picks that were drawn */
 } tbp_picking;
 
 typedef bool tbp_picker(tbp_picking *picking, tbp_diag *diag);
@@ -64,12 +70,12 @@ bool tbp_add_pick(tbp_picking *picking, const size_t *members, size_t count, tbp
 
 /*
  * Adds a cluster for each of the ascending `places` in a stratum, all of equal weight. Every other
- * member joins the nearest place.
+ * member joins the nearest place. The sample gets an interval, from successive differences.
  */
 bool tbp_add_draws(tbp_picking *picking, const size_t *members, size_t count, const size_t *places,
                    size_t draws, tbp_diag *diag);
 
-/* The same, with 1 to `count` places drawn at random and without replacement. */
+/* The same, with 1 to `count` places drawn without replacement, and compared at random. */
 bool tbp_draw_at_random(tbp_picking *picking, const size_t *members, size_t count, size_t draws,
                         tbp_diag *diag);
 

@@ -178,7 +178,7 @@ void tbp_sample_review(const tbp_sample *sample, tbp_diag *diag)
             diag,
             "that error is out of reach, for the budget or for cold caches; expect up to %.2g%%",
             sample->predicted_width);
-    if (!sample->picked_on || sample->has_interval)
+    if (!sample->ignores_blocks)
         review_bases(sample, diag);
     review_fit(sample, diag);
     review_mixture(sample, TBP_BY_DEVICE, diag);

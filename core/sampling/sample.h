@@ -30,6 +30,7 @@ typedef struct {
     size_t *cluster_of;               /* by launch; TBP_NONE for one that is left out */
     size_t *members;
     const char *picked_on; /* what the method looked at; NULL if it cut the dendrograms */
+    bool ignores_blocks;   /* block counts would not shorten its launches */
 
     bool has_interval;
     double predicted_width; /* half of the 95% interval, in percent */

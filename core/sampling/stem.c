@@ -125,11 +125,11 @@ static double expected_sample(const root *in)
     return 100 * simulated / fmax(all, 1);
 }
 
-/* Bisects for the tightest bound, from the present one up, that the budget pays for. */
+/* Bisects for the tightest bound that the budget pays for. */
 static bool fit_budget(root *in, double budget, tbp_diag *diag)
 {
     enum { STEPS = 14 };
-    double too_tight = in->epsilon, affordable = LOOSEST;
+    double too_tight = TIGHTEST, affordable = LOOSEST;
     for (int step = 0; step < STEPS; step++) {
         in->epsilon = sqrt(too_tight * affordable);
         if (!tbp_progress(diag, "fitting the budget", step, STEPS) || !form_strata(in, diag))
@@ -149,8 +149,6 @@ static bool stratify(root *in, const tbp_settings *settings, tbp_diag *diag)
 {
     bool has_budget = settings->budget > 0;
     in->epsilon = has_budget ? TIGHTEST : EPSILON;
-    if (settings->error > 0)
-        in->epsilon = settings->error / 100;
     return form_strata(in, diag) && (!has_budget || expected_sample(in) <= settings->budget ||
                                      fit_budget(in, settings->budget, diag));
 }

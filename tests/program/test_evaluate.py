@@ -43,6 +43,15 @@ def test_a_score_is_what_plan_and_project_give_over_the_seeds():
         assert abs(row["sample_pct"] - statistics.mean(answer["sample_pct"] for answer in answers)) < 0.001, row
 
 
+def test_the_methods_that_draw_have_intervals_that_mostly_hold():
+    write_workload()
+    rows = {row["method"]: row for row in evaluate("app.csv", "--truth", "same.launches.csv", "--budget", 10, "--seeds", 40)}
+    for method in ("random", "stem"):
+        row = rows[method]
+        assert row["covered_pct"] >= 85 and 2 < row["half_width_pct"] / row["error_pct"] < 3.2, row  # 2.46 in theory
+    assert projected("systematic", 1)["cycles_low"] and projected("sieve", 1)["cycles_low"] is None
+
+
 def test_a_kernel_that_shares_a_cluster_has_no_cycles_of_its_own():
     write_workload()
     assert [kernel["cycles"] for kernel in projected("random", 1)["kernels"]] == [None] * 3

@@ -2,7 +2,21 @@
 
 #include "core/sampling/method.h"
 
-enum { TARGET, METHOD, SETTING, BUDGET, ERROR, WORST, SAMPLE, SLICES, SEEDS, NOTE, COUNT };
+enum {
+    TARGET,
+    METHOD,
+    SETTING,
+    BUDGET,
+    ERROR,
+    WORST,
+    SAMPLE,
+    WIDTH,
+    COVERED,
+    SLICES,
+    SEEDS,
+    NOTE,
+    COUNT
+};
 
 static const column columns[COUNT] = {
     [TARGET] = {"target", "target", AS_TEXT, 0},
@@ -12,9 +26,11 @@ static const column columns[COUNT] = {
     [ERROR] = {"error_pct", "error", AS_PERCENT, 0},
     [WORST] = {"worst_error_pct", "worst", AS_PERCENT, 2},
     [SAMPLE] = {"sample_pct", "sample", AS_PERCENT, 0},
-    [SLICES] = {"slices", "slices", AS_MEASURE, 4},
-    [SEEDS] = {"seeds", "seeds", AS_COUNT, 3},
-    [NOTE] = {"note", NULL, AS_TEXT, 5},
+    [WIDTH] = {"half_width_pct", "error bar", AS_PERCENT, 3},
+    [COVERED] = {"covered_pct", "held", AS_PERCENT, 3},
+    [SLICES] = {"slices", "slices", AS_MEASURE, 5},
+    [SEEDS] = {"seeds", "seeds", AS_COUNT, 4},
+    [NOTE] = {"note", NULL, AS_TEXT, 6},
 };
 
 tbp_score own_score(const analysis *state)
@@ -66,6 +82,8 @@ static cell get(const void *data, size_t index, int place)
         [ERROR] = real_cell(score->error_percent),
         [WORST] = real_cell(score->worst_error_percent),
         [SAMPLE] = real_cell(score->sample_percent),
+        [WIDTH] = real_cell(score->half_width_percent),
+        [COVERED] = real_cell(score->covered_percent),
         [SLICES] = real_cell(round(score->slices)),
         [SEEDS] = count_cell(score->trials ? score->trials : TBP_UNKNOWN),
         [NOTE] = text_cell(score_note(score)),
