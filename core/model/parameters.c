@@ -19,14 +19,10 @@ enum {
 
 #define AUTO NAN
 #define MANY 1e9
-#define REAL(fallback, least, most) fallback, least, most, false, NULL
-#define WHOLE(fallback, least, most) fallback, least, most, true, NULL
-#define WORDS(fallback, ...)                    \
-    fallback, 0, 0, true, (const char *const[]) \
-    {                                           \
-        __VA_ARGS__, NULL                       \
-    }
-#define SWITCH(fallback) fallback, 0, 0, true, switch_words
+#define REAL(fallback, least, most) fallback, least, most, NULL, false
+#define WHOLE(fallback, least, most) fallback, least, most, NULL, true
+#define WORDS(fallback, ...) fallback, 0, 0, (const char *const[]){__VA_ARGS__, NULL}, true
+#define SWITCH(fallback) fallback, 0, 0, switch_words, true
 #define PIPE(pipe, key, name, uses, interval, latency)                                            \
     [TBP_PIPE_UNITS + (pipe)] = {key "_units", WHOLE(4, 0, 1024), uses,                           \
                                  name " pipes of an SM; with 0, FP32's do the work"},             \
@@ -42,8 +38,8 @@ static const char *const switch_words[] = {"no", "yes", NULL};
 static const struct description {
     const char *key;
     double fallback, least, most;
-    bool is_whole;
     const char *const *words;
+    bool is_whole;
     unsigned uses;
     const char *help;
 } descriptions[TBP_PARAMETER_COUNT] = {

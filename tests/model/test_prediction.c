@@ -100,7 +100,8 @@ TEST(the_modern_model_respects_every_bound)
 {
     const char *narrow = "sms=4 schedulers=1 launch_latency=0";
     tbp_prediction busy = predict(profile_of(1006, 4), narrow, TBP_MODERN);
-    require(busy.cycles >= 80 * 4 * 1006 / 4 && busy.cycles < 1.1 * 80 * 4 * 1006 / 4);
+    double issuing = 80 * 4 * 1006 / 4.0;
+    require(busy.cycles >= issuing && busy.cycles < 1.1 * issuing);
     assert_string_equal(busy.limited_by, "issue slots");
     require(busy.ipc <= busy.roof_ipc && busy.mwp > busy.cwp);
 

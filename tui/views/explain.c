@@ -132,18 +132,17 @@ static void assign(browser *app, const char *value)
 static bool editing_event(browser *app, const event *what)
 {
     explain_state *state = &app->work.views.explain;
+    bool has_row = current_list(app)->rows.count;
     double value = state->parameters.values[state->parameter];
     char text[TBP_VALUE_TEXT_MAX];
     if (what->action == ACT_UNDO) {
         reset_parameters(app, false);
         say(app, "All assumptions are as they were at the start");
-    } else if (!current_list(app)->rows.count) {
-        return false;
-    } else if (what->action == ACT_LEFT || what->action == ACT_RIGHT) {
+    } else if (has_row && (what->action == ACT_LEFT || what->action == ACT_RIGHT)) {
         value = tbp_parameter_step(state->parameter, value, what->action == ACT_LEFT ? -1 : 1);
         tbp_parameter_text(state->parameter, value, text);
         assign(app, text);
-    } else if (what->action == ACT_OPEN) {
+    } else if (has_row && what->action == ACT_OPEN) {
         open_prompt(app, tbp_parameter_key(state->parameter), "",
                     (dialog_handlers){.accept = assign});
     } else {
