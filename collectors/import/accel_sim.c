@@ -115,7 +115,8 @@ static bool report_overall(void *listener, const char *stage, uint64_t done, uin
 {
     counted *one = listener;
     (void)stage, (void)total;
-    uint64_t overall = one->all->bytes_done += done - one->bytes_done;
+    uint64_t more = done - one->bytes_done;
+    uint64_t overall = atomic_fetch_add(&one->all->bytes_done, more) + more;
     one->bytes_done = done;
     one->is_cancelled |= !tbp_progress(one->caller, "reading traces", overall, one->all->bytes);
     return !one->is_cancelled;

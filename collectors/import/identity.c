@@ -11,6 +11,8 @@
 
 static const double FINE_TICK_SECONDS = 0.02, COARSE_TICK_SECONDS = 2;
 
+enum { WORTH_WAITING_BYTES = 1 << 20 };
+
 void tbp_identity_add(tbp_identity *identity, const void *data, size_t size)
 {
     identity->hash = lzma_crc64(data, size, identity->hash);
@@ -89,5 +91,6 @@ bool tbp_identity_settle(const tbp_identity *identity)
     double age = seconds_between(identity->changed, now);
     if (!identity->changed.tv_nsec)
         return age > COARSE_TICK_SECONDS;
-    return age > FINE_TICK_SECONDS || usleep((useconds_t)(1e6 * FINE_TICK_SECONDS)) == 0;
+    return age > FINE_TICK_SECONDS || (identity->bytes >= WORTH_WAITING_BYTES &&
+                                       usleep((useconds_t)(1e6 * FINE_TICK_SECONDS)) == 0);
 }

@@ -11,21 +11,15 @@ typedef enum { DULL, LAUNCH, UNTIMED_LAUNCH, RANGE, OLD_OPERATOR, CALL } event_k
 
 static event_kind kind_of(const char *category, size_t size)
 {
-    static const struct {
-        char category[20];
-        event_kind kind;
-    } kinds[] = {
-        {"cuda_runtime", CALL},
-        {"cuda_driver", CALL},
-        {"Runtime", CALL},
-        {"user_annotation", RANGE},
-        {"cuda_profiler_range", UNTIMED_LAUNCH}, /* counter mode makes up every duration */
-    };
     if (size == strlen("kernel") && strncasecmp(category, "kernel", size) == 0)
         return LAUNCH;
-    for (size_t i = 0; i < TBP_COUNT_OF(kinds); i++)
-        if (size == strlen(kinds[i].category) && memcmp(category, kinds[i].category, size) == 0)
-            return kinds[i].kind;
+    if (tbp_is_word(category, size, "cuda_profiler_range")) /* whose durations are made up */
+        return UNTIMED_LAUNCH;
+    if (tbp_is_word(category, size, "cuda_runtime") || tbp_is_word(category, size, "cuda_driver") ||
+        tbp_is_word(category, size, "Runtime"))
+        return CALL;
+    if (tbp_is_word(category, size, "user_annotation"))
+        return RANGE;
     return size && *category == 'O' ? OLD_OPERATOR : DULL;
 }
 

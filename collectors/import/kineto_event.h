@@ -22,16 +22,23 @@ typedef struct {
     const char *arguments, *arguments_end;
 } tbp_event;
 
+/* For a constant word, this comes down to two comparisons. */
+static inline __attribute__((always_inline)) bool tbp_is_word(const char *text, size_t size,
+                                                              const char *word)
+{
+    return size == strlen(word) && memcmp(text, word, strlen(word)) == 0;
+}
+
 /* TBP_EVENT_MEMBER_COUNT for any other key. */
 static inline tbp_event_member tbp_event_member_named(const char *key, size_t size)
 {
-    static const char keys[][5] = {"ph", "cat", "name", "ts", "dur", "tid"};
-    tbp_event_member member = 0;
-#pragma GCC unroll 6
-    for (; member < TBP_EVENT_MEMBER_COUNT; member++)
-        if (size == strlen(keys[member]) && memcmp(key, keys[member], strlen(keys[member])) == 0)
-            break;
-    return member;
+    return tbp_is_word(key, size, "ph")     ? TBP_EVENT_PHASE
+           : tbp_is_word(key, size, "cat")  ? TBP_EVENT_CATEGORY
+           : tbp_is_word(key, size, "name") ? TBP_EVENT_NAME
+           : tbp_is_word(key, size, "ts")   ? TBP_EVENT_START
+           : tbp_is_word(key, size, "dur")  ? TBP_EVENT_DURATION
+           : tbp_is_word(key, size, "tid")  ? TBP_EVENT_THREAD
+                                            : TBP_EVENT_MEMBER_COUNT;
 }
 
 bool tbp_event_category_matters(const char *category, size_t size);

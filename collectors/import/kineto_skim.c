@@ -39,9 +39,8 @@ typedef struct {
 
 typedef struct {
     token members[TBP_EVENT_MEMBER_COUNT];
-    bool has_category, matters;
-    const char *arguments, *arguments_end; /* in the output, once they have been read */
-    const char *arguments_later;           /* in the text, if they came before the category */
+    bool has_category, matters, has_arguments;
+    const char *arguments_later; /* in the text, if they came before the category */
     char *out, *out_end;
 } event_reader;
 
@@ -75,11 +74,6 @@ static inline const char *read_scalar(const char *at, token *text)
     return end;
 }
 
-static inline bool is_word(token text, const char *word)
-{
-    return text.size == strlen(word) && memcmp(text.start, word, strlen(word)) == 0;
-}
-
 static inline bool emit(event_reader *in, token text)
 {
     if (text.size + PADDING > (size_t)(in->out_end - in->out))
@@ -110,20 +104,19 @@ static const char *read_argument(event_reader *in, const char *at)
         return NULL;
     if (starts_scalar(at))
         return (at = read_scalar(at, &text)) && emit(in, key) && emit(in, text) ? at : NULL;
-    bool is_shape = *at == '[' && (is_word(key, "grid") || is_word(key, "block"));
+    bool is_shape = *at == '[' && (tbp_is_word(key.start, key.size, "grid") ||
+                                   tbp_is_word(key.start, key.size, "block"));
     return is_shape ? read_shape(in, at, key) : tbp_json_skip_value(at);
 }
 
 static const char *read_arguments(event_reader *in, const char *at)
 {
-    in->arguments = in->arguments_end = in->out;
     if (*tbp_json_skip_spaces(at + 1) == '}')
         return tbp_json_skip_spaces(at + 1) + 1;
     do {
         if (!(at = read_argument(in, tbp_json_skip_spaces(at + 1))))
             return NULL;
     } while (*(at = tbp_json_skip_spaces(at)) == ',');
-    in->arguments_end = in->out;
     return *at == '}' ? at + 1 : NULL;
 }
 
@@ -134,9 +127,10 @@ static inline const char *read_member(event_reader *in, const char *at)
         return NULL;
     if (in->has_category && !in->matters)
         return tbp_json_skip_value(at);
-    if (*at == '{' && is_word(key, "args")) {
-        if (in->arguments || in->arguments_later)
+    if (*at == '{' && tbp_is_word(key.start, key.size, "args")) {
+        if (in->has_arguments)
             return NULL;
+        in->has_arguments = true;
         return in->matters ? read_arguments(in, at) : tbp_json_skip_value(in->arguments_later = at);
     }
     tbp_event_member member = tbp_event_member_named(key.start, key.size);
@@ -171,8 +165,8 @@ static bool keep_event(tbp_skim *skim, event_reader *in, size_t end)
     const char *strings = (const char *)skim->strings.items;
     tbp_skimmed_event *event = &skim->events.items[skim->events.count];
     event->end = (uint32_t)end;
-    event->arguments = in->arguments ? (uint32_t)(in->arguments - strings) : 0;
-    event->arguments_end = in->arguments ? (uint32_t)(in->arguments_end - strings) : 0;
+    event->arguments = (uint32_t)skim->strings.count; /* nothing else has been put out yet */
+    event->arguments_end = (uint32_t)(in->out - strings);
     for (int member = 0; member < TBP_EVENT_MEMBER_COUNT; member++) {
         event->members[member] = (uint32_t)(in->out - strings);
         if (!emit(in, in->members[member].start ? in->members[member] : (token){"", 0}))

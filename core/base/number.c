@@ -69,7 +69,7 @@ static char take_separator(const char **text)
     static const char *const spacers[] = {" ", "'", "\u00a0", "\u202f", "\u2009", "\u2019"};
     if (**text == '.' || **text == ',')
         return *(*text)++;
-    for (size_t i = 0; i < TBP_COUNT_OF(spacers); i++) {
+    for (size_t i = 0; **text && i < TBP_COUNT_OF(spacers); i++) {
         if (tbp_starts_with(*text, spacers[i])) {
             *text += strlen(spacers[i]);
             return ' ';
