@@ -43,27 +43,36 @@ def packed(bench: Bench) -> Iterator[Line]:
                f"`xz -dc` plus 0.3 of `wc -w`: {seconds(allowed)}", ours.seconds / allowed, 1)
 
 
-def plan_for(bench: Bench, folder: Path) -> Path:
-    return bench.input(f"{folder.name}.json", lambda path: bench.run([TBPOINT, "plan", profile_of(bench, folder), "--method", "tbpoint", "-o", path]))
+def small_gpu(path: Path) -> None:
+    """With two SMs, launches of this size have enough epochs to be cut."""
+    preset = Path(__file__).parents[2] / "core/gpu/presets/rtx2060.ini"
+    path.write_text(preset.read_text().replace("sms = 30", "sms = 2"))
+
+
+def plan_for(bench: Bench, folder: Path, intra: str) -> Path:
+    options = ["--method", "tbpoint", "--inter", "off", "--intra", intra, "--gpu", bench.input("small.ini", small_gpu)]
+    profile = profile_of(bench, folder)
+    return bench.input(f"{folder.name}-{intra}.json", lambda path: bench.run([TBPOINT, "plan", profile, *options, "-o", path]))
 
 
 def profile_of(bench: Bench, folder: Path) -> Path:
     return bench.input(f"{folder.name}.tbp", lambda path: bench.run([TBPOINT, "import", folder, "-o", path]))
 
 
-def exporting(bench: Bench, folder: Path) -> Command:
-    return [TBPOINT, "export", plan_for(bench, folder), "--profile", profile_of(bench, folder), "--to", "accel-sim", "-o", bench.output("jobs")]
+def exporting(bench: Bench, folder: Path, intra: str = "0.2") -> Command:
+    return [TBPOINT, "export", plan_for(bench, folder, intra), "--profile", profile_of(bench, folder), "--to", "accel-sim", "-o", bench.output("jobs")]
 
 
 @row("slicing")
 def slicing(bench: Bench) -> Iterator[Line]:
     folder = packed_program(bench)
     names = (folder / "kernelslist.g").read_text().split()
-    slices = json.loads(plan_for(bench, folder).read_text())["slices"]
-    chosen = sorted({folder / names[one["launch"]] for one in slices})
-    ours, unpacking = bench.race(exporting(bench, folder), [need("xz"), "-dc", *chosen])
-    work = f"exporting {len(slices)} slices, {sum('blocks' in one for one in slices)} of them partial"
-    yield versus(work, ours, "`xz -dc` of their launches", unpacking, 1.5)
+    for intra in ("0.2", "off"):
+        slices = json.loads(plan_for(bench, folder, intra).read_text())["slices"]
+        chosen = sorted({folder / names[one["launch"]] for one in slices})
+        ours, unpacking = bench.race(exporting(bench, folder, intra), [need("xz"), "-dc", *chosen])
+        work = f"exporting {len(slices)} launches, {sum('blocks' in one for one in slices)} of them cut"
+        yield versus(work, ours, "`xz -dc` of them", unpacking, 1.5)
 
 
 @row("trace-growth")

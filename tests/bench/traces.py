@@ -90,7 +90,8 @@ def raw_waves(kernel: Kernel, blocks: int, draw: random.Random) -> Iterator[str]
 def write_trace(path: Path, kernel: Kernel, number: int, megabytes: float, raw: bool = False) -> None:
     draw = random.Random(number)
     block_bytes = WARPS * (len("".join(warp_lines(kernel, draw))) + raw * 11 * kernel.length)
-    blocks = max(1, round(megabytes * 1e6 / block_bytes / WAVE)) * WAVE
+    step = WAVE if raw else 1
+    blocks = max(1, round(megabytes * 1e6 / block_bytes / step)) * step
     text = header(kernel, number, blocks)
     with path.open("w") as file:
         file.write(text.replace(f"({blocks},1,1)", f"({WAVE},{blocks // WAVE},1)", 1) if raw else text)
