@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { NAME_ATTEMPTS = 100 };
+enum { NAME_ATTEMPTS = 100, DRAFT_BUFFER = 64 << 10 };
 
 static bool cannot_write(const char *path, tbp_diag *diag)
 {
@@ -78,6 +78,23 @@ bool tbp_write_file_in(const char *folder, const char *name, tbp_writer *write, 
 {
     char *path = tbp_path_join(folder, name, diag);
     bool ok = path && tbp_make_folders(folder, diag) && tbp_write_file(path, write, content, diag);
+    free(path);
+    return ok;
+}
+
+bool tbp_write_draft_in(const char *folder, const char *name, tbp_writer *write,
+                        const void *content, tbp_diag *diag)
+{
+    char *path = tbp_path_join(folder, name, diag), buffer[DRAFT_BUFFER];
+    FILE *file = path ? fopen(path, "we") : NULL;
+    bool ok = file || (path && cannot_write(path, diag));
+    if (file) {
+        setvbuf(file, buffer, _IOFBF, sizeof buffer);
+        ok = write(file, content, diag) &&
+             ((fflush(file) == 0 && !ferror(file)) || cannot_write(path, diag));
+        if (fclose(file) != 0 && ok)
+            ok = cannot_write(path, diag);
+    }
     free(path);
     return ok;
 }

@@ -175,18 +175,23 @@ static bool check_totals(const exporting *out, size_t index, const char *path,
                     path, index, totals.warp_insts, totals.thread_insts, warps, threads);
 }
 
+static bool check_flaw(const char *path, uint64_t launch, const char *flaw, tbp_diag *diag)
+{
+    return !*flaw ||
+           tbp_fail(diag,
+                    "%s: the simulator would abort on launch %" PRIu64 ": %s. Plan from the "
+                    "traces, which avoids such launches, or exclude its kernel",
+                    path, launch, flaw);
+}
+
 /* Reads a whole trace, to know its totals and that the simulator will get through it. */
 static bool inspect(const char *path, uint64_t launch, tbp_slice_totals *totals, bool *suits,
                     tbp_diag *diag)
 {
     tbp_tally tally = {0};
     tbp_trace *trace = tbp_trace_open(path, diag);
-    bool ok = trace && tbp_trace_tally(trace, &tally, diag) &&
-              (!tally.flaw[0] ||
-               tbp_fail(diag,
-                        "%s: the simulator would abort on launch %" PRIu64 ": %s. Plan from the "
-                        "traces, which avoids such launches, or exclude its kernel",
-                        path, launch, tally.flaw));
+    bool ok = trace && tbp_trace_tally_instructions(trace, &tally, diag) &&
+              check_flaw(path, launch, tally.flaw, diag);
     *totals = (tbp_slice_totals){.blocks = tally.blocks.count};
     for (size_t block = 0; block < tally.blocks.count; block++) {
         totals->thread_insts += tally.blocks.columns[TBP_BLOCK_THREAD_INSTS][block];
@@ -220,16 +225,6 @@ static bool write_slice(FILE *file, const void *content, tbp_diag *diag)
     return tbp_slicer_write(made->slicer, made->stamp, file, diag);
 }
 
-static bool inspect_product(const char *into, const product *made, uint64_t launch, tbp_diag *diag)
-{
-    tbp_slice_totals totals;
-    bool suits;
-    char *path = tbp_path_join(into, made->file, diag);
-    bool ok = path && inspect(path, launch, &totals, &suits, diag);
-    free(path);
-    return ok;
-}
-
 static bool cut(const exporting *out, size_t index, const char *path, const char *into,
                 product *made, tbp_diag *diag)
 {
@@ -240,12 +235,13 @@ static bool cut(const exporting *out, size_t index, const char *path, const char
     tbp_slice_totals totals = tbp_slicer_totals(made->slicer);
     name_product(out, index, totals, ".traceg", made);
     bool ok = check_totals(out, index, path, totals, diag) &&
-              tbp_write_file_in(into, made->file, write_slice, made, diag);
+              check_flaw(path, slice->launch, tbp_slicer_flaw(made->slicer), diag) &&
+              tbp_write_draft_in(into, made->file, write_slice, made, diag);
     tbp_slicer_free(made->slicer);
     if (ok && totals.is_widened)
         tbp_warn(diag, "slice %zu has grown to %" PRIu64 " blocks, to keep block clusters whole",
                  index, totals.blocks);
-    return ok && (!slice->blocks.count || inspect_product(into, made, slice->launch, diag));
+    return ok;
 }
 
 static bool link_or_cut(const exporting *out, size_t index, const char *path, const char *into,
@@ -286,7 +282,7 @@ static bool write_job(const tbp_job *job, const char *into, void *context, tbp_d
         ok = ok && add_line(&list, made.file, diag);
         free(path);
     }
-    ok = ok && tbp_write_file_in(into, "kernelslist.g", tbp_write_bytes, &list, diag);
+    ok = ok && tbp_write_draft_in(into, "kernelslist.g", tbp_write_bytes, &list, diag);
     free(list.items);
     return ok;
 }

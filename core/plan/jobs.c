@@ -158,7 +158,7 @@ static bool write_label(const tbp_plan *plan, const tbp_job *job, const char *fo
 {
     tbp_bytes label = {0};
     bool ok = make_label(plan, job, format, &label, diag) &&
-              tbp_write_file_in(into, LABEL_FILE, tbp_write_bytes, &label, diag);
+              tbp_write_draft_in(into, LABEL_FILE, tbp_write_bytes, &label, diag);
     free(label.items);
     return ok;
 }

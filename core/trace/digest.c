@@ -44,13 +44,42 @@ TBP_INLINE bool skip_numbers(const tbp_marks *marks, size_t *at, size_t count)
                       *at - start <= TBP_MIN(room, tbp_marks_first(others)));
 }
 
+/* Words within one look at the marks, which spares each a wait for the one before. */
+typedef struct {
+    const char *text;
+    uint64_t blanks; /* those not yet passed */
+    size_t at;
+} words;
+
+TBP_INLINE void pass_words(words *in, size_t count)
+{
+    while (--count)
+        in->blanks &= in->blanks - 1;
+    in->at = tbp_marks_first(in->blanks) + 1;
+    in->blanks &= in->blanks - 1;
+}
+
+/* For a word that is known to be digits. Unknown if it is empty or long. */
+TBP_INLINE uint64_t read_number(words *in)
+{
+    const char *digits = in->text + in->at;
+    pass_words(in, 1);
+    size_t count = (size_t)(in->text + in->at - 1 - digits);
+    return count - 1 < 8 ? tbp_decimal_word(digits, count) : TBP_UNKNOWN;
+}
+
 TBP_INLINE bool read_place(const reader *in, size_t *at, tbp_digest_run *run)
 {
     const tbp_trace_header *header = in->order.header;
-    uint64_t x, y, z, warp;
-    if (!tbp_marks_decimal(&in->marks, at, &x) || !tbp_marks_decimal(&in->marks, at, &y) ||
-        !tbp_marks_decimal(&in->marks, at, &z) || !tbp_marks_decimal(&in->marks, at, &warp) ||
-        x >= header->grid[0] || y >= header->grid[1] || z >= header->grid[2])
+    words place = {in->marks.text + *at, tbp_marks_at(&in->marks, TBP_MARK_BLANK, *at), 0};
+    uint64_t others = tbp_marks_at(&in->marks, TBP_MARK_NOT_DIGIT, *at) & ~place.blanks;
+    uint64_t x = read_number(&place);
+    uint64_t y = read_number(&place);
+    uint64_t z = read_number(&place);
+    uint64_t warp = read_number(&place);
+    *at += place.at;
+    if (place.at > tbp_marks_first(others) || x >= header->grid[0] || y >= header->grid[1] ||
+        z >= header->grid[2])
         return false;
     run->block = (uint32_t)(x + header->grid[0] * (y + header->grid[1] * z));
     run->warp = (uint32_t)warp;
@@ -69,21 +98,6 @@ TBP_INLINE bool read_mask(const tbp_marks *marks, size_t *at, uint32_t *mask)
                 ? UINT32_MAX
                 : (uint32_t)tbp_hex_word(digits, MASK_DIGITS);
     return tbp_marks_step(marks, at, MASK_DIGITS);
-}
-
-/* Words within one look at the marks, which spares each a wait for the one before. */
-typedef struct {
-    const char *text;
-    uint64_t blanks; /* those not yet passed */
-    size_t at;
-} words;
-
-TBP_INLINE void pass_words(words *in, size_t count)
-{
-    while (--count)
-        in->blanks &= in->blanks - 1;
-    in->at = tbp_marks_first(in->blanks) + 1;
-    in->blanks &= in->blanks - 1;
 }
 
 TBP_INLINE bool pass_registers(words *in)
@@ -164,7 +178,7 @@ TBP_INLINE bool count_access(const reader *in, size_t at, const line *fields,
     if (!read_addresses(&in->marks, &at, &access) || at > fields->end + 1)
         return false;
     access.space = tbp_space_of(opcode, in->order.header, access.addresses[0]);
-    if (!tbp_reaches_memory(&access))
+    if (!in->order.counts_accesses || !tbp_reaches_memory(&access))
         return true;
     uint32_t sectors = tbp_touches_add(&in->memory->touches, &access, &in->digest->pages);
     counts->mem_insts += sectors > 0;
@@ -184,8 +198,8 @@ TBP_INLINE bool count_notable(const reader *in, size_t at, const line *fields,
     if (opcode->operation == TBP_OP_EXIT)
         counts->exiting_lanes = fields->mask;
     counts->barriers += opcode->operation == TBP_OP_BARRIER && fields->mask;
-    return !in->order.reads_addresses || !fields->mask || !fields->has_width ||
-           !tbp_may_reach_memory(opcode) || count_access(in, at, fields, opcode, counts);
+    return !fields->mask || !fields->has_width || !tbp_may_reach_memory(opcode) ||
+           count_access(in, at, fields, opcode, counts);
 }
 
 /* `at` is past the line's columns. Changes nothing unless it succeeds. */
@@ -285,7 +299,8 @@ bool tbp_digest_text(tbp_digest *digest, const tbp_digest_order *order, tbp_diag
         in.marks.maps[mark] = digest->memory->maps.items + mark * map_size;
     digest->runs.count = digest->pages.count = 0;
     return (order->simd == TBP_SIMD_AVX2 ? read_with_avx2 : read_portably)(&in, diag) &&
-           tbp_touches_flush(&digest->memory->touches, &digest->pages, diag);
+           (!order->counts_accesses ||
+            tbp_touches_flush(&digest->memory->touches, &digest->pages, diag));
 }
 
 void tbp_digest_free(tbp_digest *digest)

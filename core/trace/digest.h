@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     const tbp_trace_header *header;
     tbp_trace_columns columns;
-    bool reads_addresses;
+    bool counts_accesses;
     tbp_simd simd;
 } tbp_digest_order;
 

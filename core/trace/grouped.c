@@ -122,5 +122,18 @@ bool tbp_grouped_take_instructions(tbp_trace *trace, uint64_t count)
     return true;
 }
 
+bool tbp_grouped_pass_blocks(tbp_trace *trace, uint64_t blocks, uint64_t lines, tbp_diag *diag)
+{
+    grouped *in = trace->state;
+    char mark[] = "#BEGIN_TB";
+    tbp_stream_count_lines(trace->stream, 1);
+    if (take_line(trace, (tbp_span){mark, strlen(mark)}, diag) == TBP_READ_FAILED)
+        return false;
+    tbp_stream_count_lines(trace->stream, lines - 1);
+    in->blocks_begun += blocks - 1;
+    in->place = BETWEEN_BLOCKS;
+    return true;
+}
+
 const tbp_layout_reader tbp_grouped_reader = {
     .state_size = sizeof(grouped), .take_line = take_line, .take_end = take_end};

@@ -50,6 +50,9 @@ tbp_read tbp_trace_yield(tbp_trace *trace, tbp_span text, uint64_t columns, tbp_
 /* In place of take_line, for sound instructions. False if the current warp has fewer left. */
 bool tbp_grouped_take_instructions(tbp_trace *trace, uint64_t count);
 
+/* In place of take_line, for whole blocks that nobody wants. A wanted one of the grid follows. */
+bool tbp_grouped_pass_blocks(tbp_trace *trace, uint64_t blocks, uint64_t lines, tbp_diag *diag);
+
 /* Reads a raw line's block, its warp and, if the block is in one, its cluster. */
 bool tbp_raw_scan_place(const char **at, tbp_trace_line *line);
 

@@ -9,6 +9,7 @@ libcore_a_SOURCES += \
 	core/trace/marks.h \
 	core/trace/opcode.c core/trace/opcode.h \
 	core/trace/operands.c core/trace/operands.h \
+	core/trace/pieces.c core/trace/pieces.h \
 	core/trace/raw.c \
 	core/trace/roster.c core/trace/roster.h \
 	core/trace/runs.c core/trace/runs.h \

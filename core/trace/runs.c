@@ -3,17 +3,26 @@
 #include "core/base/parallel.h"
 #include "core/profile/blocks.h"
 #include "core/trace/digest.h"
+#include "core/trace/pieces.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
-/* A piece stays in a core's own cache. Reading and committing keep no more threads busy. */
-enum { PIECE_MIN = 96 << 10, USEFUL_THREADS = 8, ITEMS_A_THREAD = 4 };
+/* Reading and committing keep no more threads busy. */
+enum { USEFUL_THREADS = 8, ITEMS_A_THREAD = 4 };
 
 typedef struct {
     tbp_trace *trace;
     const tbp_run_visitor *visitor;
     tbp_digest_order order;
+    tbp_piece_cutter cutter;
 } scanning;
+
+typedef struct {
+    tbp_passed_blocks passed; /* before it */
+    tbp_digest digest;
+} piece;
 
 static bool count_sectors(tbp_footprint *footprint, const tbp_instruction *access,
                           tbp_run_counts *counts, tbp_diag *diag)
@@ -28,9 +37,12 @@ static bool count_sectors(tbp_footprint *footprint, const tbp_instruction *acces
     return true;
 }
 
+/* The shape of block clusters shows only in all their blocks together, so those are all visited. */
 static bool is_wanted(const scanning *in)
 {
-    return !in->visitor->wants || in->visitor->wants(in->visitor->context, &in->trace->line.block);
+    const tbp_trace_block *block = &in->trace->line.block;
+    return !in->visitor->wants || block->in_cluster ||
+           in->visitor->wants(in->visitor->context, block->number);
 }
 
 static bool visit(const scanning *in, const tbp_run_counts *counts, tbp_diag *diag)
@@ -69,32 +81,15 @@ static bool visit_lines(const scanning *in, uint64_t most, tbp_diag *diag)
     return read != TBP_READ_FAILED;
 }
 
-/* Ends before a line that is too long or has no newline, which is the line reader's business. */
 static tbp_read take_piece(void *context, void *item, tbp_diag *diag)
 {
-    tbp_stream *stream = ((scanning *)context)->trace->stream;
-    tbp_digest *piece = item;
-    tbp_span ahead;
-    const char *last = NULL;
-    for (size_t wanted = PIECE_MIN; !last; wanted *= 2) {
-        if (!tbp_stream_progress(stream, diag) || !tbp_stream_peek(stream, wanted, &ahead, diag))
-            return TBP_READ_FAILED;
-        last = memrchr(ahead.data, '\n', TBP_MIN(ahead.size, 2 * wanted));
-        if (!last && (ahead.size < wanted || 4 * wanted > TBP_LINE_MAX))
-            return TBP_READ_END;
-    }
-    size_t size = (size_t)(last + 1 - ahead.data);
-    piece->text.count = 0;
-    if (!TBP_RESERVE(&piece->text, size + PIECE_MIN / 8, diag) ||
-        !tbp_bytes_append(&piece->text, ahead.data, size, diag))
-        return TBP_READ_FAILED;
-    tbp_stream_skip(stream, size);
-    return TBP_READ_OK;
+    piece *next = item;
+    return tbp_cut_piece(&((scanning *)context)->cutter, &next->passed, &next->digest.text, diag);
 }
 
 static bool digest_piece(void *context, void *item, tbp_diag *diag)
 {
-    return tbp_digest_text(item, &((const scanning *)context)->order, diag);
+    return tbp_digest_text(&((piece *)item)->digest, &((const scanning *)context)->order, diag);
 }
 
 /* Whole lines, up to the newline at `end`. */
@@ -120,15 +115,18 @@ static bool place_run(const scanning *in, const tbp_digest_run *run, const char 
         return tbp_grouped_take_instructions(trace, run->counts.warp_insts);
     trace->line.block.number = run->block;
     trace->line.warp = run->warp;
-    return !in->visitor->wants || tbp_raw_scan_place(&line, &trace->line);
+    return !in->visitor->wants || !is_wanted(in) || tbp_raw_scan_place(&line, &trace->line);
 }
 
 static bool commit_piece(void *context, void *item, tbp_diag *diag)
 {
     const scanning *in = context;
-    const tbp_digest *piece = item;
-    char *text = (char *)piece->text.items, *line = text;
-    for (const tbp_digest_run *run = piece->runs.items; run < TBP_END(&piece->runs); run++) {
+    const tbp_digest *digest = &((piece *)item)->digest;
+    tbp_passed_blocks passed = ((piece *)item)->passed;
+    char *text = (char *)digest->text.items, *line = text;
+    if (passed.blocks && !tbp_grouped_pass_blocks(in->trace, passed.blocks, passed.lines, diag))
+        return false;
+    for (const tbp_digest_run *run = digest->runs.items; run < TBP_END(&digest->runs); run++) {
         if (run->counts.warp_insts && place_run(in, run, line)) {
             tbp_stream_count_lines(in->trace->stream, run->counts.warp_insts);
             in->trace->line.text = (tbp_span){text + run->start, run->end - run->start};
@@ -140,22 +138,25 @@ static bool commit_piece(void *context, void *item, tbp_diag *diag)
         line = text + run->end + 1;
     }
     return !in->visitor->footprint ||
-           tbp_footprint_add_pages(in->visitor->footprint, &piece->pages, diag);
+           tbp_footprint_add_pages(in->visitor->footprint, &digest->pages, diag);
 }
 
 static void release_piece(void *item)
 {
-    tbp_digest_free(item);
+    tbp_digest_free(&((piece *)item)->digest);
 }
 
 static bool visit_pieces(scanning *in, tbp_diag *diag)
 {
-    static const tbp_pipeline steps = {sizeof(tbp_digest), take_piece,    digest_piece,
-                                       commit_piece,       release_piece, ITEMS_A_THREAD,
-                                       USEFUL_THREADS};
+    static const tbp_pipeline steps = {sizeof(piece), take_piece,     digest_piece,  commit_piece,
+                                       release_piece, ITEMS_A_THREAD, USEFUL_THREADS};
     const tbp_trace *trace = in->trace;
     in->order = (tbp_digest_order){&trace->header, trace->columns, in->visitor->footprint != NULL,
                                    trace->simd};
+    bool may_pass = trace->header.layout == TBP_TRACE_GROUPED && !trace->line.block.in_cluster;
+    in->cutter =
+        (tbp_piece_cutter){trace->stream, may_pass ? in->visitor->wants : NULL,
+                           in->visitor->context, .next_block = trace->line.block.number + 1};
     return tbp_pipeline_run(&steps, in, diag);
 }
 
@@ -170,6 +171,12 @@ bool tbp_trace_visit_runs(tbp_trace *trace, const tbp_run_visitor *visitor, tbp_
     /* The first instruction shows which columns there are. */
     return visit_lines(&in, 1, diag) && visit_pieces(&in, diag) &&
            visit_lines(&in, UINT64_MAX, diag);
+}
+
+void tbp_note_flaw(char flaw[TBP_FLAW_MAX], uint64_t block, uint64_t warp, const char *what)
+{
+    if (!flaw[0])
+        snprintf(flaw, TBP_FLAW_MAX, "warp %" PRIu64 " of block %" PRIu64 " %s", warp, block, what);
 }
 
 void tbp_trace_scan_with(tbp_trace *trace, tbp_simd simd)

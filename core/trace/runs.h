@@ -24,14 +24,24 @@ typedef struct {
 
 typedef struct {
     bool (*visit)(void *context, tbp_trace_run run, tbp_diag *diag);
-    /* If NULL, every block is visited, but of a raw trace's blocks only the number is valid. */
-    bool (*wants)(void *context, const tbp_trace_block *block);
+    /*
+     * Asked from several threads. The lines of other blocks may go unread. If NULL, every block is
+     * visited, but of a raw trace's blocks only the number is valid.
+     */
+    bool (*wants)(const void *context, uint64_t block);
     void *context;
-    tbp_footprint *footprint; /* if NULL, accesses are not counted */
+    tbp_footprint *footprint; /* if NULL, accesses are checked but not counted */
 } tbp_run_visitor;
 
 /* Reads an unread trace to its end. A failure names the same line as tbp_trace_next would. */
 bool tbp_trace_visit_runs(tbp_trace *trace, const tbp_run_visitor *visitor, tbp_diag *diag);
+
+enum { TBP_FLAW_MAX = 160 };
+
+#define TBP_ACTIVE_AFTER_EXIT "has a lane that is active after its EXIT"
+
+/* Keeps the first reason why the simulator would abort. */
+void tbp_note_flaw(char flaw[TBP_FLAW_MAX], uint64_t block, uint64_t warp, const char *what);
 
 /* For comparing the scanners. A trace starts with the best that the processor has. */
 void tbp_trace_scan_with(tbp_trace *trace, tbp_simd simd);

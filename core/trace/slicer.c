@@ -25,7 +25,8 @@ struct tbp_slicer {
     tbp_sorter *sorter;
     TBP_VECTOR(stretch) chosen;         /* in the launch's order */
     TBP_VECTOR(tbp_trace_block) blocks; /* by place, as far as they have turned up */
-    uint64_t place;                     /* of the block last asked about */
+    TBP_VECTOR(uint32_t) exited_lanes;  /* of their warps */
+    char flaw[TBP_FLAW_MAX];
     tbp_slice_totals totals;
     bool has_clusters;
     uint64_t cluster_shape[3];
@@ -69,26 +70,6 @@ static uint64_t place_of(const tbp_slicer *slicer, uint64_t block)
     return tbp_range_holds(at->blocks, block) ? at->place + block - at->blocks.first : TBP_UNKNOWN;
 }
 
-static bool set_aside(void *context, tbp_trace_run run, tbp_diag *diag)
-{
-    tbp_slicer *slicer = context;
-    const tbp_trace_header *header = &slicer->trace->header;
-    const tbp_trace_line *lines = run.lines;
-    char prefix[PREFIX_MAX];
-    prefix[0] = '\0';
-    slicer->totals.thread_insts += run.counts->thread_insts;
-    slicer->totals.warp_insts += run.counts->warp_insts;
-    while (slicer->blocks.count <= slicer->place)
-        if (!TBP_PUSH(&slicer->blocks, (tbp_trace_block){0}, diag))
-            return false;
-    slicer->blocks.items[slicer->place] = lines->block;
-    if (tbp_grouped_columns(header))
-        snprintf(prefix, sizeof prefix, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " ",
-                 PARTS(lines->block.id), lines->warp);
-    return tbp_sorter_add(slicer->sorter, slicer->place * header->warps_per_block + lines->warp,
-                          prefix, lines->text, TBP_MAX(run.counts->warp_insts, 1), diag);
-}
-
 static void observe_cluster(tbp_slicer *slicer, const tbp_trace_block *block)
 {
     slicer->has_clusters = true;
@@ -98,12 +79,49 @@ static void observe_cluster(tbp_slicer *slicer, const tbp_trace_block *block)
                 TBP_MAX(slicer->cluster_shape[axis], block->id_in_cluster[axis] + 1);
 }
 
-static bool is_chosen(void *context, const tbp_trace_block *block)
+static bool is_chosen(const void *context, uint64_t block)
+{
+    return tbp_known(place_of(context, block));
+}
+
+static bool reach_place(tbp_slicer *slicer, uint64_t place, tbp_diag *diag)
+{
+    while (slicer->blocks.count <= place)
+        if (!TBP_PUSH(&slicer->blocks, (tbp_trace_block){0}, diag))
+            return false;
+    while (slicer->exited_lanes.count <
+           slicer->blocks.count * slicer->trace->header.warps_per_block)
+        if (!TBP_PUSH(&slicer->exited_lanes, 0, diag))
+            return false;
+    return true;
+}
+
+static bool set_aside(void *context, tbp_trace_run run, tbp_diag *diag)
 {
     tbp_slicer *slicer = context;
-    if (block->in_cluster)
-        observe_cluster(slicer, block);
-    return tbp_known(slicer->place = place_of(slicer, block->number));
+    const tbp_trace_header *header = &slicer->trace->header;
+    const tbp_trace_line *lines = run.lines;
+    uint64_t place = place_of(slicer, lines->block.number);
+    if (lines->block.in_cluster)
+        observe_cluster(slicer, &lines->block);
+    if (!tbp_known(place))
+        return true;
+    if (!reach_place(slicer, place, diag))
+        return false;
+    uint64_t warp = place * header->warps_per_block + lines->warp;
+    slicer->blocks.items[place] = lines->block;
+    slicer->totals.thread_insts += run.counts->thread_insts;
+    slicer->totals.warp_insts += run.counts->warp_insts;
+    if (run.counts->active_lanes & slicer->exited_lanes.items[warp])
+        tbp_note_flaw(slicer->flaw, lines->block.number, lines->warp, TBP_ACTIVE_AFTER_EXIT);
+    slicer->exited_lanes.items[warp] |= run.counts->exiting_lanes;
+
+    char prefix[PREFIX_MAX] = "";
+    if (tbp_grouped_columns(header))
+        snprintf(prefix, sizeof prefix, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " ",
+                 PARTS(lines->block.id), lines->warp);
+    return tbp_sorter_add(slicer->sorter, warp, prefix, lines->text,
+                          TBP_MAX(run.counts->warp_insts, 1), diag);
 }
 
 static bool gather(tbp_slicer *slicer, const tbp_cut_order *order, tbp_diag *diag)
@@ -170,7 +188,7 @@ static void release_pass(tbp_slicer *slicer)
     tbp_sorter_free(slicer->sorter);
     slicer->trace = NULL;
     slicer->sorter = NULL;
-    slicer->blocks.count = 0;
+    slicer->blocks.count = slicer->exited_lanes.count = 0;
 }
 
 /* No header gives the clusters' shape, so a slice that splits one takes a second pass. */
@@ -215,12 +233,18 @@ void tbp_slicer_free(tbp_slicer *slicer)
     release_pass(slicer);
     free(slicer->chosen.items);
     free(slicer->blocks.items);
+    free(slicer->exited_lanes.items);
     free(slicer);
 }
 
 tbp_slice_totals tbp_slicer_totals(const tbp_slicer *slicer)
 {
     return slicer->totals;
+}
+
+const char *tbp_slicer_flaw(const tbp_slicer *slicer)
+{
+    return slicer->flaw;
 }
 
 /* The simulator needs exactly one comment, after the keys. */

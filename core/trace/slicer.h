@@ -33,6 +33,9 @@ void tbp_slicer_free(tbp_slicer *slicer);
 
 tbp_slice_totals tbp_slicer_totals(const tbp_slicer *slicer);
 
+/* Why the simulator would abort on the slice; empty if it would not. */
+const char *tbp_slicer_flaw(const tbp_slicer *slicer);
+
 /* Once only. The caller checks the file's error state. */
 bool tbp_slicer_write(tbp_slicer *slicer, const char *stamp, FILE *file, tbp_diag *diag);
 

@@ -1,7 +1,6 @@
 #include "core/trace/tally.h"
 
 #include "core/trace/roster.h"
-#include "core/trace/runs.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,13 +19,6 @@ static bool is_raw(const counter *in)
     return in->header->layout == TBP_TRACE_RAW;
 }
 
-static void note_flaw(counter *in, uint64_t block, uint64_t warp, const char *what)
-{
-    if (!in->tally->flaw[0])
-        snprintf(in->tally->flaw, TBP_FLAW_MAX, "warp %" PRIu64 " of block %" PRIu64 " %s", warp,
-                 block, what);
-}
-
 /* For a block that gets no more lines, and may have had none. */
 static bool close_block(counter *in, uint64_t number, tbp_diag *diag)
 {
@@ -36,7 +28,7 @@ static bool close_block(counter *in, uint64_t number, tbp_diag *diag)
     for (uint64_t warp = 0; warp < (block ? in->header->warps_per_block : 1); warp++) {
         tbp_warp_state state = block ? block->warps[warp] : (tbp_warp_state){0};
         if (!state.has_lines)
-            note_flaw(in, number, warp, "has no instructions");
+            tbp_note_flaw(in->tally->flaw, number, warp, "has no instructions");
         /* Only this shows that a raw trace ends early: it has no counts and no end mark. */
         in->tally->is_incomplete |= is_raw(in) ? !state.exited_lanes : !state.has_lines;
     }
@@ -78,7 +70,7 @@ static bool count_run(void *context, tbp_trace_run run, tbp_diag *diag)
 
     block->warps[warp].has_lines = true;
     if (counts->active_lanes & block->warps[warp].exited_lanes)
-        note_flaw(in, number, warp, "has a lane that is active after its EXIT");
+        tbp_note_flaw(in->tally->flaw, number, warp, TBP_ACTIVE_AFTER_EXIT);
     if (counts->exiting_lanes)
         exit_lanes(in, block, warp, counts->exiting_lanes);
     block->counts[TBP_BLOCK_WARP_INSTS] += counts->warp_insts;
@@ -139,11 +131,12 @@ static bool finish(counter *in, const char *name, tbp_diag *diag)
     return true;
 }
 
-bool tbp_trace_tally(tbp_trace *trace, tbp_tally *tally, tbp_diag *diag)
+static bool count_trace(tbp_trace *trace, bool with_accesses, tbp_tally *tally, tbp_diag *diag)
 {
     const tbp_trace_header *header = tbp_trace_header_of(trace);
     counter in = {.header = header, .tally = tally, .roster = {.header = header}};
-    tbp_run_visitor visitor = {.visit = count_run, .context = &in, .footprint = &in.footprint};
+    tbp_run_visitor visitor = {
+        .visit = count_run, .context = &in, .footprint = with_accesses ? &in.footprint : NULL};
     *tally = (tbp_tally){0};
     bool ok =
         tbp_trace_visit_runs(trace, &visitor, diag) && finish(&in, tbp_trace_name(trace), diag);
@@ -151,4 +144,14 @@ bool tbp_trace_tally(tbp_trace *trace, tbp_tally *tally, tbp_diag *diag)
     tbp_roster_free(&in.roster);
     free(in.homes.items);
     return ok;
+}
+
+bool tbp_trace_tally(tbp_trace *trace, tbp_tally *tally, tbp_diag *diag)
+{
+    return count_trace(trace, true, tally, diag);
+}
+
+bool tbp_trace_tally_instructions(tbp_trace *trace, tbp_tally *tally, tbp_diag *diag)
+{
+    return count_trace(trace, false, tally, diag);
 }

@@ -3,9 +3,7 @@
 #define TBP_TRACE_TALLY_H
 
 #include "core/profile/blocks.h"
-#include "core/trace/trace.h"
-
-enum { TBP_FLAW_MAX = 160 };
+#include "core/trace/runs.h"
 
 typedef struct {
     tbp_blocks blocks;
@@ -17,5 +15,7 @@ typedef struct {
 
 /* Reads the trace to its end. Release tally->blocks with tbp_blocks_free. */
 bool tbp_trace_tally(tbp_trace *trace, tbp_tally *tally, tbp_diag *diag);
+/* Faster: addresses are checked, but no access is counted. */
+bool tbp_trace_tally_instructions(tbp_trace *trace, tbp_tally *tally, tbp_diag *diag);
 
 #endif

@@ -1,6 +1,6 @@
 /* Every scanner, on any number of threads, says of a trace what the line reader says. */
 #include "collectors/import/import.h"
-#include "core/trace/runs.h"
+#include "core/trace/slicer.h"
 #include "core/trace/tally.h"
 #include "tests/support/support.h"
 
@@ -213,6 +213,41 @@ TEST(a_program_is_the_same_on_any_number_of_threads)
     }
 }
 
+static const char *slice_of(const char *path, const tbp_range *blocks, size_t count)
+{
+    tbp_slicer *slicer = tbp_slicer_new(path, &(tbp_cut_order){blocks, count, ".", 0}, &diag);
+    if (!slicer)
+        return text_of("error: %s", diag.error);
+    FILE *file = fopen("slice", "w");
+    require(file);
+    assert_ok(tbp_slicer_write(slicer, "stamp", file, &diag));
+    fclose(file);
+    const char *text = text_of("%s\n%s", tbp_slicer_flaw(slicer), read_text("slice", NULL));
+    tbp_slicer_free(slicer);
+    return text;
+}
+
+TEST(a_slice_is_its_blocks_whatever_is_passed_over)
+{
+    const tbp_range blocks[] = {{40, 41}, {2, 2}};
+    tbp_span text = make_trace(forms[0], 50, 70, &(uint64_t){4});
+    const char *chosen = strstr(text.data, "thread block = 41,");
+    diag.threads = 3;
+    const char *slice = slice_of(write_bytes("t", text.data, text.size - 1), blocks, 2);
+    assert_contains(slice, "-grid dim = (3,1,1)");
+    const char *first = strstr(chosen, "insts ="), *next = strstr(first, "\n\nwarp");
+    assert_contains(slice,
+                    text_of("thread block = 41,0,0\n\nwarp = 0\n%.*s", (int)(next - first), first));
+
+    strstr(strstr(text.data, "thread block = 20,"), " MOV ")[5] = '?';
+    assert_string_equal(slice_of(write_bytes("t", text.data, text.size), blocks, 2), slice);
+    strstr(strstr(text.data, "thread block = 20,"), " MOV ?")[5] = '0';
+    strstr(chosen, " MOV ")[5] = '?';
+    write_bytes("t", text.data, text.size);
+    assert_string_equal(slice_of("t", blocks, 2), outcome("t", LINE_BY_LINE, 1));
+    free(text.data);
+}
+
 TEST(a_footprint_does_not_depend_on_order_even_at_its_limit)
 {
     enum { EXACT_PAGES = 1 << 18 };
@@ -232,6 +267,7 @@ TEST(a_lane_that_is_active_after_its_whole_block_has_exited_is_a_flaw)
                         "0 0 0 0 0020 00000001 0 NOP 0 0\n"));
     assert_int_equal(tbp_total(profile, TBP_WARP_INSTS), 3);
     assert_contains(tbp_text(profile, 0, TBP_REMARK), "active after its EXIT");
+    assert_contains(slice_of("t", NULL, 0), "warp 0 of block 0 has a lane that is active");
 }
 
 RUN_TESTS(CASE(vectors_find_what_a_loop_finds),
@@ -239,5 +275,6 @@ RUN_TESTS(CASE(vectors_find_what_a_loop_finds),
           CASE(damaged_lines_mean_the_same_to_every_scanner),
           CASE(public_traces_are_the_same_to_every_scanner),
           CASE(a_program_is_the_same_on_any_number_of_threads),
+          CASE(a_slice_is_its_blocks_whatever_is_passed_over),
           CASE(a_footprint_does_not_depend_on_order_even_at_its_limit),
           CASE(a_lane_that_is_active_after_its_whole_block_has_exited_is_a_flaw))
