@@ -173,9 +173,12 @@ libtui_a_SOURCES += \
 	tui/browser/space.c tui/browser/space.h \
 	tui/commands/carve.c \
 	tui/commands/explore.c \
+	tui/commands/running.c tui/commands/running.h \
+	tui/commands/sweep.c \
 	tui/space_document.c tui/space_document.h \
 	tui/tables/carving.c \
 	tui/tables/configurations.c tui/tables/configurations.h \
 	tui/tables/exploration.c tui/tables/exploration.h \
+	tui/tables/sweep.c tui/tables/sweep.h \
 	tui/views/space.c \
 	tui/views/space_plots.c

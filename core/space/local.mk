@@ -1,5 +1,6 @@
 libcore_a_SOURCES += \
 	core/space/boosting.c \
+	core/space/campaign.c core/space/campaign.h \
 	core/space/carving.c core/space/carving.h \
 	core/space/effects.c \
 	core/space/exploration.c core/space/exploration.h \
@@ -14,6 +15,9 @@ libcore_a_SOURCES += \
 	core/space/stargazer.c core/space/stargazer.h \
 	core/space/static_cost.c \
 	core/space/suggestions.c \
+	core/space/sweep.c core/space/sweep.h \
+	core/space/sweep_model.c core/space/sweep_model.h \
+	core/space/sweep_plans.c core/space/sweep_plans.h \
 	core/space/table.c core/space/table.h \
 	core/space/table_csv.c \
 	core/space/table_tuner.c \

@@ -11,6 +11,7 @@
 #include "core/sampling/settings_file.h"
 #include "core/space/carving.h"
 #include "core/space/exploration.h"
+#include "core/space/sweep.h"
 #include "core/space/variant.h"
 
 #include <gsl/gsl_errno.h>
@@ -229,9 +230,28 @@ static bool run_variant(const unsigned char *data, size_t size, tbp_diag *diag)
     return tbp_variant_cost(&(tbp_variant){path, path, "", "8"}, &cost, diag);
 }
 
+static bool run_sweep(const unsigned char *data, size_t size, tbp_diag *diag)
+{
+    tbp_sweep sweep = {0};
+    tbp_stream *stream = as_stream(data, size, diag);
+    bool ok = stream && tbp_sweep_read(&sweep, stream, diag) && tbp_sweep_draw(&sweep, 20, 1, diag);
+    tbp_sweep_free(&sweep);
+    tbp_stream_close(stream);
+    return ok;
+}
+
 const fuzz_target fuzz_targets[] = {
-    {"profile", run_profile},   {"trace", run_import},    {"table", run_table},
-    {"profiler", run_import},   {"log", run_log},         {"plan", run_plan},
-    {"settings", run_settings}, {"fatbin", run_fatbin},   {"ptx", run_ptx},
-    {"space", run_space},       {"variant", run_variant}, {0},
+    {"profile", run_profile},
+    {"trace", run_import},
+    {"table", run_table},
+    {"profiler", run_import},
+    {"log", run_log},
+    {"plan", run_plan},
+    {"settings", run_settings},
+    {"fatbin", run_fatbin},
+    {"ptx", run_ptx},
+    {"space", run_space},
+    {"variant", run_variant},
+    {"sweep", run_sweep},
+    {0},
 };

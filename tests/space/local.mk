@@ -6,7 +6,7 @@ TESTS += $(space_tests)
 endif
 
 if HAVE_PYTHON
-TESTS += tests/program/test_spaces.py
+TESTS += tests/program/test_spaces.py tests/program/test_sweep.py
 endif
 
 check-spaces: tbpoint$(EXEEXT)
@@ -14,4 +14,4 @@ check-spaces: tbpoint$(EXEEXT)
 
 .PHONY: check-spaces
 
-EXTRA_DIST += tests/program/test_spaces.py tests/space/measure.py
+EXTRA_DIST += tests/program/test_spaces.py tests/program/test_sweep.py tests/space/measure.py

@@ -197,17 +197,10 @@ void ask_to_export(browser *app)
         add_item(app, 0, (*exporter)->name, (*exporter)->summary, (*exporter)->name);
 }
 
-static bool print_rows(FILE *file, const void *rows, tbp_diag *diag)
-{
-    (void)diag;
-    print_table_csv(file, rows);
-    return true;
-}
-
 static bool save_table(void *data, tbp_diag *diag)
 {
     const export *task = data;
-    return tbp_write_file(task->path, print_rows, &task->rows, diag);
+    return tbp_write_file(task->path, write_table_csv, &task->rows, diag);
 }
 
 static void write_table(browser *app, const char *path)

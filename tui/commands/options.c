@@ -130,6 +130,8 @@ static const struct {
     [OPT_ANY_GPU] = {"any-gpu", 0, NULL, NULL, "accept another GPU than the plan's"},
     [OPT_VERSUS] = {"versus", 0, "RESULTS", NULL, "a second configuration's, for the speed-up"},
     [OPT_REFINE] = {"refine", 0, "NEXT", NULL, "write a plan that looks longer where in doubt"},
+    [OPT_DRAW] = {"draw", 0, "N", is_positive, "so many configurations, at random (all)"},
+    [OPT_MODEL] = {"model", 0, NULL, NULL, "use the analytical model, not a simulator"},
     [OPT_RESPONSE] = {"response", 0, "COLUMN", NULL, "what was measured; may be repeated"},
     [OPT_PARAMETERS] = {"parameters", 0, "A,B", NULL, "what was set (the columns before that)"},
     [OPT_MAXIMIZE] = {"maximize", 0, NULL, NULL, "a higher response is better"},

@@ -46,6 +46,8 @@ typedef enum {
     OPT_ANY_GPU,
     OPT_VERSUS,
     OPT_REFINE,
+    OPT_DRAW,
+    OPT_MODEL,
     OPT_RESPONSE,
     OPT_PARAMETERS,
     OPT_MAXIMIZE,

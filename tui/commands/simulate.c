@@ -1,32 +1,12 @@
-#include "core/base/number.h"
 #include "core/base/path.h"
-#include "core/plan/process.h"
 #include "tui/commands/console.h"
 #include "tui/commands/planned.h"
+#include "tui/commands/running.h"
 #include "tui/tables/jobs.h"
 
 #include <inttypes.h>
-#include <signal.h>
-#include <time.h>
 
-enum { POLL_NS = 20000000, PROGRESS_STEPS = 1000 };
-
-static volatile sig_atomic_t caught_signal;
-
-static void remember(int number)
-{
-    caught_signal = number;
-}
-
-/* A signal that is ignored, as under nohup, stays ignored. */
-static void catch_signals(void)
-{
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
-    for (size_t i = 0; i < TBP_COUNT_OF(numbers); i++)
-        if (signal(numbers[i], remember) == SIG_IGN)
-            signal(numbers[i], SIG_IGN);
-    signal(SIGCHLD, SIG_DFL);
-}
+enum { PROGRESS_STEPS = 1000 };
 
 static void report_ends(const tbp_runner *runner, bool *is_reported)
 {
@@ -52,15 +32,15 @@ static bool wait_for_jobs(tbp_runner *runner, tbp_diag *diag)
     for (size_t i = 0; ok && i < count; i++)
         is_reported[i] = tbp_runner_job(runner, i)->state >= TBP_JOB_DONE;
     catch_signals();
-    while (ok && !caught_signal && tbp_runner_is_busy(runner)) {
+    while (ok && !caught_signal() && tbp_runner_is_busy(runner)) {
         ok = tbp_runner_poll(runner, diag) &&
              tbp_progress(diag, "simulating",
                           (uint64_t)(PROGRESS_STEPS * tbp_runner_progress(runner)), PROGRESS_STEPS);
         report_ends(runner, is_reported);
-        nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
+        pause_between_polls();
     }
     free(is_reported);
-    return ok && !caught_signal;
+    return ok && !caught_signal();
 }
 
 static bool conclude(const tbp_runner *runner, tbp_diag *diag)
@@ -76,14 +56,8 @@ static bool conclude(const tbp_runner *runner, tbp_diag *diag)
 static bool start(const invocation *call, const tbp_plan *plan, tbp_runner *runner, tbp_diag *diag)
 {
     tbp_words sbatch = {0};
-    uint64_t most_at_once = 0;
-    bool ok = !option_value(call, OPT_JOBS) ||
-              tbp_parse_count(option_value(call, OPT_JOBS), &most_at_once);
-    for (size_t i = 0; ok && i < call->options.count; i++)
-        if (call->options.items[i].id == OPT_SBATCH)
-            ok = tbp_words_split(&sbatch, call->options.items[i].value, diag);
-    tbp_run_order order = {call->program, most_at_once, option_value(call, OPT_SLURM) != NULL,
-                           sbatch.items};
+    tbp_run_order order;
+    bool ok = order_as_asked(call, &order, &sbatch, diag);
     repeat_plan_warnings(plan, diag);
     ok = ok && tbp_runner_check(runner, &order, diag) &&
          (tbp_runner_is_exported(runner) ||
@@ -110,7 +84,7 @@ static bool simulate(const invocation *call, const tbp_plan *plan, tbp_runner *r
         return true;
     if (wait_for_jobs(runner, diag))
         return conclude(runner, diag);
-    if (on_slurm && caught_signal == SIGINT && !tbp_runner_cancel(runner, diag))
+    if (on_slurm && caught_signal() == SIGINT && !tbp_runner_cancel(runner, diag))
         console_say("%s", diag->error);
     return false;
 }
@@ -148,11 +122,7 @@ static int run(const invocation *call, tbp_diag *diag)
               (only_looks ? show_status(call, runner, diag) : simulate(call, plan, runner, diag));
     tbp_runner_close(runner);
     tbp_plan_free(plan);
-    if (caught_signal) {
-        console_say("stopped; the same command runs the jobs that are not done");
-        signal(caught_signal, SIG_DFL);
-        raise(caught_signal);
-    }
+    die_if_stopped();
     return exit_status(ok);
 }
 
@@ -162,10 +132,7 @@ const command simulate_command = {
     .summary = "run a plan's jobs on Accel-Sim, here or on Slurm",
     .example = "simulate plan.json -o run -j 8 -- accel-sim.out -config gpgpusim.config -config "
                "trace.config",
-    .options = OPTION(OPT_OUTPUT) | OPTION(OPT_JOBS) | OPTION(OPT_SLURM) | OPTION(OPT_SBATCH) |
-               OPTION(OPT_WAIT) | OPTION(OPT_STATUS) | OPTION(OPT_CANCEL) | OPTION(OPT_ANY_GPU) |
-               OPTION(OPT_TRACES) | OPTION(OPT_PROFILE) | OPTION(OPT_PARTIAL) |
-               OPTION(OPT_THREADS) | FORMAT_OPTIONS,
+    .options = RUNNING_OPTIONS | OPTION(OPT_ANY_GPU),
     .needed = OPTION(OPT_OUTPUT),
     .least_arguments = 1,
     .most_arguments = 1,

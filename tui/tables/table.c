@@ -183,6 +183,13 @@ void print_table_csv(FILE *file, const table *source)
     }
 }
 
+bool write_table_csv(FILE *file, const void *source, tbp_diag *diag)
+{
+    (void)diag;
+    print_table_csv(file, source);
+    return true;
+}
+
 static json_t *cell_json(cell value, column_style style)
 {
     if (is_text_style(style))

@@ -91,6 +91,8 @@ bool column_has_values(const table *source, int index);
 
 void print_table_text(FILE *file, const table *source);
 void print_table_csv(FILE *file, const table *source);
+/* The same as a tbp_writer, whose content is a table. */
+bool write_table_csv(FILE *file, const void *source, tbp_diag *diag);
 json_t *table_json(const table *source);
 
 /* One row, as lines of "title  value" or as an object. */

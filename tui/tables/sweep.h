@@ -1,0 +1,18 @@
+/* A sweep's configurations and results, in the order of columns that explore expects. */
+#ifndef TUI_TABLES_SWEEP_H
+#define TUI_TABLES_SWEEP_H
+
+#include "core/space/sweep.h"
+#include "tui/tables/table.h"
+
+enum { SWEEP_RESULT_COLUMNS = 7 };
+
+typedef struct {
+    column columns[TBP_SWEPT_MAX + SWEEP_RESULT_COLUMNS];
+    table_kind kind;
+} sweep_layout;
+
+/* The layout is filled in, and must outlive the table. */
+table sweep_table(const tbp_sweep *sweep, sweep_layout *layout);
+
+#endif
