@@ -4,18 +4,20 @@
 
 #include <gsl/gsl_randist.h>
 
-enum { TREE_COUNT = 300, MOST_ROWS_PER_TREE = 1000, DEPTH = 5, LEAF_ROWS = 3 };
+enum { MOST_TREES = 300, ROWS_PER_TREE = 1000, LEAF_ROWS = 3, FEW_ROWS = 500, LEAST_DEPTH = 5 };
 
-static const double learning_rate = 0.04;
+/* The learning rate times the number of trees. */
+static const double total_rate = 12;
 
 typedef struct {
-    double mean;
-    tbp_tree trees[TREE_COUNT];
+    double mean, rate;
+    size_t count;
+    tbp_tree trees[MOST_TREES];
 } ensemble;
 
 static void free_ensemble(void *fitted)
 {
-    for (size_t i = 0; fitted && i < TREE_COUNT; i++)
+    for (size_t i = 0; fitted && i < MOST_TREES; i++)
         free(((ensemble *)fitted)->trees[i].items);
     free(fitted);
 }
@@ -23,25 +25,37 @@ static void free_ensemble(void *fitted)
 static bool grow_all(ensemble *model, const tbp_examples *examples, tbp_nursery *nursery,
                      const tbp_tree_rules *rules, tbp_diag *diag)
 {
-    size_t count = examples->count, drawn = TBP_MIN(count - count / 3, (size_t)MOST_ROWS_PER_TREE);
+    size_t count = examples->count, drawn = TBP_MIN(count - count / 3, (size_t)ROWS_PER_TREE);
     double *residuals = tbp_alloc(count, sizeof *residuals, diag);
     size_t *members = tbp_alloc(count, sizeof *members, diag);
     bool ok = residuals && members;
+    model->count =
+        TBP_MAX(MOST_TREES * FEW_ROWS / TBP_MAX(count, (size_t)FEW_ROWS), MOST_TREES / 4);
+    model->rate = total_rate / (double)model->count;
     for (size_t i = 0; i < count; i++)
         model->mean += examples->targets[i] / (double)count;
     for (size_t i = 0; ok && i < count; i++) {
         members[i] = i;
         residuals[i] = examples->targets[i] - model->mean;
     }
-    for (tbp_tree *tree = model->trees; ok && tree < model->trees + TREE_COUNT; tree++) {
+    for (tbp_tree *tree = model->trees; ok && tree < model->trees + model->count; tree++) {
         gsl_ran_shuffle(rules->random, members, count, sizeof *members);
         ok = tbp_grow_tree(nursery, members, drawn, residuals, rules, tree, diag);
         for (size_t i = 0; ok && i < count; i++)
-            residuals[i] -= learning_rate * tbp_leaf_of(tree, tbp_example(examples, i))->mean;
+            residuals[i] -= model->rate * tbp_leaf_of(tree, tbp_example(examples, i))->mean;
     }
     free(members);
     free(residuals);
     return ok;
+}
+
+/* More rows bear deeper trees, and need fewer of them to even out chance. */
+static size_t depth_for(size_t rows)
+{
+    size_t depth = LEAST_DEPTH;
+    for (; rows > FEW_ROWS; rows /= 2)
+        depth++;
+    return depth;
 }
 
 static void *fit(const tbp_examples *examples, const tbp_fit_settings *settings, tbp_diag *diag)
@@ -53,7 +67,7 @@ static void *fit(const tbp_examples *examples, const tbp_fit_settings *settings,
               tbp_add_pair_inputs(space, &inputs, diag);
     tbp_tree_rules rules = {.least_rows_to_split = 2 * LEAF_ROWS,
                             .least_leaf_rows = LEAF_ROWS,
-                            .most_depth = DEPTH,
+                            .most_depth = depth_for(examples->count),
                             .cuts_between = true,
                             .drawn_inputs = tbp_divide_up(inputs.count, 4),
                             .random = tbp_space_random(settings->seed, diag)};
@@ -73,9 +87,9 @@ static double predict(const void *fitted, const double *configuration)
 {
     const ensemble *model = fitted;
     double sum = 0;
-    for (size_t i = 0; i < TREE_COUNT; i++)
+    for (size_t i = 0; i < model->count; i++)
         sum += tbp_leaf_of(&model->trees[i], configuration)->mean;
-    return model->mean + learning_rate * sum;
+    return model->mean + model->rate * sum;
 }
 
 const tbp_learner tbp_boosting_learner = {"boosted trees", SIZE_MAX, fit, predict, free_ensemble};

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { PROBED_ROWS = 200, CURVE_ROWS = 48 };
+enum { PROBED_ROWS = 128, CURVE_ROWS = 32 };
 
 static const double *training_row(const tbp_exploration *found, size_t index)
 {

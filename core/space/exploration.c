@@ -4,7 +4,7 @@
 
 enum {
     LEAST_HELD_ROWS = 100,
-    MOST_HELD_ROWS = 5000,
+    MOST_HELD_ROWS = 3000,
     /* As in the Starchart paper: */
     VALIDATION_ROWS = 200,
     FIRST_TRAINING_ROWS = 20,

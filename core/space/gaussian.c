@@ -71,15 +71,22 @@ static axis measure_axis(const tbp_examples *examples, tbp_input input)
                      : (axis){input, false, least, most - least};
 }
 
+/* 0 or 1, without a branch, which would be taken at random. */
+static double differs(double gap)
+{
+    return fabs(gap) / (fabs(gap) + DBL_MIN);
+}
+
 static double distance(const process *model, const double *a, const double *b)
 {
     const double *weights = model->settings + FIRST_WEIGHT;
-    double squared = 0;
+    double spread = 0, mismatch = 0;
     for (size_t i = 0; i < model->width; i++) {
         double gap = a[i] - b[i];
-        squared += weights[2 * i] * gap * gap + weights[2 * i + 1] * (gap != 0);
+        spread += weights[2 * i] * gap * gap;
+        mismatch += weights[2 * i + 1] * differs(gap);
     }
-    return sqrt(squared);
+    return sqrt(spread + mismatch);
 }
 
 static double covariance(const process *model, double apart)
@@ -128,7 +135,7 @@ static void find_slopes(const process *model, const gsl_matrix *inverse, double 
             for (size_t k = 0; k < model->width; k++) {
                 double gap = a[k] - b[k];
                 slopes[FIRST_WEIGHT + 2 * k] += pull * gap * gap;
-                slopes[FIRST_WEIGHT + 2 * k + 1] += pull * (gap != 0);
+                slopes[FIRST_WEIGHT + 2 * k + 1] += pull * differs(gap);
             }
         }
     }

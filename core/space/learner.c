@@ -15,27 +15,10 @@ static bool is_size(double value)
     return value >= 1 && value <= UINT32_MAX && value == floor(value);
 }
 
-static double alignment_of(double value)
+double tbp_alignment_of(double value)
 {
     uint32_t size = is_size(value) ? (uint32_t)value : 1;
     return size & (~size + 1);
-}
-
-double tbp_input_value(tbp_input input, const double *configuration)
-{
-    double value = configuration[input.parameter];
-    switch (input.kind) {
-    case TBP_INPUT_VALUE:
-        return value;
-    case TBP_INPUT_IS_NAME:
-        return value == input.other;
-    case TBP_INPUT_ALIGNMENT:
-        return alignment_of(value);
-    case TBP_INPUT_PRODUCT:
-        return value * configuration[input.other];
-    default:
-        return value / configuration[input.other];
-    }
 }
 
 bool tbp_add_plain_inputs(const tbp_design_space *space, tbp_inputs *inputs, tbp_diag *diag)
@@ -64,7 +47,8 @@ static bool has_own_alignment(const tbp_space_parameter *parameter)
     for (size_t i = 0; i < parameter->level_count; i++) {
         if (parameter->is_named || !is_size(parameter->levels[i]))
             return false;
-        falls |= i && alignment_of(parameter->levels[i]) < alignment_of(parameter->levels[i - 1]);
+        falls |= i && tbp_alignment_of(parameter->levels[i]) <
+                          tbp_alignment_of(parameter->levels[i - 1]);
     }
     return falls;
 }

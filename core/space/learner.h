@@ -54,7 +54,24 @@ typedef struct {
 
 typedef TBP_VECTOR(tbp_input) tbp_inputs;
 
-double tbp_input_value(tbp_input input, const double *configuration);
+double tbp_alignment_of(double value);
+
+static inline double tbp_input_value(tbp_input input, const double *configuration)
+{
+    double value = configuration[input.parameter];
+    switch (input.kind) {
+    case TBP_INPUT_VALUE:
+        return value;
+    case TBP_INPUT_IS_NAME:
+        return value == input.other;
+    case TBP_INPUT_ALIGNMENT:
+        return tbp_alignment_of(value);
+    case TBP_INPUT_PRODUCT:
+        return value * configuration[input.other];
+    default:
+        return value / configuration[input.other];
+    }
+}
 
 /* Each appends. Sizes act on a GPU through their alignment, and through what two of them make. */
 bool tbp_add_plain_inputs(const tbp_design_space *space, tbp_inputs *inputs, tbp_diag *diag);

@@ -1,5 +1,7 @@
 #include "core/space/predictor.h"
 
+#include "core/base/parallel.h"
+
 #include <gsl/gsl_statistics_double.h>
 #include <string.h>
 
@@ -80,18 +82,30 @@ static tbp_accuracy summarize(const tbp_measurements *actual, double *predicted,
     return (tbp_accuracy){rows, mean, gsl_stats_median(predicted, 1, rows)};
 }
 
+typedef struct {
+    const tbp_predictor *predictor;
+    const tbp_measurements *unseen;
+    double *predicted;
+} examination;
+
+static bool predict_row(void *context, size_t index, tbp_diag *diag)
+{
+    (void)diag;
+    const examination *exam = context;
+    exam->predicted[index] = tbp_predict_response(
+        exam->predictor, tbp_configuration_at(exam->unseen->space, exam->unseen->rows[index]));
+    return true;
+}
+
 bool tbp_measure_accuracy(const tbp_predictor *predictor, const tbp_measurements *unseen,
                           tbp_accuracy *accuracy, tbp_diag *diag)
 {
-    double *predicted = tbp_alloc(unseen->count, sizeof *predicted, diag);
-    if (!predicted)
-        return false;
-    for (size_t i = 0; i < unseen->count; i++)
-        predicted[i] =
-            tbp_predict_response(predictor, tbp_configuration_at(unseen->space, unseen->rows[i]));
-    *accuracy = summarize(unseen, predicted, unseen->count);
-    free(predicted);
-    return true;
+    examination exam = {predictor, unseen, tbp_alloc(unseen->count, sizeof(double), diag)};
+    bool ok = exam.predicted && tbp_parallel_for(unseen->count, predict_row, &exam, diag);
+    if (ok)
+        *accuracy = summarize(unseen, exam.predicted, unseen->count);
+    free(exam.predicted);
+    return ok;
 }
 
 /* On all the training rows but those from `first` up to `end`. */
@@ -118,29 +132,49 @@ static bool fit_member(const tbp_predictor *predictor, tbp_member *member,
 
 /* What each member predicts for the first `count` training rows when it has not seen them. */
 typedef struct {
+    tbp_predictor *predictor;
     const tbp_measurements *training;
     double (*predicted)[TBP_LEARNERS_MAX];
     size_t count;
     double *scratch;
 } trial;
 
-static bool try_members(const tbp_predictor *predictor, trial *tried, tbp_diag *diag)
+static size_t fold_start(const tbp_measurements *training, size_t fold)
 {
+    return training->count * fold / TBP_MIN(training->count, (size_t)FOLDS);
+}
+
+static bool try_member_on_fold(void *context, size_t index, tbp_diag *diag)
+{
+    const trial *tried = context;
     const tbp_measurements *training = tried->training;
-    size_t folds = TBP_MIN(training->count, (size_t)FOLDS);
-    for (size_t fold = 1; fold <= folds && tried->count < ENOUGH_VALIDATED_ROWS; fold++) {
-        size_t first = tried->count, end = tried->count = training->count * fold / folds;
-        for (size_t m = 0; m < predictor->member_count; m++) {
-            tbp_member member = predictor->members[m];
-            if (!fit_member(predictor, &member, training, first, end, diag))
-                return false;
-            for (size_t i = first; i < end; i++)
-                tried->predicted[i][m] = ask(
-                    predictor, &member, tbp_configuration_at(training->space, training->rows[i]));
-            member.learner->free(member.fitted);
-        }
-    }
+    size_t fold = index / tried->predictor->member_count,
+           m = index % tried->predictor->member_count;
+    size_t first = fold_start(training, fold), end = fold_start(training, fold + 1);
+    tbp_member member = tried->predictor->members[m];
+    if (!fit_member(tried->predictor, &member, training, first, end, diag))
+        return false;
+    for (size_t i = first; i < end; i++)
+        tried->predicted[i][m] = ask(tried->predictor, &member,
+                                     tbp_configuration_at(training->space, training->rows[i]));
+    member.learner->free(member.fitted);
     return true;
+}
+
+static bool try_members(trial *tried, tbp_diag *diag)
+{
+    size_t folds = 0;
+    while (tried->count < TBP_MIN(tried->training->count, (size_t)ENOUGH_VALIDATED_ROWS))
+        tried->count = fold_start(tried->training, ++folds);
+    return tbp_parallel_for(folds * tried->predictor->member_count, try_member_on_fold, tried,
+                            diag);
+}
+
+static bool fit_for_good(void *context, size_t m, tbp_diag *diag)
+{
+    const trial *tried = context;
+    tbp_member *member = &tried->predictor->members[m];
+    return member->weight == 0 || fit_member(tried->predictor, member, tried->training, 0, 0, diag);
 }
 
 static double blend(const trial *tried, const int *votes, size_t index)
@@ -198,9 +232,9 @@ static void weigh_members(tbp_predictor *predictor, const trial *tried)
 static bool cross_validate(tbp_predictor *predictor, const tbp_measurements *training,
                            tbp_diag *diag)
 {
-    trial tried = {training, tbp_alloc(training->count, sizeof *tried.predicted, diag), 0,
-                   tbp_alloc(training->count, sizeof *tried.scratch, diag)};
-    bool ok = tried.predicted && tried.scratch && try_members(predictor, &tried, diag);
+    trial tried = {predictor, training, tbp_alloc(training->count, sizeof *tried.predicted, diag),
+                   0, tbp_alloc(training->count, sizeof *tried.scratch, diag)};
+    bool ok = tried.predicted && tried.scratch && try_members(&tried, diag);
     if (ok)
         weigh_members(predictor, &tried);
     free(tried.predicted);
@@ -241,11 +275,8 @@ bool tbp_predictor_fit(tbp_predictor *predictor, const tbp_space_method *method,
         ((validate || method->learner_count > 1) && training->count > 1 &&
          !cross_validate(predictor, training, diag)))
         return false;
-    for (size_t m = 0; m < method->learner_count; m++)
-        if (predictor->members[m].weight > 0 &&
-            !fit_member(predictor, &predictor->members[m], training, 0, 0, diag))
-            return false;
-    return true;
+    trial last = {.predictor = predictor, .training = training};
+    return tbp_parallel_for(method->learner_count, fit_for_good, &last, diag);
 }
 
 void tbp_predictor_free(tbp_predictor *predictor)

@@ -4,7 +4,7 @@
 #include <lzma.h>
 #include <string.h>
 
-enum { DRAWS = 2000, MOST_LISTED = 50000 };
+enum { DRAWS = 1000, MOST_LISTED = 50000 };
 
 typedef struct {
     tbp_exploration *found;

@@ -141,7 +141,7 @@ const command explore_command = {
     .example = "explore sweep.csv --response cycles --test unseen.csv",
     .options = FORMAT_OPTIONS | COLUMN_OPTIONS | OPTION(OPT_PREDICTOR) | OPTION(OPT_TEST) |
                OPTION(OPT_TRAIN) | OPTION(OPT_NEXT) | OPTION(OPT_LOG) | OPTION(OPT_BINARY) |
-               OPTION(OPT_THETA) | OPTION(OPT_PHI) | OPTION(OPT_SEED),
+               OPTION(OPT_THETA) | OPTION(OPT_PHI) | OPTION(OPT_SEED) | OPTION(OPT_THREADS),
     .least_arguments = 1,
     .most_arguments = 1,
     .run = run,
