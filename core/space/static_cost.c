@@ -64,10 +64,10 @@ static bool set_trips(loops *found, const char *trip_counts, tbp_diag *diag)
     free(copy);
     if (!ok || given == found->count)
         return ok;
-    tbp_set_error(diag, "the column loops has %zu trip counts, but the kernel's loops are %zu",
-                  given, found->count);
+    tbp_set_error(diag, "trip counts in the column loops: %zu; loops in the kernel: %zu", given,
+                  found->count);
     for (size_t k = 0; k < found->count; k++)
-        tbp_set_error(diag, "%s%s %.*s", diag->error, k ? "," : ":",
+        tbp_set_error(diag, "%s%s %.*s", diag->error, k ? "," : ", at",
                       TBP_PTX_SHOW(found->items[k].label));
     return tbp_fail(diag, "%s; give one for each, with spaces between", diag->error);
 }
@@ -138,24 +138,38 @@ static bool await_results(walk *state, const tbp_ptx_statement *instruction, dou
     return true;
 }
 
-/* One wait serves all that is under way, so a run of independent loads counts once. */
+static bool ends_straight_code(const tbp_ptx_statement *statement)
+{
+    return statement->kind == TBP_PTX_LABEL || statement->operation == TBP_PTX_BRANCH ||
+           statement->operation == TBP_PTX_BARRIER;
+}
+
+/*
+ * One wait serves all that is under way, so a run of independent loads counts once. A store does
+ * not end the run: ptxas moves later loads above it, so its wait is owed until the code turns.
+ */
 static bool count_waits(walk *state, bool (*is_slow)(const tbp_ptx_statement *), double *waits,
                         tbp_diag *diag)
 {
+    double owed = 0;
     state->is_slow = is_slow;
     state->pending.count = 0;
     for (size_t i = 0; i < state->body->count; i++) {
         const tbp_ptx_statement *statement = &state->body->items[i];
         double runs = runs_of(state, i);
-        double asked = statement->operation == TBP_PTX_BARRIER
-                           ? runs
-                           : fmax(awaited_runs(state, statement), carried_runs(state, i));
-        *waits += fmin(asked, runs);
-        if (fmin(asked, runs) > 0)
+        double needed = fmin(fmax(awaited_runs(state, statement), carried_runs(state, i)), runs);
+        double barriers = statement->operation == TBP_PTX_BARRIER ? runs : 0;
+        owed = fmax(owed, needed);
+        if ((needed > 0 && !is_among(statement, "st")) ||
+            (owed + barriers > 0 && ends_straight_code(statement))) {
+            *waits += owed + barriers;
+            owed = 0;
             state->pending.count = 0;
+        }
         if (is_slow(statement) && !await_results(state, statement, runs, diag))
             return false;
     }
+    *waits += owed;
     return true;
 }
 

@@ -68,6 +68,8 @@ TEST(regions_end_where_a_warp_has_to_wait)
         {"ld.global.u32 a,[p]; ld.global.u32 b,[q]; add.u32 c,a,1; add.u32 c,b,c;", "", 4, 2},
         {"ld.global.u64 a,[p]; ld.global.u32 b,[a]; add.u32 c,b,1;", "", 3, 3},
         {"ld.shared.u32 a,[p]; add.u32 c,a,1;", "", 2, 1},
+        {"ld.global.u32 a,[p]; st.shared.u32 [s],a; ld.global.u32 b,[q]; st.shared.u32 [t],b;", "",
+         4, 2},
         /* A load before the loop is waited for once, and one for the next round each time. */
         {"ld.global.u32 a,[p]; L: add.u32 c,a,c; @x bra L;", "10", 21, 2},
         {"L: add.u32 c,a,c; ld.global.u32 a,[p]; @x bra L;", "10", 30, 11},
@@ -87,7 +89,7 @@ TEST(regions_end_where_a_warp_has_to_wait)
 TEST(every_loop_needs_its_trip_count)
 {
     tbp_static_cost cost;
-    assert_fails(cost_of("A: B: @x bra B; @y bra A;", "4", &cost), "loops are 2: A, B");
+    assert_fails(cost_of("A: B: @x bra B; @y bra A;", "4", &cost), "kernel: 2, at A, B");
     assert_fails(cost_of("A: @y bra A;", "many", &cost), "\"many\"");
 }
 
