@@ -15,6 +15,7 @@ dist_doc_DATA = README.md \
 	doc/profilers.md \
 	doc/screenshot.svg \
 	doc/simulators.md \
+	doc/spaces.md \
 	doc/tour.md \
 	doc/traces.md
 

@@ -5,6 +5,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+enum { FEW_VALUES = 2 }; /* a switch, not a measurement */
+
 static bool is_one_of(const char *text, const char *const *keys)
 {
     while (*keys && !tbp_same_key(text, *keys))
@@ -33,6 +35,12 @@ static bool is_measurement(const char *name)
     return false;
 }
 
+bool tbp_is_rate(const char *name)
+{
+    static const char *const rates[] = {"ipc", "gflops", "gbs", "throughput", "speedup", NULL};
+    return is_one_of(name, rates);
+}
+
 /* What tells rows apart without being a choice. */
 static bool is_label(const tbp_space_column *column)
 {
@@ -54,12 +62,11 @@ bool tbp_response_uses(const tbp_space_table *table, const char *response,
 const tbp_space_column *tbp_usual_response(const tbp_space_table *table, bool or_last)
 {
     const tbp_space_column *status = tbp_find_column(table, TBP_STATUS_COLUMN), *last = NULL;
-    if (or_last && status && status > table->columns.items &&
-        status + 1 < TBP_END(&table->columns) && status[1].number_count)
-        return status + 1;
     for (const tbp_space_column *each = table->columns.items; each < TBP_END(&table->columns);
          each++) {
-        if (each->number_count && is_measurement(each->name))
+        if (is_measurement(each->name))
+            return each;
+        if (or_last && last && each - 1 == status && each->texts.strings.count > FEW_VALUES)
             return each;
         last = each->number_count && each != status ? each : last;
     }
@@ -132,9 +139,16 @@ bool tbp_blank_failures(const tbp_space_table *table, double *values, tbp_diag *
         is_understood |= is_one_of(text, successes);
         has_failed[i] = *text && !is_one_of(text, successes);
     }
-    for (size_t row = 0; is_understood && row < table->row_count; row++)
-        if (has_failed[status->cells.items[row]])
-            values[row] = NAN;
+    const char *surprise = NULL;
+    for (size_t row = 0; is_understood && row < table->row_count; row++) {
+        if (!has_failed[status->cells.items[row]])
+            continue;
+        surprise = fabs(values[row]) > 0 ? tbp_column_text(status, row) : surprise;
+        values[row] = NAN;
+    }
+    if (surprise)
+        tbp_warn(diag, "%s: rows with a status such as \"%.40s\" count as failed, despite a value",
+                 table->path, surprise);
     bool ok = has_failed != NULL;
     free(has_failed);
     return ok;

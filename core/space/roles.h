@@ -11,6 +11,9 @@ bool tbp_response_uses(const tbp_space_table *table, const char *response,
 /* NULL when no column looks like one. With `or_last` the last numeric column will do. */
 const tbp_space_column *tbp_usual_response(const tbp_space_table *table, bool or_last);
 
+/* Whether its name says that more of a response is better. */
+bool tbp_is_rate(const char *name);
+
 typedef TBP_VECTOR(const tbp_space_column *) tbp_space_columns;
 
 /* Appends those in `names`, or with NULL the usual ones beside the space's responses. */

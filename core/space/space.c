@@ -61,7 +61,7 @@ static size_t average_columns(const tbp_space_table *table, tbp_response *respon
         used++;
         for (size_t row = 0; row < table->row_count; row++)
             response->values[row] += tbp_column_number(column, row);
-        if (column->word_count && column->number_count)
+        if (column->word_count)
             tbp_warn(diag,
                      "%s: where %s is no number, as \"%.40s\" is not, the row counts as failed",
                      table->path, column->name, tbp_column_text(column, row_of_word(column)));
@@ -77,6 +77,8 @@ static bool add_response(tbp_design_space *space, const char *name, bool is_need
     const tbp_space_column *column = strchr(name, '*') ? NULL : tbp_find_column(table, name);
     tbp_response *response = &space->responses[space->response_count++];
     response->name = tbp_format(diag, "%s", column ? column->name : name);
+    if (is_needed && !space->maximize && tbp_is_rate(name))
+        tbp_warn(diag, "the lowest %s counts as the best; for the highest, add --maximize", name);
     response->values = tbp_alloc(table->row_count, sizeof *response->values, diag);
     return response->name && response->values &&
            (average_columns(table, response, diag) || !is_needed ||

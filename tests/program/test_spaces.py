@@ -146,6 +146,7 @@ def test_bad_tables_get_a_clear_message():
             ("a,y\n1,2\n", (), "only one configuration"), ("a,y\n1,2\n1,3\n", (), "more than one value"),
             ("a,y\n1,2\n2,3\n3,4,5\n", (), "t.csv:4"), ("a,y\n1,2\n2,3\n", ("--response", "z"), "it has a, y"),
             ("a,y\n1,2\n2,3\n", ("--parameters", "a,y"), "both"), ("a,y\n1,0\n2,3\n", ("--log",), "no logarithm"),
+            ("a,b,time\n1,1,2 ms\n2,3,3 ms\n", (), '"2 ms"'),
             ('{"tune_params_keys": [', (), "not valid JSON")):
         assert message in tbpoint("explore", write("t.csv", text), *options, status=1).stderr, text
     assert "threads_per_block" in tbpoint("carve", write("t.csv", "a,y\n1,2\n"), status=1).stderr
