@@ -15,6 +15,7 @@ from pathlib import Path
 METHODS = ("auto", "tbpoint", "random", "systematic", "simpoint", "pks", "sieve", "stem")
 WITHOUT_SEED = ("tbpoint", "sieve")
 SEEDS = {"blocks": 10, "launches": 20}
+PEER_SEEDS = 5
 TRACES = (*(f"long-traces/{name}" for name in ("bfs", "blackscholes", "hotspot", "lud", "spmv")),
           "traces/vec4096-v5-sm75")
 ERROR_FLOOR = 0.1  # the scorer's
@@ -36,7 +37,7 @@ class Score:
 
 def replayed(tbpoint: str, samples: Path, corpus: str, method: str) -> Score | None:
     """None if the method lacks its inputs for some workload."""
-    seeds = 1 if method in WITHOUT_SEED else SEEDS[corpus]
+    seeds = SEEDS[corpus] if method == "auto" else 1 if method in WITHOUT_SEED else PEER_SEEDS
     done = subprocess.run([sys.executable, samples / "tools/score", "--tbpoint", tbpoint, "--method", method,
                            "--equal-cost", "--seeds", str(seeds), samples / "data" / corpus],
                           capture_output=True, text=True, check=False)

@@ -53,7 +53,7 @@ measure() {
     "$tbpoint" import "$list" -o profile.tbp
     "$tbpoint" plan profile.tbp --gpu gpgpusim.config --method "$method" -o plan.json
     # Methods that choose the same slices share one run.
-    run=run-$(grep '"job"' plan.json | cksum | cut -d ' ' -f 1)
+    run=run-$(sed -n '/"job"/s/"weight".*//p' plan.json | cksum | cut -d ' ' -f 1)
     [[ -e $run.cpu ]] || timed "$run.cpu" "$tbpoint" simulate plan.json -o "$run" -j "${JOBS:-1}" -- \
         "$simulator" -config gpgpusim.config
     "$tbpoint" project plan.json "$run" --truth "$truth" --csv | tee "$method.csv" | awk -F, -v name="$name" \

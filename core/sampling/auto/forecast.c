@@ -174,6 +174,8 @@ double tbp_forecast_cold_start(const tbp_study *study, size_t launch)
 {
     /* For a launch that only waits for memory, while L2 fills: by misses, and by write-backs. */
     static const double COLD_SHARE = 0.04, CLEAN_SHARE = 0.15;
+    /* Even the shortest launch waits for DRAM once. */
+    static const double MISS_CYCLES = 100;
     /* About as long as DRAM takes to fill L2, on any GPU. */
     static const double FILLING_NS = 5000;
     if (!launch)
@@ -188,8 +190,9 @@ double tbp_forecast_cold_start(const tbp_study *study, size_t launch)
                          : 1;
     bool fills = tbp_known(tbp_value(study->profile, launch, TBP_FOOTPRINT)) &&
                  tbp_forecast_filling(study, launch) > 0;
-    return (fills ? CLEAN_SHARE : COLD_SHARE) * waiting * l2_sectors /
-           fmax(footprint_of(study, launch), fmax(l2_sectors, 1));
+    double held = l2_sectors / fmax(footprint_of(study, launch), fmax(l2_sectors, 1));
+    return held * ((fills ? CLEAN_SHARE : COLD_SHARE) * waiting +
+                   MISS_CYCLES / (MISS_CYCLES + time.computing + time.memory));
 }
 
 double tbp_forecast_filling(const tbp_study *study, size_t launch)
