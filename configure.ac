@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([tbpoint], [0.1.0])
+AC_INIT([tbpoint], [1.0.0])
 AC_CONFIG_SRCDIR([core/base/diag.h])
 AC_CONFIG_AUX_DIR([.autotools])
 AC_CONFIG_MACRO_DIRS([.autotools])

@@ -17,6 +17,10 @@ PY_LOG_COMPILER = $(PYTHON)
 AM_PY_LOG_FLAGS = -B
 
 EXTRA_DIST += $(program_tests) tests/program/harness.py \
+	tests/fixtures/1.0.0-plan.json \
+	tests/fixtures/1.0.0-profile.tbp \
+	tests/fixtures/1.0.0-results.csv \
+	tests/fixtures/1.0.0-settings.ini \
 	tests/fixtures/profilers \
 	tests/fixtures/v1-plan.json \
 	tests/fixtures/v1-profile.tbp \

@@ -148,6 +148,18 @@ def test_files_of_version_1_still_open():
     assert kept[0] == kept[1] == [(0, None), (2, [[0, 15], [36, 39]])]
 
 
+def test_files_of_release_1_0_still_open():
+    profile, plan, settings, results = (next(FIXTURES.glob(f"1.0.0-{name}.*")) for name in ("profile", "plan", "settings", "results"))
+    # Two launches of 60 epochs, in which every block takes 100 cycles.
+    answer = json.loads(tbpoint("project", plan, results, "--profile", profile, "--json").stdout)
+    assert answer["cycles_low"] < answer["cycles"] == 12000 < answer["cycles_high"]
+    assert len(tbpoint("blocks", profile, 1, "--csv").stdout.splitlines()) == 1 + 240
+    tbpoint("plan", profile, "--settings", settings, "-o", "again")
+    again, frozen = (json.loads(Path(path).read_text()) for path in ("again", plan))
+    assert (again["settings"], again["gpu"]) == (frozen["settings"], frozen["gpu"])
+    assert again["settings"]["budget"] == 15 and again["settings"]["overrides"] == ["pin = 1"]
+
+
 def test_project_refuses_missing_results_and_another_profile():
     plan, results = FIXTURES / "v1-plan.json", FIXTURES / "v1-results.csv"
     Path("short.csv").write_text(results.read_text().replace("0,,0,200\n", ""))
