@@ -12,7 +12,6 @@ dist_doc_DATA = README.md \
 	doc/recording.md \
 	doc/online.md \
 	doc/peers.md \
-	doc/performance.md \
 	doc/profilers.md \
 	doc/screenshot.svg \
 	doc/simulators.md \
@@ -23,7 +22,7 @@ dist_doc_DATA = README.md \
 EXTRA_DIST += doc/screenshot.py
 
 screenshot: tbpoint$(EXEEXT)
-	$(PYTHON) $(srcdir)/doc/screenshot.py ./tbpoint j j Enter j j j Enter t >screenshot.tmp
+	$(PYTHON) $(srcdir)/doc/screenshot.py ./tbpoint j j Enter j j Enter >screenshot.tmp
 	mv screenshot.tmp $(srcdir)/doc/screenshot.svg
 
 .PHONY: screenshot

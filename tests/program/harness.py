@@ -28,6 +28,18 @@ def tbpoint(*arguments: object, status: int = 0, **options: Any) -> subprocess.C
     return done
 
 
+def run_examples(page: str, leave_out: tuple[str, ...] = (), **variables: str) -> int:
+    """Runs the page's indented commands in order, as a shell would. Gives their number."""
+    lines = [line.strip() for line in (SOURCE / page).read_text().splitlines() if line.startswith("    ")]
+    commands = [line for line in lines if not line.startswith(leave_out)]
+    environment = {**os.environ, "PATH": f"{Path(TBPOINT).parent}:{Path.cwd()}:{os.environ['PATH']}", **variables}
+    for command in commands:
+        done = subprocess.run(["bash", "-c", command], env=environment, stdin=subprocess.DEVNULL,
+                              capture_output=True, text=True, check=False)
+        assert done.returncode == 0, f"{command}: {done.stderr}"
+    return len(commands)
+
+
 def run_tests(names: dict[str, Any]) -> None:
     """Runs each test_* function in an empty folder, which is also its home."""
     tests = [function for name, function in names.items() if name.startswith("test_")]

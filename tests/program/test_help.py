@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
 from pathlib import Path
 from unittest import SkipTest
 
-from harness import TBPOINT, run_tests, tbpoint
+from harness import SOURCE, TBPOINT, run_examples, run_tests, tbpoint
 
 
 def offered(*words):
@@ -24,6 +25,35 @@ def test_every_commands_example_is_one_that_it_accepts():
         assert words[0] == command or command == "browse", example
         own = words[:words.index("--")] if "--" in words else words
         tbpoint(*own, "--help")
+
+
+def test_the_readmes_commands_run():
+    """On a mock simulator and, where the build has them, the stand-ins for CUDA."""
+    simulators, standin = SOURCE / "tests/simulators", Path(TBPOINT).parent / "tests/standin"
+    subprocess.run(["bash", "-c", '. "$0" && write_workload traces && write_config gpgpusim.config',
+                    simulators / "workload.sh"], check=True)
+    Path("trace.config").write_text("-trace_enabled 1\n")
+    Path("accel-sim.out").symlink_to(simulators / "mock_simulator.sh")
+    kernels = Path(os.environ.get("TBPOINT_KERNELS", ""))
+    can_record = (standin / "workload").exists() and (kernels / "zstd.fatbin").exists()
+    for name in ("libcuda.so.1", "libcupti.so.12", "libcupti.so.13"):
+        Path(name).symlink_to(standin / ".libs/libcuda.so.1")
+    Path("app").write_text("#!/bin/sh\nexec " + shlex.join(
+        map(str, (standin / "workload", kernels / "zstd.fatbin", SOURCE / "tests/gpu/by_hand.ptx"))))
+    Path("app").chmod(0o755)
+    left_out = ("./quickstart",) if can_record else ("./quickstart", "tbpoint record")
+    assert run_examples("README.md", left_out, MOCK=str(Path.cwd()), LD_LIBRARY_PATH=str(Path.cwd()),
+                        STANDIN_PTX=str(kernels / "kernels-75.ptx")) >= 10
+    if not can_record:
+        raise SkipTest("all ran but `record`, which needs CUDA's headers and compiler")
+
+
+def test_the_manuals_links_lead_somewhere():
+    for page in (SOURCE / "README.md", *SOURCE.glob("doc/*.md")):
+        for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+            linked = page.parent / target if target else page
+            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            assert not anchor or anchor in (re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings), (page, anchor)
 
 
 def test_a_mistyped_word_gets_the_nearest():

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import select
 import shlex
 import shutil
@@ -11,7 +12,7 @@ import time
 from pathlib import Path
 from unittest import SkipTest
 
-from harness import SOURCE, TBPOINT, run_tests, tbpoint
+from harness import SOURCE, TBPOINT, run_examples, run_tests, tbpoint
 
 PATIENCE_SECONDS = 20
 
@@ -102,6 +103,16 @@ def test_open_tune_export_gives_the_plan_of_the_command_line():
         terminal.is_restored(0)
     tbpoint("plan", "app.tbp", "--inter", "0.15", "--intra", "0.15", "--variation", "0.45", "-o", "batch.json")
     assert Path("plan.json").read_bytes() == Path("batch.json").read_bytes()
+
+
+def test_the_tour_goes_as_written():
+    steps = re.findall(r"^\| `([^`]*)` \| `([^`]*)` \|", (SOURCE / "doc/tour.md").read_text(), re.MULTILINE)
+    assert len(steps) > 5
+    with Terminal() as terminal:
+        for keys, seen in steps:
+            terminal.keys(*keys.split())
+            terminal.shows(seen)
+    assert run_examples("doc/tour.md") > 2
 
 
 def test_saved_tuning_reproduces_the_plan():
