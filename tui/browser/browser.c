@@ -220,7 +220,8 @@ void browser_wheel(browser *app, int x, int y, int direction)
 {
     const hotspot *spot = find_hotspot(&app->screen, x, y);
     action_id id = direction > 0 ? ACT_DOWN : ACT_UP;
-    if (spot && (spot->action == ACT_CLICK_SLIDER || spot->action == ACT_CLICK_LABEL)) {
+    if (spot && app->work.state &&
+        (spot->action == ACT_CLICK_SLIDER || spot->action == ACT_CLICK_LABEL)) {
         handle(app, &(event){.action = ACT_CLICK_LABEL, .argument = spot->argument});
         id = direction > 0 ? ACT_LEFT : ACT_RIGHT;
     } else if (spot && spot->action == ACT_CLICK_PLOT) {
