@@ -12,6 +12,7 @@ dist_doc_DATA = README.md \
 	doc/recording.md \
 	doc/online.md \
 	doc/peers.md \
+	doc/performance.md \
 	doc/profilers.md \
 	doc/screenshot.svg \
 	doc/simulators.md \

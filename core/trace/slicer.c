@@ -53,8 +53,8 @@ static bool choose_blocks(tbp_slicer *slicer, const tbp_range *ranges, size_t co
         slicer->totals.blocks += tbp_range_size(*range);
     }
     stretch *chosen = slicer->chosen.items;
-    tbp_sort(chosen, count, sizeof *chosen, compare_stretches);
-    for (size_t i = 1; i < count; i++)
+    tbp_sort(chosen, slicer->chosen.count, sizeof *chosen, compare_stretches);
+    for (size_t i = 1; i < slicer->chosen.count; i++)
         if (chosen[i].blocks.first <= chosen[i - 1].blocks.last)
             return tbp_fail(diag, "%s: block %" PRIu64 " is asked for twice", name,
                             chosen[i].blocks.first);
