@@ -150,9 +150,9 @@ static void draw(browser *app, list *rows, area in)
         draw_pictures(space, pictures, all);
     else
         draw_carving_plot(space, pictures);
-    char *conditions =
-        space->node ? tbp_node_conditions(found->space, &found->tree, space->node, &app->diag)
-                    : NULL;
+    char *conditions = found && space->node ? tbp_node_conditions(found->space, &found->tree,
+                                                                  space->node, &app->diag)
+                                            : NULL;
     list_draw(rows,
               put_panel(space, in, FOCUS_TABLE, conditions ? conditions : "All configurations"));
     free(conditions);
