@@ -56,21 +56,24 @@ typedef struct {
 typedef struct {
     linking *all;
     tbp_diag *diag;
+    size_t counted;
 } relay;
 
 static bool relay_progress(void *listener, const char *stage, uint64_t done, uint64_t total)
 {
     (void)total;
-    const relay *to = listener;
-    return tbp_progress(to->diag, stage, to->all->linked + done, to->all->launches);
+    relay *to = listener;
+    size_t linked = to->all->linked += done - to->counted;
+    to->counted = done;
+    return tbp_progress(to->diag, stage, linked, to->all->launches);
 }
 
 static bool link_group(linking *all, tbp_group *group, tbp_diag *diag)
 {
-    tbp_diag own = {
-        .progress = relay_progress, .listener = &(relay){all, diag}, .threads = diag->threads};
+    relay to_all = {all, diag, 0};
+    tbp_diag own = {.progress = relay_progress, .listener = &to_all, .threads = diag->threads};
     bool ok = tbp_group_analyse(group, all->study->profile, &own);
-    all->linked += group->count;
+    all->linked += group->count - to_all.counted;
     return ok || tbp_fail(diag, "%s", own.error);
 }
 

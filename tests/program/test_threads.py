@@ -35,6 +35,14 @@ def test_import_plan_and_export():
     assert b'"blocks": [' in results[0][Path("out/plan.json")] and len(results[0]) > 8
 
 
+def test_clustering_one_large_kernel_and_many_small_ones():
+    draw = random.Random(1)
+    rows = (f"k{max(0, draw.randrange(-60, 40))},{draw.randrange(99)},{draw.randrange(99)}\n" for _ in range(2500))
+    Path("t.csv").write_text("kernel,warp_insts,mem_requests\n" + "".join(rows))
+    one, several = (tbpoint("clusters", "t.csv", "--json", "--threads", threads).stdout for threads in (1, 3))
+    assert one == several and one.count('"representative"') > 2500
+
+
 def test_an_xz_file_of_many_blocks():
     if not shutil.which("xz"):
         raise SkipTest("xz is not installed")

@@ -60,6 +60,7 @@ TEST(kernels_show_before_the_plan_and_keys_wait_for_it)
 
 TEST(a_step_of_a_slider_is_ready_before_its_key)
 {
+    diag.threads = 2;
     start(save_large_profile(), 80, 24);
     assert_ok(tbp_choose_method(&app->work.history.draft, "tbpoint", &diag));
     press("t");
