@@ -78,7 +78,7 @@ def keys(bench: Bench) -> Iterator[Line]:
     profile = tables.large_profile(bench, bench.scaled(LAUNCHES))
     script = [*slider_keys(REST_MS), *slider_keys(0), *table_keys()]
     done = subprocess.run(
-        [need("time"), "-f", "%M", tables.PROGRAMS / "press_keys", profile, "--method", "tbpoint"],
+        [need("time"), "-f", "%M", tables.PROGRAMS / "press_keys", profile],
         input="".join(f"{key} {rest}\n" for key, rest, _ in script),
         capture_output=True, text=True, check=True, env=private_home(bench),
     )  # fmt: skip

@@ -117,6 +117,14 @@ TEST(a_large_table_is_arranged_by_the_worker)
     }
     press("Enter");
     assert_shows("115 of 20,000");
+
+    /* The sort either finishes first or is dropped, and is never tried for ever. */
+    sort_by("regs");
+    start_needed_task(app);
+    browser_interrupt(app);
+    assert_true(app->tasks.is_abandoned);
+    settle();
+    assert_int_equal(rows->rows.count, rows->sorted ? 115 : LAUNCHES);
 }
 
 RUN_TESTS(BROWSER_CASE(kernels_show_before_the_plan_and_keys_wait_for_it),

@@ -233,7 +233,7 @@ void browser_wheel(browser *app, int x, int y, int direction)
 void browser_interrupt(browser *app)
 {
     if (app->tasks.kind) {
-        stop_task(app, TASK_CANCELLED);
+        (app->tasks.kind->modal ? stop_task : abandon_task)(app, TASK_CANCELLED);
         say(app, "Cancelled");
     } else if (app->dialog.kind || app->work.tuner.active) {
         handle(app, &(event){.action = ACT_BACK, .key = ESCAPE_KEY});

@@ -161,7 +161,7 @@ static void go_back(browser *app)
         clear_filter(app);
     } else if (app->tasks.kind && work->state &&
                !tbp_settings_equal(&work->history.draft, &work->state->settings)) {
-        stop_task(app, TASK_CANCELLED);
+        abandon_task(app, TASK_CANCELLED);
     } else if (work->depth) {
         work->depth--;
         work->list_is_stale = true;

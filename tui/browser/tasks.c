@@ -33,15 +33,20 @@ void start_task(browser *app, const task_kind *kind, void *data)
     app->tasks.data = data;
 }
 
-bool clear_the_way(browser *app)
+void abandon_task(browser *app, task_outcome why)
 {
     task_runner *tasks = &app->tasks;
-    if (!tasks->kind)
-        return true;
     worker_cancel(&tasks->worker);
+    tasks->abandoned_as = why;
     tasks->is_abandoned = true;
     tasks->is_in_background = false;
-    return false;
+}
+
+bool clear_the_way(browser *app)
+{
+    if (app->tasks.kind)
+        abandon_task(app, TASK_SUPERSEDED);
+    return !app->tasks.kind;
 }
 
 void send_to_background(browser *app)
@@ -74,6 +79,6 @@ void run_tasks(browser *app, int milliseconds)
         int left = tasks->is_in_background ? 0 : (int)fmax(0, 1e3 * (deadline - seconds_now()));
         if (!tasks->kind || !worker_wait(&tasks->worker, milliseconds < 0 ? -1 : left))
             return;
-        finish_task(app, tasks->is_abandoned ? TASK_SUPERSEDED : TASK_FAILED);
+        finish_task(app, tasks->is_abandoned ? tasks->abandoned_as : TASK_FAILED);
     }
 }

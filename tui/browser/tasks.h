@@ -22,13 +22,16 @@ typedef struct {
     void *data;
     bool is_abandoned;     /* asked to stop, and not yet taken in */
     bool is_in_background; /* no frame waits for it */
+    task_outcome abandoned_as;
 } task_runner;
 
 /* Supersedes the running task. */
 void start_task(browser *app, const task_kind *kind, void *data);
 void stop_task(browser *app, task_outcome why);
 
-/* Whether no task runs. One that does is asked to stop, and no key waits until it has. */
+/* Like stop_task, for one that is running, but no key waits until it has stopped. */
+void abandon_task(browser *app, task_outcome why);
+/* Whether no task runs. One that does is abandoned. */
 bool clear_the_way(browser *app);
 /* For a task just started that the screen can do without, and that reads only the study. */
 void send_to_background(browser *app);
