@@ -52,6 +52,7 @@ libcore_a_SOURCES += \
 	core/sampling/clusters.c core/sampling/clusters.h \
 	core/sampling/code_vectors.c core/sampling/code_vectors.h \
 	core/sampling/doubt.h \
+	core/sampling/dendrograms.c core/sampling/dendrograms.h \
 	core/sampling/epochs.c core/sampling/epochs.h \
 	core/sampling/features.c core/sampling/features.h \
 	core/sampling/forest.c core/sampling/forest.h \

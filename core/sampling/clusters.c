@@ -4,6 +4,8 @@
  */
 #include "core/sampling/clusters.h"
 
+#include "core/sampling/dendrograms.h"
+
 /* Distances this close count as equal, so that rounding never picks the representative. */
 static const double TIE = 1e-9;
 
@@ -260,6 +262,8 @@ bool tbp_form_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_dia
 {
     enum { STEPS = 3 };
     size_t launch_count = sample->study->profile->launch_count;
+    if (!tbp_link_study(sample->study, diag))
+        return false;
     sample->cluster_of = tbp_alloc(launch_count, sizeof *sample->cluster_of, diag);
     sample->members = tbp_alloc(launch_count, sizeof *sample->members, diag);
     labeller in = {sample->study,

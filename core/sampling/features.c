@@ -78,7 +78,7 @@ bool tbp_group_analyse(tbp_group *group, const tbp_profile *profile, tbp_diag *d
     for (tbp_feature feature = 0; feature < TBP_FEATURE_COUNT; feature++)
         if (usable >> feature & 1)
             add_feature(group, profile, feature);
-    return tbp_link(group->points, group->count, &group->tree, diag);
+    return true;
 }
 
 void tbp_group_free(tbp_group *group)

@@ -41,7 +41,7 @@ double tbp_feature_value(const tbp_profile *profile, size_t launch, tbp_feature 
 /* Equal for two launches exactly when they belong in one group. */
 uint64_t tbp_group_key(const tbp_profile *profile, size_t launch);
 
-/* Fills in the rest from `count` and `launches`. */
+/* Fills in the rest from `count` and `launches`, but for the tree: see dendrograms.h. */
 bool tbp_group_analyse(tbp_group *group, const tbp_profile *profile, tbp_diag *diag);
 void tbp_group_free(tbp_group *group);
 

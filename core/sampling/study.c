@@ -1,7 +1,6 @@
 #include "core/sampling/study.h"
 
 #include "core/base/order.h"
-#include "core/base/parallel.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -46,58 +45,6 @@ static bool select_launches(tbp_study *study, tbp_diag *diag)
     return ok;
 }
 
-typedef struct {
-    tbp_study *study;
-    size_t launches;
-    _Atomic size_t linked;
-} linking;
-
-/* Turns one group's progress into that of all. */
-typedef struct {
-    linking *all;
-    tbp_diag *diag;
-    size_t counted;
-} relay;
-
-static bool relay_progress(void *listener, const char *stage, uint64_t done, uint64_t total)
-{
-    (void)total;
-    relay *to = listener;
-    size_t linked = to->all->linked += done - to->counted;
-    to->counted = done;
-    return tbp_progress(to->diag, stage, linked, to->all->launches);
-}
-
-static bool link_group(linking *all, tbp_group *group, tbp_diag *diag)
-{
-    relay to_all = {all, diag, 0};
-    tbp_diag own = {.progress = relay_progress, .listener = &to_all, .threads = diag->threads};
-    bool ok = tbp_group_analyse(group, all->study->profile, &own);
-    all->linked += group->count - to_all.counted;
-    return ok || tbp_fail(diag, "%s", own.error);
-}
-
-static bool link_if_left(void *context, size_t index, tbp_diag *diag)
-{
-    linking *all = context;
-    tbp_group *group = &all->study->groups.items[index];
-    return group->points || link_group(all, group, diag);
-}
-
-/* A group with much of the work has all threads to itself, and the others get one each. */
-static bool link_groups(tbp_study *study, tbp_diag *diag)
-{
-    enum { GROUPS_A_THREAD = 4 };
-    linking all = {study, 0, 0};
-    for (size_t i = 0; i < study->groups.count; i++)
-        all.launches += study->groups.items[i].count;
-    for (tbp_group *group = study->groups.items; group < TBP_END(&study->groups); group++)
-        if (group->count * GROUPS_A_THREAD * diag->threads > all.launches &&
-            !link_group(&all, group, diag))
-            return false;
-    return tbp_parallel_for(study->groups.count, link_if_left, &all, diag);
-}
-
 static bool analyse(tbp_study *study, tbp_diag *diag)
 {
     size_t launch_count = study->profile->launch_count;
@@ -108,8 +55,10 @@ static bool analyse(tbp_study *study, tbp_diag *diag)
     study->work_unit = tbp_choose_work_unit(study->profile);
     study->places = tbp_alloc(launch_count, sizeof *study->places, diag);
     study->epochs = tbp_alloc(launch_count, sizeof *study->epochs, diag);
-    return study->places && study->epochs && select_launches(study, diag) &&
-           link_groups(study, diag);
+    bool ok = study->places && study->epochs && select_launches(study, diag);
+    for (size_t group = 0; ok && group < study->groups.count; group++)
+        ok = tbp_group_analyse(&study->groups.items[group], study->profile, diag);
+    return ok;
 }
 
 tbp_study *tbp_study_new(const tbp_profile *profile, const tbp_gpu *gpu,

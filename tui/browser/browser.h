@@ -163,6 +163,8 @@ void load_list(browser *app);
 bool keep_arranging(browser *app);
 
 /* planning.c */
+/* Views need them whatever the method. Frees the analysis, which may be NULL, if it fails. */
+analysis *with_dendrograms(analysis *state, tbp_diag *diag);
 bool keep_planning(browser *app);
 bool keep_looking_ahead(browser *app);
 /* Shows the draft's analysis, if that was made ahead. */

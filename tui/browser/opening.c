@@ -49,7 +49,8 @@ static bool load(void *data, tbp_diag *diag)
         return task->space != NULL;
     }
     task->doc = open_document(task->call, task->path, diag);
-    task->state = task->doc ? analyse_as_asked(task->call, task->doc, diag) : NULL;
+    task->state =
+        task->doc ? with_dendrograms(analyse_as_asked(task->call, task->doc, diag), diag) : NULL;
     return task->state != NULL;
 }
 

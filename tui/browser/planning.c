@@ -5,6 +5,7 @@
 #include "tui/browser/browser.h"
 
 #include "core/sampling/clusters.h"
+#include "core/sampling/dendrograms.h"
 #include "core/sampling/method.h"
 
 typedef struct {
@@ -76,12 +77,21 @@ void take_spare(browser *app)
     show_analysis(app, found);
 }
 
+analysis *with_dendrograms(analysis *state, tbp_diag *diag)
+{
+    if (!state || tbp_link_study(state->study, diag))
+        return state;
+    analysis_free(state);
+    return NULL;
+}
+
 static bool reanalyse(void *data, tbp_diag *diag)
 {
     reanalysis *task = data;
     free_all(&task->retired);
     if (task->previous)
-        task->result = analysis_new(task->previous->doc, &task->settings, task->previous, diag);
+        task->result = with_dendrograms(
+            analysis_new(task->previous->doc, &task->settings, task->previous, diag), diag);
     return task->result || !task->previous;
 }
 
