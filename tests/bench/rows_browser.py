@@ -11,12 +11,20 @@ import termios
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import tables
 from harness import TBPOINT, Bench, Line, megabytes, need, row, seconds, size_of
 
 LAUNCHES = 1_000_000
 REST_MS = 250
+CLUSTERS_AHEAD = 100_000  # the most that the browser works out before the key
+
+
+class Frame(NamedTuple):
+    first: float
+    finished: float
+    clusters: float
 
 
 def private_home(bench: Bench) -> dict[str, str]:
@@ -82,16 +90,19 @@ def keys(bench: Bench) -> Iterator[Line]:
         input="".join(f"{key} {rest}\n" for key, rest, _ in script),
         capture_output=True, text=True, check=True, env=private_home(bench),
     )  # fmt: skip
-    (_, planned), *frames = (tuple(map(float, line.split())) for line in done.stdout.splitlines())
+    opened, *frames = (Frame(*map(float, line.split())) for line in done.stdout.splitlines())
     paced, hurried, arranged = (
-        [finished for (_, finished), (_, _, kind) in zip(frames, script, strict=True) if kind == wanted]
+        [frame for frame, (_, _, kind) in zip(frames, script, strict=True) if kind == wanted]
         for wanted in (f"step {REST_MS}", "step 0", "table")
     )
-    slowest = percentile_99(paced)
-    beside = f"with no rest between keys: {seconds(percentile_99(hurried))}"
-    yield Line(f"a threshold key to its finished frame, 99th percentile of {len(paced)}", seconds(slowest), beside, 1e3 * slowest, 50, "ms")
-    slowest = percentile_99([first for first, _ in frames])
-    beside = f"the longest sort or filter: {seconds(max(arranged))}"
-    yield Line(f"any key to its first frame, 99th percentile of {len(frames)}", seconds(slowest), beside, 1e3 * slowest, 50, "ms")
+    usual = [frame.finished for frame in paced if frame.clusters <= CLUSTERS_AHEAD]
+    of_all, unrested = (seconds(percentile_99([frame.finished for frame in some])) for some in (paced, hurried))
+    slowest, most = percentile_99(usual), max(frame.clusters for frame in paced)
+    work = f"a threshold key to its finished frame, up to {CLUSTERS_AHEAD:,} clusters; 99th percentile of {len(usual)}"
+    beside = f"of all {len(paced)}, up to {most:,.0f} clusters: {of_all}; with no rest between keys: {unrested}"
+    yield Line(work, seconds(slowest), beside, 1e3 * slowest, 50, "ms")
+    slowest = percentile_99([frame.first for frame in frames])
+    beside = f"the longest sort or filter: {seconds(max(frame.finished for frame in arranged))}"
+    yield Line(f"any key to its first frame; 99th percentile of {len(frames)}", seconds(slowest), beside, 1e3 * slowest, 50, "ms")
     peak = int(done.stderr.split()[-1]) * 1024 / 1e6
-    yield Line("memory while browsing", megabytes(peak), f"the first plan came after {seconds(planned)}", peak, 500, "MB")
+    yield Line("memory while browsing", megabytes(peak), f"the first plan came after {seconds(opened.finished)}", peak, 500, "MB")

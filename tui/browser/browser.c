@@ -4,6 +4,7 @@
 #include "tui/browser/space.h"
 #include "tui/text_width.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -67,11 +68,20 @@ static bool apply_preferences(browser *app)
     return theme_load(&app->theme, fallback, &app->diag);
 }
 
+/* Left alone, glibc would keep each thread's freed columns of a million rows for that thread. */
+static void give_back_large_blocks(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 2 << 20);
+#endif
+}
+
 browser *browser_new(const invocation *call, const char *path, tbp_diag *diag)
 {
     browser *app = tbp_alloc(1, sizeof *app, diag);
     if (!app)
         return NULL;
+    give_back_large_blocks();
     app->call = call;
     app->diag = (tbp_diag){.warn = show_warning, .listener = app, .threads = diag->threads};
     if (!worker_init(&app->tasks.worker, &app->diag) || !apply_preferences(app)) {

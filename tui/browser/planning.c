@@ -8,6 +8,9 @@
 #include "core/sampling/dendrograms.h"
 #include "core/sampling/method.h"
 
+/* With more, an analysis takes too much memory to be made or kept on speculation. */
+enum { CLUSTERS_MAX = 100000 };
+
 typedef struct {
     tbp_settings settings;
     const analysis *previous; /* NULL if there is only `retired` to free */
@@ -169,8 +172,10 @@ static void free_neighbours(neighbours *found)
     tbp_settings_free(&found->settings[1]);
 }
 
-static bool is_neighbour(const neighbours *near, const analysis *spare)
+static bool is_worth_keeping(const neighbours *near, const analysis *spare)
 {
+    if (spare->sample->clusters.count > CLUSTERS_MAX)
+        return false;
     return (near->is_useful[0] && tbp_settings_equal(&near->settings[0], &spare->settings)) ||
            (near->is_useful[1] && tbp_settings_equal(&near->settings[1], &spare->settings));
 }
@@ -186,7 +191,7 @@ static void start_reanalysis(browser *app, const task_kind *kind, const tbp_sett
         return;
     }
     for (size_t i = spares->count; i--;)
-        if (!is_neighbour(near, spares->items[i]) &&
+        if (!is_worth_keeping(near, spares->items[i]) &&
             TBP_PUSH(&task->retired, spares->items[i], &app->diag))
             spares->items[i] = spares->items[--spares->count];
     task->previous = settings ? app->work.state : NULL;
@@ -214,7 +219,6 @@ bool keep_planning(browser *app)
 
 bool is_affordable(const tbp_study *study, const tbp_settings *settings)
 {
-    enum { CLUSTERS_MAX = 100000 };
     return !tbp_uses_thresholds(settings) || tbp_count_clusters(study, settings) <= CLUSTERS_MAX;
 }
 
@@ -236,7 +240,7 @@ bool keep_looking_ahead(browser *app)
     const tbp_settings *missing = find_missing(work, &near);
     bool is_needed = missing != NULL;
     for (size_t i = 0; i < work->spares.count; i++)
-        is_needed |= !is_neighbour(&near, work->spares.items[i]);
+        is_needed |= !is_worth_keeping(&near, work->spares.items[i]);
     if (is_needed && clear_the_way(app)) {
         start_reanalysis(app, &look_ahead_task, missing, &near);
         send_to_background(app);
