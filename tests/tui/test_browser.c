@@ -239,7 +239,7 @@ TEST(themes_switch_live_and_users_can_add_theirs)
     for (int look = 0; look < ROLE_COUNT; look++)
         assert_int_equal(app->theme.styles[look].foreground.rich, OWN_COLOUR);
     press("C G");
-    assert_memory_equal(&app->theme.styles[ROLE_BAR], (&(style){{200, 1}, {4, 4}, STYLE_BOLD}),
+    assert_memory_equal(&app->theme.styles[ROLE_BAR], (&(role_style){{200, 1}, {4, 4}, STYLE_BOLD}),
                         sizeof(role_style));
     for (int i = 0; i < 5; i++) {
         press("k");
