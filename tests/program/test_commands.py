@@ -43,7 +43,7 @@ def test_the_default_method_is_accurate_on_blocks_and_its_interval_holds():
 
 
 def test_the_default_method_beats_stem_on_real_gpus_and_its_interval_holds():
-    score = scored("launches", "--equal-cost", "--seeds", "2")
+    score = scored("launches", "--equal-cost", "--seeds", "3")
     assert score["error_geomean_pct"] <= 0.6 * score["baseline"]["error_geomean_pct"], score
     assert score["sample_geomean_pct"] <= 1.1 * score["baseline"]["sample_geomean_pct"], score
     assert score["covered_pct"] >= 90 and score["half_width_median_pct"] <= 4, score
