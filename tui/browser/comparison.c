@@ -58,7 +58,7 @@ void show_comparison(browser *app)
     add_row(app, "slices", format_count(marked->slices).text, format_count(now.slices).text);
     add_row(app, "accuracy", marked->error, now.error);
     add_row(app, "method", marked->settings.method, now.settings.method);
- for (int i = 0; i < TBP_THRESHOLD_COUNT; i++)
+    for (int i = 0; i < TBP_THRESHOLD_COUNT; i++)
         add_row(app, tbp_threshold_key(i), format_threshold(marked->settings.thresholds[i]).text,
                 format_threshold(now.settings.thresholds[i]).text);
     add_row(app, "GPU", marked->settings.gpu.name, now.settings.gpu.name);
