@@ -231,6 +231,46 @@ TEST(a_saved_plan_projects_alike_and_a_refined_one_is_narrower)
     planned_free(&made);
 }
 
+/* Gives how many slices it added. */
+static size_t widen_last_slice(tbp_plan *plan)
+{
+    size_t before = plan->slices.count;
+    tbp_projection doubtful = {.sources = {&(tbp_error_source){before - 1, .blocks = 100}, 1, 1}};
+    assert_ok(tbp_plan_refine(plan, &doubtful, &diag));
+    return plan->slices.count - before;
+}
+
+TEST(refining_again_and_again_stays_true_and_stops_when_no_window_can_grow)
+{
+    static const run_of_blocks unlike[] = {{900, 100, 0}, {300, 100, 90}, {0}};
+    tbp_profile *profile = profile_of_runs(unlike);
+    tbp_settings settings = automatic(profile, 5, 0);
+    planned made = plan_for(profile, &settings);
+    tbp_timings truth = run_blocks(profile);
+    for (size_t last = 0; widen_last_slice(made.plan); last++) {
+        const tbp_slice *slices = made.plan->slices.items;
+        assert_true(!slices[last + 1].blocks.count || tbp_slice_block_count(&slices[last + 1]) >
+                                                          tbp_slice_block_count(&slices[last]));
+        assert_near(tbp_error_percent(judged(&made, &truth).total), 0, 1);
+    }
+    assert_true(made.plan->slices.count > 2);
+    tbp_timings_free(&truth);
+    planned_free(&made);
+}
+
+TEST(refining_keeps_the_time_of_skipped_blocks_that_have_no_instructions)
+{
+    static const run_of_blocks hollow[] = {{8, 100, 0}, {300, 0, 1}, {4, 100, 0}, {0}};
+    tbp_profile *profile = profile_of_runs(hollow);
+    tbp_settings settings = automatic(profile, 1, 0);
+    planned made = plan_for(profile, &settings);
+    tbp_timings truth = run_blocks(profile);
+    assert_int_equal(widen_last_slice(made.plan), 1);
+    assert_near(tbp_error_percent(judged(&made, &truth).total), 0, 1);
+    tbp_timings_free(&truth);
+    planned_free(&made);
+}
+
 TEST(launches_of_no_work_or_no_measure_still_get_a_plan)
 {
     static const char *const tables[] = {
@@ -255,4 +295,6 @@ RUN_TESTS(CASE(the_budget_is_spent_where_the_time_is_and_more_of_it_narrows_the_
           CASE(noise_that_two_configurations_share_cancels_in_their_speedup),
           CASE(pins_and_exclusions_apply), CASE(windows_find_every_phase_of_one_long_launch),
           CASE(a_saved_plan_projects_alike_and_a_refined_one_is_narrower),
+          CASE(refining_again_and_again_stays_true_and_stops_when_no_window_can_grow),
+          CASE(refining_keeps_the_time_of_skipped_blocks_that_have_no_instructions),
           CASE(launches_of_no_work_or_no_measure_still_get_a_plan))
