@@ -313,6 +313,22 @@ static void read_slice(reader *in, const json_t *object, const tbp_plan *plan, t
         read_partial(in, object, slice);
 }
 
+/* In the file, `like` does not count warm-up slices, so that one can be put in by hand. */
+static void find_like_slices(reader *in, tbp_plan *plan)
+{
+    size_t count = 0, *projected = tbp_alloc(plan->slices.count, sizeof *projected, in->diag);
+    in->failed = in->failed || !projected;
+    for (size_t i = 0; !in->failed && i < plan->slices.count; i++)
+        if (!plan->slices.items[i].warmup)
+            projected[count++] = i;
+    for (in->slice = 0; !in->failed && in->slice < plan->slices.count; in->slice++) {
+        tbp_doubt *doubt = &plan->slices.items[in->slice].doubt;
+        demand(in, doubt->like < count, "like", "number one of the slices that are not warm-ups");
+        doubt->like = projected[doubt->like];
+    }
+    free(projected);
+}
+
 static void read_slices(reader *in, const json_t *list, tbp_plan *plan)
 {
     uint64_t represented = 0, covered = 0;
@@ -330,6 +346,7 @@ static void read_slices(reader *in, const json_t *list, tbp_plan *plan)
         covered = tbp_add(covered, plan->kernels.items[i].launches);
     demand(in, represented && represented == covered, "slices",
            "stand for exactly the launches under \"kernels\"");
+    find_like_slices(in, plan);
 }
 
 static bool read_plan(const json_t *root, const char *path, tbp_plan *plan, tbp_diag *diag)

@@ -115,8 +115,10 @@ static json_t *epoch_insts_json(const tbp_slice *slice)
     return list;
 }
 
-static json_t *slice_json(const tbp_slice *slice)
+static json_t *slice_json(const tbp_slice *slice, const size_t *numbers)
 {
+    tbp_doubt doubt = slice->doubt;
+    doubt.like = numbers[doubt.like];
     json_t *object = tbp_json_with(json_object(), "launch", tbp_json_count(slice->launch));
     object = tbp_json_with(object, "job", tbp_json_count(slice->job));
     if (slice->warmup)
@@ -139,8 +141,8 @@ static json_t *slice_json(const tbp_slice *slice)
         object = tbp_json_with(object, "epoch_warp_insts", epoch_insts_json(slice));
     if (slice->windows.count)
         object = tbp_json_with(object, "windows", windows_json(slice));
-    if (slice->doubt.deviation > 0)
-        object = tbp_json_with(object, "doubt", doubt_json(slice->doubt));
+    if (doubt.deviation > 0)
+        object = tbp_json_with(object, "doubt", doubt_json(doubt));
     if (slice->cold_start > 0)
         object = tbp_json_with(object, "cold_start", rough_json(slice->cold_start));
     return object;
@@ -149,11 +151,17 @@ static json_t *slice_json(const tbp_slice *slice)
 static bool write_plan(FILE *file, const void *content, tbp_diag *diag)
 {
     const tbp_plan *plan = content;
+    size_t *numbers = tbp_alloc(plan->slices.count, sizeof *numbers, diag); /* without warm-ups */
+    if (!numbers)
+        return false;
+    for (size_t i = 1; i < plan->slices.count; i++)
+        numbers[i] = numbers[i - 1] + !plan->slices.items[i - 1].warmup;
     json_t *kernels = json_array(), *slices = json_array();
     for (size_t i = 0; i < plan->kernels.count; i++)
         kernels = tbp_json_append(kernels, kernel_json(&plan->kernels.items[i]));
     for (size_t i = 0; i < plan->slices.count; i++)
-        slices = tbp_json_append(slices, slice_json(&plan->slices.items[i]));
+        slices = tbp_json_append(slices, slice_json(&plan->slices.items[i], numbers));
+    free(numbers);
 
     json_t *root = tbp_json_with(json_object(), "format", json_string(TBP_PLAN_FORMAT));
     root = tbp_json_with(root, "version", json_integer(TBP_PLAN_VERSION));

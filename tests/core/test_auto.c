@@ -1,4 +1,5 @@
 /* The automatic method, judged on made-up programs whose true times are known. */
+#include "core/base/json.h"
 #include "core/plan/interval.h"
 #include "core/plan/refine.h"
 #include "core/plan/verdict.h"
@@ -271,6 +272,31 @@ TEST(refining_keeps_the_time_of_skipped_blocks_that_have_no_instructions)
     planned_free(&made);
 }
 
+TEST(a_warm_up_slice_put_in_by_hand_leaves_the_interval_as_it_was)
+{
+    tbp_profile *profile = timed_program();
+    tbp_settings settings = automatic(profile, 5, 0);
+    planned made = plan_for(profile, &settings);
+    tbp_timings truth = true_times(profile, 1, 0.02, 1);
+    tbp_verdict before = judged(&made, &truth);
+    assert_ok(tbp_plan_save(made.plan, "plan.json", &diag));
+    json_t *root = json_load_file("plan.json", 0, NULL);
+    json_array_insert_new(json_object_get(root, "slices"), 0,
+                          json_pack("{si si sb}", "launch", 0, "job", 0, "warmup", 1));
+    assert_int_equal(json_dump_file(root, "plan.json", 0), 0);
+    json_decref(root);
+    for (int pass = 0; pass < 2; pass++) {
+        tbp_plan_free(made.plan);
+        assert_ok((made.plan = tbp_plan_load("plan.json", &diag)) &&
+                  tbp_plan_save(made.plan, "plan.json", &diag));
+        tbp_projection after = projection_of(made.plan, &truth);
+        assert_near(after.cycles_high / before.high, 1, 1e-6);
+        tbp_projection_free(&after);
+    }
+    tbp_timings_free(&truth);
+    planned_free(&made);
+}
+
 TEST(launches_of_no_work_or_no_measure_still_get_a_plan)
 {
     static const char *const tables[] = {
@@ -297,4 +323,5 @@ RUN_TESTS(CASE(the_budget_is_spent_where_the_time_is_and_more_of_it_narrows_the_
           CASE(a_saved_plan_projects_alike_and_a_refined_one_is_narrower),
           CASE(refining_again_and_again_stays_true_and_stops_when_no_window_can_grow),
           CASE(refining_keeps_the_time_of_skipped_blocks_that_have_no_instructions),
+          CASE(a_warm_up_slice_put_in_by_hand_leaves_the_interval_as_it_was),
           CASE(launches_of_no_work_or_no_measure_still_get_a_plan))
