@@ -57,7 +57,8 @@ static void find_best(const tbp_spending *spending, tbp_account *account, double
         if (quote.cost <= room && worth > account->best.worth)
             account->best = (tbp_offer){worth, quote.cost, stratum, TBP_NONE};
     }
-    for (size_t draw = 0; draw < account->slicings.count; draw++) {
+    for (size_t i = 0; i < account->partial.count; i++) {
+        size_t draw = account->partial.items[i];
         const tbp_slicing *slicing = &account->slicings.items[draw];
         if (isinf(slicing->next.cost) || slicing->next.cost > room)
             continue;
@@ -73,6 +74,8 @@ static void find_best(const tbp_spending *spending, tbp_account *account, double
 static bool add_draw(tbp_spending *spending, tbp_account *account, size_t unit,
                      tbp_slicing *slicing, tbp_diag *diag)
 {
+    if (!isinf(slicing->next.cost) && !TBP_PUSH(&account->partial, account->slicings.count, diag))
+        return false;
     if (!TBP_PUSH(&account->slicings, *slicing, diag))
         return false;
     tbp_quote quote = slicing->now;
@@ -187,6 +190,7 @@ void tbp_spending_free(tbp_spending *spending)
             tbp_slicing_free(&account->slicings.items[i]);
         free((void *)account->prospects);
         free(account->slicings.items);
+        free(account->partial.items);
         tbp_survey_free(&account->survey);
     }
     free(spending->accounts.items);

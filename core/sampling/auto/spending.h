@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     tbp_survey survey;
     TBP_VECTOR(tbp_slicing) slicings; /* by draw */
+    TBP_VECTOR(size_t) partial;       /* the draws that began with a window on offer */
     tbp_slicing **prospects; /* by stratum: its next launch, once that has been looked at */
     tbp_offer best;
 } tbp_account;
