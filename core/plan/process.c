@@ -1,5 +1,7 @@
 #include "core/plan/process.h"
 
+#include "core/base/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -54,8 +56,21 @@ void tbp_words_free(tbp_words *words)
     *words = (tbp_words){0};
 }
 
+/* The list is for the caller to free; its entries are the environment's own. */
+static char **environment_without(const char *hidden, tbp_diag *diag)
+{
+    size_t count = 0, kept = 0;
+    while (environ && environ[count])
+        count++;
+    char **variables = (char **)tbp_alloc(count + 1, sizeof *variables, diag);
+    for (size_t i = 0; variables && i < count; i++)
+        if (!hidden || !tbp_starts_with(environ[i], hidden))
+            variables[kept++] = environ[i];
+    return variables;
+}
+
 /* Between fork and exec, where only calls that are safe in a signal handler may be made. */
-static _Noreturn void become(const tbp_process_order *order, int report)
+static _Noreturn void become(const tbp_process_order *order, char *const *variables, int report)
 {
     static const int altered[] = {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ};
     sigset_t none;
@@ -68,19 +83,23 @@ static _Noreturn void become(const tbp_process_order *order, int report)
         dup2(order->output, STDERR_FILENO) >= 0 &&
         (order->inherited < 0 || fcntl(order->inherited, F_SETFD, 0) == 0) &&
         (!order->folder || chdir(order->folder) == 0))
-        execvp(order->words[0], order->words);
+        execvpe(order->words[0], order->words, variables);
     int cause = errno;
     _exit(write(report, &cause, sizeof cause) < 0 ? EXIT_FAILURE : CANNOT_RUN);
 }
 
 pid_t tbp_process_start(const tbp_process_order *order, tbp_diag *diag)
 {
+    char **variables = environment_without(order->hidden, diag);
+    if (!variables)
+        return -1;
     int report[2] = {-1, -1}, cause = 0;
     pid_t process = pipe2(report, O_CLOEXEC) == 0 ? fork() : -1;
     if (process == 0)
-        become(order, report[1]);
+        become(order, variables, report[1]);
     if (process < 0)
         cause = errno;
+    free((void *)variables);
     if (report[0] >= 0) {
         close(report[1]);
         /* A successful exec closes the pipe without a word. */

@@ -19,6 +19,7 @@ typedef struct {
     const char *folder; /* to run in; NULL for this one */
     int output;         /* takes its standard output and error */
     int inherited;      /* a descriptor that it keeps open, or -1 */
+    const char *hidden; /* it gets no variable whose name starts so; may be NULL */
 } tbp_process_order;
 
 /* In a process group of its own. On failure gives -1, with errno set too. */

@@ -274,7 +274,8 @@ static bool start_here(tbp_runner *runner, tbp_tracked_job *job, tbp_diag *diag)
         ((log = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE)) >= 0 ||
          tbp_fail(diag, "%s: cannot write it: %s", path, strerror(errno))))
         process = tbp_process_start(
-            &(tbp_process_order){runner->simulator.command.items, folder, log, runner->lock}, diag);
+            &(tbp_process_order){runner->simulator.command.items, folder, log, runner->lock, NULL},
+            diag);
     if (process > 0) {
         job->process = process;
         job->status.state = TBP_JOB_RUNNING;

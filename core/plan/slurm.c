@@ -12,17 +12,6 @@
 
 #define SCRIPT "slurm-task.sh"
 
-static void write_quoted(FILE *file, const char *word)
-{
-    fputc('\'', file);
-    for (; *word; word++)
-        if (*word == '\'')
-            fputs("'\\''", file);
-        else
-            fputc(*word, file);
-    fputc('\'', file);
-}
-
 typedef struct {
     const char *folder;
     const tbp_words *command;
@@ -36,11 +25,11 @@ static bool write_script(FILE *file, const void *content, tbp_diag *diag)
           "# The arguments are job numbers, of which each task of the array takes one.\n"
           "shift \"$SLURM_ARRAY_TASK_ID\"\ncd ",
           file);
-    write_quoted(file, task->folder);
+    tbp_print_shell_word(file, task->folder);
     fputs("/\"job-$1\" || exit\nexec", file);
     for (size_t i = 0; i < task->command->count; i++) {
         fputc(' ', file);
-        write_quoted(file, task->command->items[i]);
+        tbp_print_shell_word(file, task->command->items[i]);
     }
     fputs(" >" TBP_JOB_LOG " 2>&1\n", file);
     return true;
@@ -61,8 +50,9 @@ static bool start_command(tbp_queue *call, char *const *words, const char *folde
     tbp_queue_free(call);
     if (!(call->output = tmpfile()))
         return tbp_fail(diag, "cannot make a temporary file: %s", strerror(errno));
-    pid_t process =
-        tbp_process_start(&(tbp_process_order){words, folder, fileno(call->output), -1}, diag);
+    /* A user's standing filters for squeue would hide tasks, which would then count as lost. */
+    tbp_process_order order = {words, folder, fileno(call->output), -1, "SQUEUE_"};
+    pid_t process = tbp_process_start(&order, diag);
     call->process = TBP_MAX(process, 0);
     return process > 0;
 }

@@ -223,7 +223,7 @@ while [[ $1 == -* ]]; do shift; done
 for ((task = 0; task < $# - 1; task++)); do echo "$$_$task PD $*"; done >>"$MOCK/queue"
 printf 'sbatch: a note from the site\n%s;cluster\n' $$
 END
-    echo 'cut -d" " -f1,2 "$MOCK/queue"' >bin/squeue
+    echo 'cut -d" " -f1,2 "$MOCK/queue" | sed -n "/ $SQUEUE_STATES/p"' >bin/squeue
     echo 'for task; do sed -i "/^$task /d" "$MOCK/queue"; done' >bin/scancel
     chmod +x bin/*
     PATH=$PWD/bin:$PATH
@@ -243,6 +243,7 @@ slurm_gets_only_what_is_neither_done_nor_queued() {
     equal "$(tail -n +3 "$MOCK/sbatch" | paste -sd'|')" \
         '--time=5|--comment=two words|--array=0-2%2|./slurm-task.sh|1|2|0'
     simulate --slurm
+    SQUEUE_STATES=R simulate --slurm
     equal "$(wc -l <"$MOCK/queue")" 3
     scancel "$(<run/job-2/slurm-task)"
     run_queue run
