@@ -1,8 +1,8 @@
 #include "core/model/markov.h"
 
 #include "core/base/memory.h"
+#include "core/base/random.h"
 
-#include <gsl/gsl_randist.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
@@ -32,11 +32,10 @@ bool tbp_markov_spread(const tbp_markov_setting *setting, tbp_ipc_spread *spread
 {
     double *ipcs = tbp_alloc(setting->draws, sizeof *ipcs, diag);
     double *lengths = tbp_alloc(setting->warps, sizeof *lengths, diag);
-    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
-    bool ok = ipcs && lengths && (random || tbp_fail(diag, "out of memory"));
+    gsl_rng *random = tbp_random_new(setting->seed, diag);
+    bool ok = ipcs && lengths && random;
     if (ok) {
         double mean = setting->stall_cycles, deviation = 0.1 * mean / 1.96;
-        gsl_rng_set(random, setting->seed);
         for (size_t draw = 0; draw < setting->draws; draw++) {
             for (size_t warp = 0; warp < setting->warps; warp++)
                 lengths[warp] = fmax(mean + gsl_ran_gaussian_ziggurat(random, deviation), 1);

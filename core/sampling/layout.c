@@ -5,7 +5,9 @@
  */
 #include "core/sampling/layout.h"
 
-enum { WARMUP_EPOCHS = 2, MEASURED_EPOCHS = 2, SECTOR_BYTES = 32 };
+#include "core/trace/instruction.h"
+
+enum { WARMUP_EPOCHS = 2, MEASURED_EPOCHS = 2 };
 
 /* Kernels run faster until their data has filled L2 and write-backs have begun. */
 static const double L2_FILLS = 1.5;
@@ -33,7 +35,7 @@ double tbp_requests_to_warm(const tbp_study *study, size_t launch)
 {
     uint64_t requests = tbp_value(study->profile, launch, TBP_MEM_REQUESTS);
     uint64_t footprint = tbp_known_or(tbp_value(study->profile, launch, TBP_FOOTPRINT), requests);
-    double l2_sectors = (double)study->gpu.limits[TBP_GPU_L2_BYTES] / SECTOR_BYTES;
+    double l2_sectors = (double)study->gpu.limits[TBP_GPU_L2_BYTES] / TBP_SECTOR_BYTES;
     if ((double)footprint <= l2_sectors)
         return 0;
     return L2_FILLS * l2_sectors * (double)requests / (double)footprint;

@@ -171,20 +171,15 @@ static bool list_launches(tbp_picking *picking, tbp_diag *diag)
     return true;
 }
 
-static bool would_abort(const tbp_study *study, size_t launch)
-{
-    return tbp_has_flag(study->profile, launch, TBP_FLAG_UNSIMULABLE);
-}
-
 /* The earliest sound member takes over, weighted to stand for the same work. */
 static void replace_unsimulable(tbp_picking *picking)
 {
     const tbp_study *study = picking->study;
     for (size_t i = 0; picking->picks.count && i < study->profile->launch_count; i++) {
-        if (picking->labels[i] == TBP_NONE || would_abort(study, i))
+        if (picking->labels[i] == TBP_NONE || tbp_would_abort(study, i))
             continue;
         tbp_pick *pick = &picking->picks.items[picking->labels[i]];
-        if (!would_abort(study, pick->launch))
+        if (!tbp_would_abort(study, pick->launch))
             continue;
         if (tbp_work(study, pick->launch) && tbp_work(study, i))
             pick->weight *= (double)tbp_work(study, pick->launch) / (double)tbp_work(study, i);
@@ -204,7 +199,7 @@ static bool number_clusters(tbp_sample *sample, const tbp_picking *picking, tbp_
         if (label == TBP_NONE)
             continue;
         tbp_pick pick = picking->picks.items[label];
-        bool unsimulable = would_abort(sample->study, pick.launch);
+        bool unsimulable = tbp_would_abort(sample->study, pick.launch);
         sample->cluster_of[launch] = TBP_NONE;
         if (unsimulable && picking->settings->skip_unsimulable)
             continue;

@@ -82,4 +82,9 @@ bool tbp_draw_at_random(tbp_picking *picking, const size_t *members, size_t coun
 /* How many launches, drawn blindly, stay within the budget on average; at least one. */
 size_t tbp_affordable_draws(const tbp_picking *picking);
 
+static inline bool tbp_would_abort(const tbp_study *study, size_t launch)
+{
+    return tbp_has_flag(study->profile, launch, TBP_FLAG_UNSIMULABLE);
+}
+
 #endif

@@ -70,7 +70,7 @@ static void *fit(const tbp_examples *examples, const tbp_fit_settings *settings,
                             .most_depth = depth_for(examples->count),
                             .cuts_between = true,
                             .drawn_inputs = tbp_divide_up(inputs.count, 4),
-                            .random = tbp_space_random(settings->seed, diag)};
+                            .random = tbp_random_new(settings->seed, diag)};
     tbp_nursery *nursery = ok && rules.random ? tbp_nursery_new(examples, &inputs, diag) : NULL;
     ensemble *model = nursery ? tbp_alloc(1, sizeof *model, diag) : NULL;
     if (model && !grow_all(model, examples, nursery, &rules, diag)) {

@@ -27,7 +27,7 @@ static bool list_measured(const tbp_design_space *space, size_t response, uint64
 {
     const double *responses = space->responses[response].values;
     size_t *rows = tbp_alloc(space->row_count, sizeof *rows, diag), count = 0;
-    gsl_rng *random = rows ? tbp_space_random(seed, diag) : NULL;
+    gsl_rng *random = rows ? tbp_random_new(seed, diag) : NULL;
     for (size_t row = 0; random && row < space->row_count; row++)
         if (!isnan(responses[row]))
             rows[count++] = row;

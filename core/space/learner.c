@@ -1,15 +1,5 @@
 #include "core/space/learner.h"
 
-gsl_rng *tbp_space_random(uint64_t seed, tbp_diag *diag)
-{
-    gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
-    if (random)
-        gsl_rng_set(random, (unsigned long)seed);
-    else
-        tbp_set_error(diag, "out of memory");
-    return random;
-}
-
 static bool is_size(double value)
 {
     return value >= 1 && value <= UINT32_MAX && value == floor(value);

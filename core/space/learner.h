@@ -2,9 +2,8 @@
 #ifndef TBP_SPACE_LEARNER_H
 #define TBP_SPACE_LEARNER_H
 
+#include "core/base/random.h"
 #include "core/space/space.h"
-
-#include <gsl/gsl_rng.h>
 
 typedef struct {
     bool log;          /* fit the logarithm of the response */
@@ -36,9 +35,6 @@ typedef struct {
 
 extern const tbp_learner tbp_stargazer_learner, tbp_starchart_learner, tbp_boosting_learner,
     tbp_gaussian_learner;
-
-/* For gsl_rng_free. */
-gsl_rng *tbp_space_random(uint64_t seed, tbp_diag *diag);
 
 /* A number that a learner works out from a configuration. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "core/space/carving.h"
 #include "core/space/roles.h"
 #include "core/space/variant.h"
+#include "core/trace/instruction.h"
 
 typedef enum {
     EFFICIENCY,
@@ -56,7 +57,7 @@ static const char *const input_names[INPUT_COUNT][2] = {
 };
 
 /* Real GPUs hand out registers in larger steps than the simulator does. */
-enum { SECTOR_BYTES = 32, SCHEDULERS_PER_SM = 4, REGISTER_STEP = 8 };
+enum { SCHEDULERS_PER_SM = 4, REGISTER_STEP = 8 };
 
 typedef struct {
     const tbp_space_table *table;
@@ -132,8 +133,8 @@ static void convert_counters(double *values, double warps, double warp_size)
     fill_in(&values[BARRIERS], values[SHARED_BYTES] > 0);
     fill_in(&values[INSTRUCTIONS], values[WARP_INSTS] / warps);
     fill_in(&values[REGIONS], values[GLOBAL_LOADS] / warps + values[BARRIERS] + 1);
-    fill_in(&values[BYTES],
-            SECTOR_BYTES * (values[SECTORS_READ] + values[SECTORS_WRITTEN]) / (warps * warp_size));
+    fill_in(&values[BYTES], TBP_SECTOR_BYTES * (values[SECTORS_READ] + values[SECTORS_WRITTEN]) /
+                                (warps * warp_size));
 }
 
 static uint64_t count_of(double value)

@@ -19,7 +19,6 @@ typedef enum {
     TBP_POINT_UNDER_WAY,
     TBP_POINT_DONE,
     TBP_POINT_FAILED,
-    TBP_POINT_STATE_COUNT,
 } tbp_point_state;
 
 typedef struct {

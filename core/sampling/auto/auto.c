@@ -24,11 +24,6 @@ static double deviation_of(double width_percent)
     return width_percent / 100 / TBP_CONFIDENCE;
 }
 
-static bool would_abort(const tbp_study *study, size_t launch)
-{
-    return tbp_has_flag(study->profile, launch, TBP_FLAG_UNSIMULABLE);
-}
-
 /* Clusters in which every launch would abort stay as they are, for the plan to refuse. */
 static bool is_surveyed(const tbp_sample *sample, size_t launch)
 {
@@ -54,7 +49,7 @@ static bool open_account(tbp_spending *spending, const tbp_sample *sample, const
         }
         units[count] = tbp_forecast_launch(sample->study, launch, epochs);
         units[count].label = tbp_cluster_of(sample, launch)->ordinal;
-        units[count].is_barred = would_abort(sample->study, launch);
+        units[count].is_barred = tbp_would_abort(sample->study, launch);
         *cold += units[count++].size * tbp_forecast_cold_start(sample->study, launch);
     }
     if (count)
