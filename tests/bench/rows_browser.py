@@ -96,10 +96,10 @@ def keys(bench: Bench) -> Iterator[Line]:
         for wanted in (f"step {REST_MS}", "step 0", "table")
     )
     usual = [frame.finished for frame in paced if frame.clusters <= CLUSTERS_AHEAD]
-    of_all, unrested = (seconds(percentile_99([frame.finished for frame in some])) for some in (paced, hurried))
-    slowest, most = percentile_99(usual), max(frame.clusters for frame in paced)
-    work = f"a threshold key to its finished frame, up to {CLUSTERS_AHEAD:,} clusters; 99th percentile of {len(usual)}"
-    beside = f"of all {len(paced)}, up to {most:,.0f} clusters: {of_all}; with no rest between keys: {unrested}"
+    slowest, unrested = (percentile_99([frame.finished for frame in some]) for some in (paced, hurried))
+    work = f"a threshold key to its finished frame; 99th percentile of {len(paced)}"
+    beside = (f"of the {len(usual)} that give up to {CLUSTERS_AHEAD:,} clusters: {seconds(percentile_99(usual))}; "
+              f"with no rest between keys: {seconds(unrested)}")
     yield Line(work, seconds(slowest), beside, 1e3 * slowest, 50, "ms")
     slowest = percentile_99([frame.first for frame in frames])
     beside = f"the longest sort or filter: {seconds(max(frame.finished for frame in arranged))}"
