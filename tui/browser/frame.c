@@ -7,9 +7,8 @@ enum { SIDE_PANEL_FROM = 120, SIDE_PANEL_WIDTH = 28, LOW_PANEL_HEIGHT = 5, GAP =
 
 /* How the tabs shrink. The current view always keeps its whole name. */
 typedef struct {
-    int letters;
+    int letters, room_for_title;
     const char *after;
-    int room_for_title;
 } tab_style;
 
 static short_text tab_text(const workspace *work, view_id id, const tab_style *form)
@@ -30,7 +29,7 @@ static bool tabs_fit(const workspace *work, area line, const tab_style *form)
 
 static void draw_tabs(const workspace *work, area *line)
 {
-    static const tab_style forms[] = {{16, " ", 23}, {4, " ", 24}, {4, "", 16}, {0, " ", 0}};
+    static const tab_style forms[] = {{16, 23, " "}, {4, 24, " "}, {4, 16, ""}, {0, 0, " "}};
     const tab_style *form = forms;
     while (form->letters && !tabs_fit(work, *line, form))
         form++;

@@ -103,7 +103,7 @@ static bool explore(const invocation *call, const space_document *doc, tbp_diag 
     tbp_exploration *found[TBP_RESPONSES_MAX] = {0};
     findings described[TBP_RESPONSES_MAX] = {0};
     tbp_exploration_request request = exploration_as_asked(call, doc);
-    size_t count = option_value(call, OPT_CSV) ? 1 : doc->space->response_count;
+    size_t count = option_value(call, OPT_CSV) ? 1 : TBP_MAX(doc->space->response_count, 1);
     bool ok = true;
     for (size_t i = 0; ok && i < count; request.response = ++i) {
         found[i] = tbp_explore(doc->space, &request, diag);
