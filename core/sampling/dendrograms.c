@@ -2,6 +2,8 @@
 
 #include "core/base/parallel.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     const tbp_study *study;
     size_t launches;
@@ -19,7 +21,7 @@ static bool relay_progress(void *listener, const char *stage, uint64_t done, uin
 {
     (void)total;
     relay *to = listener;
-    size_t linked = to->all->linked += done - to->counted;
+    size_t added = done - to->counted, linked = atomic_fetch_add(&to->all->linked, added) + added;
     to->counted = done;
     return tbp_progress(to->diag, stage, linked, to->all->launches);
 }

@@ -154,7 +154,7 @@ static bool run_round(merger *in, tbp_diag *diag)
 bool tbp_merge_neighbours(const tbp_leaves *leaves, tbp_merge *merges, tbp_diag *diag)
 {
     uint32_t count = leaves->count;
-    merger in = {.tree = {tbp_alloc(count, sizeof(tbp_kd_entry), diag), count},
+    merger in = {.tree = {.entries = tbp_alloc(count, sizeof(tbp_kd_entry), diag), .count = count},
                  .searching.items = tbp_alloc(count, sizeof(uint32_t), diag),
                  .unsettled.items = tbp_alloc(count, sizeof(uint32_t), diag),
                  .leaves = tbp_alloc(count, sizeof(uint32_t), diag),
