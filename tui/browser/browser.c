@@ -72,7 +72,7 @@ static bool apply_preferences(browser *app)
 static void give_back_large_blocks(void)
 {
 #ifdef M_MMAP_THRESHOLD
-    mallopt(M_MMAP_THRESHOLD, 2 << 20);
+    mallopt(M_MMAP_THRESHOLD, 256 << 10);
 #endif
 }
 

@@ -5,7 +5,7 @@
 #include "tui/browser/browser.h"
 
 enum {
-    FRAME_WAIT_MS = 30, /* quicker work lands in the frame of the key that asked for it */
+    FRAME_WAIT_MS = 15, /* quicker work lands in the frame of the key that asked for it */
     PROGRESS_MS = 100,
 };
 
