@@ -39,6 +39,13 @@ def test_a_profilers_counters_are_used():
     assert launch["basis"] == "counters" and launch["cycles"] > 0 and launch["measured_cycles"] > 0
 
 
+def test_the_default_target_is_named_only_where_it_counts():
+    traces = shared("data/traces/vecadd1-v4-sm61")
+    tbpoint("plan", traces, "--gpu", "fermi", "-o", "plan.json")
+    assert "--gpu" in tbpoint("cache", traces).stderr
+    assert "--gpu" not in tbpoint("cache", traces, "--plan", "plan.json").stderr + tbpoint("hotspots", traces).stderr
+
+
 def test_a_plans_slices_alone():
     traces = shared("data/traces/bfs-v3-sm80")
     tbpoint("plan", traces, "--launches", "0-5", "-o", "plan.json")

@@ -129,6 +129,14 @@ static bool fit_budget(analysis **state, tbp_settings *settings, tbp_diag *diag)
     return fitted != NULL;
 }
 
+/* Whether the command has a target, and nothing that it was given names one. */
+static bool lacks_target(const invocation *call, const tbp_profile *profile)
+{
+    return call->accepted & OPTION(OPT_GPU) && !profile->has_device &&
+           !option_value(call, OPT_GPU) && !option_value(call, OPT_SETTINGS) &&
+           !option_value(call, OPT_PLAN);
+}
+
 analysis *analyse_as_asked(const invocation *call, const document *doc, tbp_diag *diag)
 {
     tbp_settings settings;
@@ -141,8 +149,7 @@ analysis *analyse_as_asked(const invocation *call, const document *doc, tbp_diag
         state = NULL;
     }
     tbp_settings_free(&settings);
-    if (state && !doc->profile->has_device && !option_value(call, OPT_GPU) &&
-        !option_value(call, OPT_SETTINGS) && tbp_counted_launches(doc->profile))
+    if (state && lacks_target(call, doc->profile) && tbp_counted_launches(doc->profile))
         tbp_warn(diag,
                  "the profile names no device, so the target is %s; choose another with --gpu",
                  TBP_DEFAULT_GPU);

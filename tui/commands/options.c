@@ -221,7 +221,7 @@ bool parse_invocation(int argc, char **argv, option_set accepted, bool takes_pro
                       invocation *call, tbp_diag *diag)
 {
     syntax known = syntax_of(accepted);
-    *call = (invocation){0};
+    *call = (invocation){.accepted = accepted};
     optind = 0;
     for (int code, at = 1; (code = getopt_long(argc, argv, known.letters, known.words, NULL)) != -1;
          at = optind) {

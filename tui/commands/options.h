@@ -92,6 +92,7 @@ typedef struct {
 typedef struct {
     TBP_VECTOR(given_option) options; /* in the order given */
     TBP_VECTOR(char *) arguments;
+    option_set accepted;
     bool prefers_paper; /* without --method or an aim, the paper's method is meant */
     char **program;     /* what follows "--", ended by NULL; NULL if there is no "--" */
 } invocation;
