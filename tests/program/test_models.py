@@ -2,9 +2,10 @@
 
 import csv
 import io
+import subprocess
 from statistics import geometric_mean
 
-from harness import run_tests, shared, tbpoint
+from harness import SOURCE, run_tests, shared, tbpoint
 from model_accuracy import COUNTS_LIMIT_PCT, TRACES_LIMIT_PCT, counted_runs, error_from_counts, logged_totals, report
 
 
@@ -44,6 +45,11 @@ def test_the_default_target_is_named_only_where_it_counts():
     tbpoint("plan", traces, "--gpu", "fermi", "-o", "plan.json")
     assert "--gpu" in tbpoint("cache", traces).stderr
     assert "--gpu" not in tbpoint("cache", traces, "--plan", "plan.json").stderr + tbpoint("hotspots", traces).stderr
+
+
+def test_cache_says_when_nothing_is_loaded():
+    subprocess.run(["bash", "-c", '. "$0" && write_trace k.traceg k 1 4 5', SOURCE / "tests/simulators/workload.sh"], check=True)
+    assert tbpoint("cache", "k.traceg").stdout.startswith("There are no global loads")
 
 
 def test_a_plans_slices_alone():

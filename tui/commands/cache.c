@@ -68,8 +68,10 @@ static bool report(const invocation *call, const analysis *state, tbp_diag *diag
     studying job = {state, .studies = {.doc = state->doc}};
     bool ok = read_inputs(call, &job, diag) && study_kernels(&job, diag);
     if (ok) {
+        table loads = loads_table(&job.studies);
         const section sections[] = {
-            {loads_table(&job.studies), .remark = LOADS_LEGEND},
+            {loads,
+             .remark = loads.row_count ? LOADS_LEGEND : "There are no global loads to advise on."},
             {mrpb_table(&job.studies),
              .remark = job.plan ? MRPB_LEGEND
                            " These are sums over the plan's slices, not a projection."
