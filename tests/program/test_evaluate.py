@@ -38,7 +38,7 @@ def test_a_score_is_what_plan_and_project_give_over_the_seeds():
     for row in rows[1:-1]:
         answers = [projected(row["method"], seed) for seed in (4, 5)]
         errors = [100 * abs(answer["cycles"] / sum(DURATIONS) - 1) for answer in answers]
-        assert abs(row["error_pct"] - statistics.mean(errors)) < 0.001, row
+        assert abs(row["mean_error_pct"] - statistics.mean(errors)) < 0.001, row
         assert abs(row["worst_error_pct"] - max(errors)) < 0.001, row
         assert abs(row["sample_pct"] - statistics.mean(answer["sample_pct"] for answer in answers)) < 0.001, row
 
@@ -48,7 +48,7 @@ def test_the_methods_that_draw_have_intervals_that_mostly_hold():
     rows = {row["method"]: row for row in evaluate("app.csv", "--truth", "same.launches.csv", "--budget", 10, "--seeds", 40)}
     for method in ("random", "stem"):
         row = rows[method]
-        assert row["covered_pct"] >= 85 and 2 < row["half_width_pct"] / row["error_pct"] < 3.2, row  # 2.46 in theory
+        assert row["covered_pct"] >= 85 and 2 < row["half_width_pct"] / row["mean_error_pct"] < 3.2, row  # 2.46 in theory
     assert projected("systematic", 1)["cycles_low"] and projected("sieve", 1)["cycles_low"] is None
 
 
@@ -63,8 +63,8 @@ def test_each_target_and_budget_gets_its_rows():
     rows = evaluate("app.csv", "--truth", "same.launches.csv", "--truth", "skewed.launches.csv",
                     "--budget", 10, "--budget", 100, "--seeds", 2)
     found = {(row["target"], row["method"], row["budget_pct"]): row for row in rows if row["setting"] != "yours"}
-    assert found["skewed", "random", 100]["error_pct"] == 0 and found["same", "random", 10]["slices"] == 9
-    assert found["same", "sieve", None]["error_pct"] < 1 < found["skewed", "sieve", None]["error_pct"]
+    assert found["skewed", "random", 100]["mean_error_pct"] == 0 and found["same", "random", 10]["slices"] == 9
+    assert found["same", "sieve", None]["mean_error_pct"] < 1 < found["skewed", "sieve", None]["mean_error_pct"]
 
 
 def test_mistakes_are_explained():
