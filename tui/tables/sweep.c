@@ -10,9 +10,9 @@ enum { STATUS, CYCLES, LOW, HIGH, IPC, SAMPLE, FOLDER };
 static const column results[SWEEP_RESULT_COLUMNS] = {
     [STATUS] = {TBP_STATUS_COLUMN, "status", AS_TEXT, 0},
     [CYCLES] = {"cycles", "cycles", AS_CYCLES, 0},
-    [LOW] = {"cycles_low", "from", AS_CYCLES, 0},
-    [HIGH] = {"cycles_high", "to", AS_CYCLES, 0},
-    [IPC] = {"ipc", "IPC", AS_REAL, 0},
+    [LOW] = {"cycles_low", "95% low", AS_CYCLES, 0},
+    [HIGH] = {"cycles_high", "95% high", AS_CYCLES, 0},
+    [IPC] = {"ipc", "thread IPC", AS_REAL, 0},
     [SAMPLE] = {"sample_pct", "sample", AS_PERCENT, 0},
     [FOLDER] = {"folder", NULL, AS_TEXT, 0},
 };
