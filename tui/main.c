@@ -2,6 +2,7 @@
 #include "core/base/number.h"
 #include "core/base/parallel.h"
 #include "core/base/path.h"
+#include "core/sampling/method.h"
 #include "tui/commands/command.h"
 #include "tui/commands/console.h"
 #include "tui/commands/spelling.h"
@@ -44,11 +45,29 @@ static void print_overview(void)
          "`tbpoint COMMAND --help` gives the options and an example.");
 }
 
+static void print_usage(FILE *file, const command *chosen)
+{
+    fprintf(file, "usage: tbpoint %s [OPTIONS]%s%s\n", chosen->name, *chosen->usage ? " " : "",
+            chosen->usage);
+}
+
+static void print_methods(const command *chosen)
+{
+    fputs("\nmethods:", stdout);
+    for (size_t i = 0; tbp_method_at(i); i++)
+        printf("%s %s", i ? "," : "", tbp_method_at(i)->name);
+    puts(chosen->prefers_paper
+             ? "\nThe default here is tbpoint, the paper's; --error chooses auto."
+             : "\nThe default is auto; --inter, --intra or --variation chooses tbpoint.");
+}
+
 static void print_help(const command *chosen)
 {
-    printf("usage: tbpoint %s [OPTIONS] %s\n  %s\n\n", chosen->name, chosen->usage,
-           chosen->summary);
+    print_usage(stdout, chosen);
+    printf("  %s\n\n", chosen->summary);
     print_options(stdout, chosen->options);
+    if (chosen->options & OPTION(OPT_METHOD))
+        print_methods(chosen);
     printf("\nexample: tbpoint %s\n", chosen->example);
 }
 
@@ -76,7 +95,7 @@ static unsigned threads_for(const invocation *call)
                                                    : tbp_core_count();
 }
 
-static int run(const command *chosen, bool named, const invocation *call, tbp_diag *diag)
+static int run(const command *chosen, bool named, invocation *call, tbp_diag *diag)
 {
     if (option_value(call, OPT_HELP)) {
         if (named)
@@ -86,6 +105,7 @@ static int run(const command *chosen, bool named, const invocation *call, tbp_di
         return EXIT_SUCCESS;
     }
     diag->threads = threads_for(call);
+    call->prefers_paper = chosen->prefers_paper;
     return check_usage(chosen, call, diag) ? chosen->run(call, diag) : EXIT_USAGE;
 }
 
@@ -122,7 +142,7 @@ static int dispatch(int argc, char **argv, tbp_diag *diag)
     if (status != EXIT_SUCCESS && *diag->error) {
         console_say("%s", diag->error);
         if (status == EXIT_USAGE && named)
-            fprintf(stderr, "usage: tbpoint %s [OPTIONS] %s\n", chosen->name, chosen->usage);
+            print_usage(stderr, chosen);
         if (status == EXIT_USAGE)
             fprintf(stderr, "Try `tbpoint %s%s--help`.\n", named ? chosen->name : "",
                     named ? " " : "");

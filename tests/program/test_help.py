@@ -27,6 +27,12 @@ def test_every_commands_example_is_one_that_it_accepts():
         tbpoint(*own, "--help")
 
 
+def test_help_names_the_method_that_a_command_uses():
+    for command, method in (("kernels", "auto"), ("clusters", "tbpoint")):
+        assert re.search(rf"The default (here )?is {method}\b", tbpoint("help", command).stdout)
+        assert tbpoint(command, "demo").stdout == tbpoint(command, "demo", "--method", method).stdout
+
+
 def test_the_readmes_commands_run():
     """On a mock simulator and, where the build has them, the stand-ins for CUDA."""
     simulators, standin = SOURCE / "tests/simulators", Path(TBPOINT).parent / "tests/standin"

@@ -49,7 +49,7 @@ static bool report(const invocation *call, const analysis *state, tbp_diag *diag
 
 static int run(const invocation *call, tbp_diag *diag)
 {
-    return report_by_the_paper(call, report, diag);
+    return report_on_profile(call, report, diag);
 }
 
 const command clusters_command = {
@@ -60,5 +60,6 @@ const command clusters_command = {
     .options = FORMAT_OPTIONS | PLANNING_OPTIONS,
     .least_arguments = 1,
     .most_arguments = 1,
+    .prefers_paper = true,
     .run = run,
 };

@@ -173,13 +173,6 @@ int report_on_profile(const invocation *call, analysis_report *report, tbp_diag 
     return exit_status(ok);
 }
 
-int report_by_the_paper(const invocation *call, analysis_report *report, tbp_diag *diag)
-{
-    invocation changed = *call;
-    changed.prefers_paper = true;
-    return report_on_profile(&changed, report, diag);
-}
-
 bool print_table(const invocation *call, const table *source, tbp_diag *diag)
 {
     console_end_progress();

@@ -14,6 +14,7 @@ typedef struct {
     size_t least_arguments, most_arguments;
     bool takes_program; /* after "--" */
     option_set instead_of_program;
+    bool prefers_paper; /* its default method is the paper's */
     /* Returns the exit status. A message left in diag->error is printed unless that is 0. */
     int (*run)(const invocation *call, tbp_diag *diag);
 } command;
@@ -68,9 +69,6 @@ analysis *analyse_as_asked(const invocation *call, const document *doc, tbp_diag
 /* Opens the first argument, analyses it, passes on the warnings and calls `report`. */
 typedef bool analysis_report(const invocation *call, const analysis *state, tbp_diag *diag);
 int report_on_profile(const invocation *call, analysis_report *report, tbp_diag *diag);
-
-/* The same, with the paper's method for the default. */
-int report_by_the_paper(const invocation *call, analysis_report *report, tbp_diag *diag);
 
 /* To standard output, in the format asked for. */
 bool print_table(const invocation *call, const table *source, tbp_diag *diag);

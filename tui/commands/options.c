@@ -94,7 +94,7 @@ static const struct {
     [OPT_PROFILE] = {"profile", 0, "PROFILE", NULL, "the plan's profile, if it has moved"},
     [OPT_TRUTH] = {"truth", 0, "FILE", NULL, "a full run, to show the true error"},
     [OPT_GPU] = {"gpu", 0, "GPU", NULL, "a preset, INI file, gpgpusim.config or log"},
-    [OPT_METHOD] = {"method", 0, "NAME", is_method, "the sampling method (" TBP_DEFAULT_METHOD ")"},
+    [OPT_METHOD] = {"method", 0, "NAME", is_method, "one of the sampling methods below"},
     [OPT_INTER] = {"inter", 0, "X|off", is_threshold,
                    "how far apart a cluster's launches may be (0.1)"},
     [OPT_INTRA] = {"intra", 0, "X|off", is_threshold,

@@ -18,7 +18,7 @@ static bool report(const invocation *call, const analysis *state, tbp_diag *diag
 
 static int run(const invocation *call, tbp_diag *diag)
 {
-    return report_by_the_paper(call, report, diag);
+    return report_on_profile(call, report, diag);
 }
 
 const command regions_command = {
@@ -29,5 +29,6 @@ const command regions_command = {
     .options = FORMAT_OPTIONS | PLANNING_OPTIONS,
     .least_arguments = 2,
     .most_arguments = 2,
+    .prefers_paper = true,
     .run = run,
 };
