@@ -170,7 +170,7 @@ static int run(const invocation *call, tbp_diag *diag)
 
 const command evaluate_command = {
     .name = "evaluate",
-    .usage = "PROFILE --truth TRUTH",
+    .usage = "PROFILE --truth FILE",
     .summary = "compare every method's error and sample on full runs",
     .example = "evaluate app.tbp --truth v100.log --truth a100.log --budget 1 --budget 5",
     .options = FORMAT_OPTIONS | PLANNING_OPTIONS | OPTION(OPT_SEEDS),

@@ -98,7 +98,7 @@ static int run(const invocation *call, tbp_diag *diag)
 const command hotspots_command = {
     .name = "hotspots",
     .usage = "PROFILE",
-    .summary = "rank kernels, or gprof's or perf's functions, and project a speed-up",
+    .summary = "rank kernels, or gprof's or perf's functions; project a speed-up",
     .example = "hotspots gprof.txt --select findIndex --set speedup=20 --set transfer_mb=100",
     .options = MODELLING_OPTIONS | OPTION(OPT_TRUTH) | OPTION(OPT_SELECT),
     .least_arguments = 1,
