@@ -254,7 +254,9 @@ static bool read_pieces(reader *in, tbp_diag *diag)
 static bool conclude(reader *in, tbp_builder *builder)
 {
     if (!in->has_events)
-        return tbp_fail(in->diag, "%s: this JSON has no \"traceEvents\", so it is not a profile",
+        return tbp_fail(in->diag,
+                        "%s: this JSON has no \"traceEvents\", so it is no PyTorch trace; "
+                        "a plan goes to `tbpoint export`, `simulate` or `project`",
                         in->ledger.source);
     return (!in->depth || tbp_note_cut_off(builder, in->diag)) &&
            tbp_ledger_finish(&in->ledger, builder, in->diag);
