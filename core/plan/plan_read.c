@@ -2,6 +2,7 @@
 #include "core/plan/plan.h"
 
 #include "core/base/json.h"
+#include "core/base/path.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -375,6 +376,8 @@ static bool read_plan(const json_t *root, const char *path, tbp_plan *plan, tbp_
 tbp_plan *tbp_plan_load(const char *path, tbp_diag *diag)
 {
     json_t *root = tbp_json_load(path, diag);
+    if (!root && tbp_path_exists(path))
+        tbp_set_error(diag, "%s; a plan is the file that `tbpoint plan` writes", diag->error);
     tbp_plan *plan = root ? tbp_alloc(1, sizeof *plan, diag) : NULL;
     bool ok = plan && read_plan(root, path, plan, diag);
     json_decref(root);

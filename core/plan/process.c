@@ -109,7 +109,8 @@ pid_t tbp_process_start(const tbp_process_order *order, tbp_diag *diag)
     }
     if (!cause)
         return process;
-    tbp_set_error(diag, "cannot run %s: %s", order->words[0], strerror(cause));
+    tbp_set_error(diag, "cannot run %s: %s; give its whole path, or put it on PATH",
+                  order->words[0], strerror(cause));
     errno = cause;
     return -1;
 }

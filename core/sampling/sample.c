@@ -174,10 +174,10 @@ void tbp_sample_review(const tbp_sample *sample, tbp_diag *diag)
             "the budget is below the least workable plan, so this is that plan: a sample of %.3g%%",
             tbp_sample_percent(sample));
     if (sample->misses_error)
-        tbp_warn(
-            diag,
-            "that error is out of reach, for the budget or for cold caches; expect up to %.2g%%",
-            sample->predicted_width);
+        tbp_warn(diag,
+                 "expect an error of up to %.2g%%: the one asked for is out of reach; raise "
+                 "--budget or, if there is none, --error, as no sample cures cold caches",
+                 sample->predicted_width);
     if (!sample->ignores_blocks)
         review_bases(sample, diag);
     review_fit(sample, diag);

@@ -18,9 +18,9 @@ static bool is_one_of(const char *text, const char *const *keys)
 static bool is_measurement(const char *name)
 {
     static const char *const quantities[] = {
-        "cycles",     "time",     "runtime",       "duration",   "run",     "elapsed",
-        "kerneltime", "exectime", "executiontime", "power",      "wattage", "watts",
-        "energy",     "ipc",      "gflops",        "throughput", "speedup", NULL};
+        "cycles",    "time",          "runtime",    "duration", "run",   "elapsed", "kerneltime",
+        "exectime",  "executiontime", "power",      "wattage",  "watts", "energy",  "ipc",
+        "threadipc", "gflops",        "throughput", "speedup",  NULL};
     static const char *const suffixes[] = {"",  "s", "sec", "seconds", "ms",  "us",   "ns",
                                            "w", "j", "low", "high",    "std", "mean", NULL};
     char letters[64];
@@ -37,7 +37,8 @@ static bool is_measurement(const char *name)
 
 bool tbp_is_rate(const char *name)
 {
-    static const char *const rates[] = {"ipc", "gflops", "gbs", "throughput", "speedup", NULL};
+    static const char *const rates[] = {"ipc",        "thread_ipc", "gflops", "gbs",
+                                        "throughput", "speedup",    NULL};
     return is_one_of(name, rates);
 }
 

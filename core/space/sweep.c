@@ -67,8 +67,8 @@ static bool is_option_name(const char *word)
 static bool check_names(const tbp_sweep *sweep, const char *name, const char *option,
                         tbp_diag *diag)
 {
-    static const char *const taken[] = {"status", "cycles",     "cycles_low", "cycles_high",
-                                        "ipc",    "sample_pct", "folder"};
+    static const char *const taken[] = {"status",     "cycles",     "cycles_low", "cycles_high",
+                                        "thread_ipc", "sample_pct", "folder"};
     if (!is_option_name(option) || !*name)
         return tbp_fail(diag, "expected `-option VALUE...` or `name = -option VALUE...`");
     for (size_t i = 0; i < TBP_COUNT_OF(taken); i++)

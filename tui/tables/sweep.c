@@ -12,7 +12,7 @@ static const column results[SWEEP_RESULT_COLUMNS] = {
     [CYCLES] = {"cycles", "cycles", AS_CYCLES, 0},
     [LOW] = {"cycles_low", "95% low", AS_CYCLES, 0},
     [HIGH] = {"cycles_high", "95% high", AS_CYCLES, 0},
-    [IPC] = {"ipc", "thread IPC", AS_REAL, 0},
+    [IPC] = {"thread_ipc", "thread IPC", AS_REAL, 0},
     [SAMPLE] = {"sample_pct", "sample", AS_PERCENT, 0},
     [FOLDER] = {"folder", NULL, AS_TEXT, 0},
 };

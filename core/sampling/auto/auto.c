@@ -142,6 +142,16 @@ static bool form_clusters(tbp_sample *sample, tbp_spending *spending, tbp_diag *
     return ok;
 }
 
+/* Launch latency is part of the total, and in no doubt. Durations include it already. */
+static double idle_cycles(const tbp_spending *spending)
+{
+    const tbp_study *study = spending->study;
+    double launches = 0;
+    for (size_t i = 0; study->work_unit == TBP_WORK_WARP_INSTS && i < spending->accounts.count; i++)
+        launches += (double)spending->accounts.items[i].survey.unit_count;
+    return launches * (double)tbp_known_or(study->gpu.limits[TBP_GPU_LAUNCH_LATENCY], 0);
+}
+
 static bool choose(tbp_sample *sample, const tbp_settings *settings, tbp_diag *diag)
 {
     const tbp_study *study = sample->study;
@@ -157,8 +167,8 @@ static bool choose(tbp_sample *sample, const tbp_settings *settings, tbp_diag *d
         ok && spend(&spending, sample, cold / size, diag) && form_clusters(sample, &spending, diag);
     sample->picked_on = "size, mix and position";
     sample->has_interval = true;
-    sample->predicted_width =
-        100 * TBP_CONFIDENCE * hypot(sqrt(fmax(spending.variance, 0)), cold) / size;
+    sample->predicted_width = 100 * TBP_CONFIDENCE * hypot(sqrt(fmax(spending.variance, 0)), cold) /
+                              (size + idle_cycles(&spending));
     sample->misses_error = settings->error > 0 && sample->predicted_width > settings->error;
     tbp_spending_free(&spending);
     return ok;
