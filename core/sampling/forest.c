@@ -59,7 +59,7 @@ static uint32_t outer_points(const tbp_forest *forest, const tbp_branch *from, c
 static void compare_points(const tbp_forest *forest, const tbp_branch *a, const tbp_branch *b,
                            tbp_pair *found)
 {
-    uint32_t ours[SMALL], theirs[SMALL];
+    uint32_t ours[SMALL] = {0}, theirs[SMALL] = {0};
     uint32_t our_count = outer_points(forest, a, b, found->squared, ours);
     uint32_t their_count = our_count ? outer_points(forest, b, a, found->squared, theirs) : 0;
     tbp_pair best = *found;

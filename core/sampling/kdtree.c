@@ -90,8 +90,8 @@ static void consider(search *for_one, uint32_t entry)
 /* The likeliest goes first, since its distance rules most others out cheaply. */
 static void search_bucket(search *for_one, const tbp_kd_cell *cell)
 {
-    double bounds[BUCKET], least = INFINITY;
-    uint32_t candidates[BUCKET], count = 0, likeliest = 0;
+    double bounds[BUCKET] = {0}, least = INFINITY;
+    uint32_t candidates[BUCKET] = {0}, count = 0, likeliest = 0;
     for (uint32_t i = cell->begin; i < cell->end; i++) {
         const tbp_kd_entry *other = &for_one->tree->entries[i];
         bounds[count] = tbp_largest(tbp_two_distances(&for_one->ends, &other->anchor));
