@@ -1,5 +1,6 @@
 #include "core/space/table.h"
 
+#include "core/base/csv.h"
 #include "core/base/text.h"
 
 #include <string.h>
@@ -108,13 +109,23 @@ tbp_space_table *tbp_space_table_load(const char *path, tbp_diag *diag)
     return table;
 }
 
+/* With these columns it is a table of launches that lacks another, and its user must be told so. */
+static bool looks_like_launches(tbp_span head)
+{
+    static const char *const timed[] = {"grid_x", "duration_ns", NULL};
+    static const char *const counted[] = {"warp_insts", "mem_requests", NULL};
+    return tbp_csv_detect(head.data, head.size, timed) ||
+           tbp_csv_detect(head.data, head.size, counted);
+}
+
 bool tbp_space_table_detect(const char *path)
 {
     tbp_diag ignored = {0};
     tbp_span head = {0};
     tbp_stream *stream = tbp_stream_open(path, &ignored);
-    bool found = stream && read_head(stream, &head, &ignored) && head.size &&
-                 (tbp_is_tuner_cache(head) || tbp_is_space_csv(head));
+    bool found =
+        stream && read_head(stream, &head, &ignored) && head.size &&
+        (tbp_is_tuner_cache(head) || (tbp_is_space_csv(head) && !looks_like_launches(head)));
     tbp_stream_close(stream);
     return found;
 }

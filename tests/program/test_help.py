@@ -71,6 +71,12 @@ def test_a_mistyped_word_gets_the_nearest():
     assert "1 of 1 launches" in tbpoint("pln").stdout
 
 
+def test_launches_with_a_mistyped_header_are_not_taken_for_a_design_space():
+    Path("t.csv").write_text("kernl,grid_x,duration_ns\na,1,5\nb,2,7\n")
+    assert '"kernel" column' in tbpoint("t.csv", status=1).stderr
+    assert "kernl" in tbpoint("explore", "t.csv").stdout
+
+
 def test_completion_knows_commands_options_and_values():
     assert offered("pl") == ["plan"]
     assert offered("plan", "demo", "--bu") == ["--budget"]
