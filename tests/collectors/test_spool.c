@@ -67,6 +67,14 @@ TEST(a_spool_cut_anywhere_gives_whole_launches_or_an_error)
     assert_contains(warnings, "did not exit normally");
 }
 
+TEST(what_the_collector_could_not_do_reaches_the_user)
+{
+    import(write_text("s", HEAD("time") "note a module was left alone\nunreadable\n"
+                                        "run 8 1 1 1 1 32 1 1 16 0 1 8 10 20 -\nend\n"));
+    assert_contains(warnings, "a module was left alone");
+    assert_contains(warnings, "CUPTI");
+}
+
 TEST(damage_is_named)
 {
     static const char *const cases[][2] = {
@@ -86,4 +94,5 @@ TEST(damage_is_named)
 
 RUN_TESTS(CASE(calls_and_runs_are_merged_in_program_order),
           CASE(a_folder_joins_its_two_runs_and_a_time_of_zero_is_unknown),
-          CASE(a_spool_cut_anywhere_gives_whole_launches_or_an_error), CASE(damage_is_named))
+          CASE(a_spool_cut_anywhere_gives_whole_launches_or_an_error),
+          CASE(what_the_collector_could_not_do_reaches_the_user), CASE(damage_is_named))
