@@ -55,6 +55,7 @@ libcore_a_SOURCES += \
 	core/profile/file_read.c \
 	core/profile/file_write.c \
 	core/profile/join.c core/profile/join.h \
+	core/profile/loops.c core/profile/loops.h \
 	core/profile/names.c core/profile/names.h \
 	core/profile/overview.c core/profile/overview.h \
 	core/profile/overview_chunk.c core/profile/overview_chunk.h \
@@ -63,6 +64,7 @@ libcore_a_SOURCES += \
 	core/profile/times.c core/profile/times.h
 
 libcore_a_SOURCES += \
+	core/trace/back_edge.h \
 	core/trace/digest.c core/trace/digest.h \
 	core/trace/footprint.c core/trace/footprint.h \
 	core/trace/grouped.c \
@@ -71,6 +73,7 @@ libcore_a_SOURCES += \
 	core/trace/launch.c core/trace/launch.h \
 	core/trace/layout.h \
 	core/trace/list.c core/trace/list.h \
+	core/trace/loop_finder.c core/trace/loop_finder.h \
 	core/trace/marks.h \
 	core/trace/opcode.c core/trace/opcode.h \
 	core/trace/operands.c core/trace/operands.h \

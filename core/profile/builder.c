@@ -32,7 +32,8 @@ tbp_launch tbp_launch_in(const tbp_profile *profile, size_t index)
                          .file = tbp_text(profile, index, TBP_FILE),
                          .remark = tbp_text(profile, index, TBP_REMARK),
                          .range = tbp_text(profile, index, TBP_RANGE),
-                         .operation = tbp_text(profile, index, TBP_OPERATOR)};
+                         .operation = tbp_text(profile, index, TBP_OPERATOR),
+                         .loops = tbp_text(profile, index, TBP_LOOPS)};
     for (int column = 0; column < TBP_COLUMN_COUNT; column++)
         launch.values[column] = tbp_value(profile, index, column);
     return launch;
@@ -182,6 +183,7 @@ bool tbp_builder_add(tbp_builder *builder, const tbp_launch *launch, const tbp_b
         !number_text(&profile->texts, launch->remark, &values[TBP_REMARK], diag) ||
         !number_text(&profile->texts, launch->range, &values[TBP_RANGE], diag) ||
         !number_text(&profile->texts, launch->operation, &values[TBP_OPERATOR], diag) ||
+        !number_text(&profile->texts, launch->loops, &values[TBP_LOOPS], diag) ||
         !tbp_profile_extend(profile, &builder->capacity, 1, diag))
         return false;
 

@@ -8,8 +8,8 @@ typedef struct tbp_builder tbp_builder;
 
 typedef struct {
     const char *kernel;
-    const char *file, *remark, *range, *operation; /* may be NULL */
-    uint64_t values[TBP_COLUMN_COUNT];             /* those of the texts are ignored */
+    const char *file, *remark, *range, *operation, *loops; /* may be NULL */
+    uint64_t values[TBP_COLUMN_COUNT];                     /* those of the texts are ignored */
 } tbp_launch;
 
 /* A launch with every value unknown. */

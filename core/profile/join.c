@@ -138,6 +138,7 @@ static void fill_gaps(tbp_launch *launch, const tbp_profile *profile, size_t ind
     launch->range = launch->range ? launch->range : tbp_text(profile, index, TBP_RANGE);
     launch->operation =
         launch->operation ? launch->operation : tbp_text(profile, index, TBP_OPERATOR);
+    launch->loops = launch->loops ? launch->loops : tbp_text(profile, index, TBP_LOOPS);
 }
 
 /* The timing run may be a window, whose calls then count on from the counted run's. */

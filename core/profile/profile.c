@@ -41,6 +41,7 @@ const char *tbp_column_key(tbp_column column)
         [TBP_REMARK] = "remark",
         [TBP_RANGE] = "range",
         [TBP_OPERATOR] = "operator",
+        [TBP_LOOPS] = "loops",
     };
     return keys[column];
 }

@@ -67,6 +67,7 @@ typedef enum {
     TBP_REMARK,   /* in `texts`: why it has no block counts, or why it is flagged */
     TBP_RANGE,    /* in `texts`: the NVTX ranges that it is in, as in "outer / inner" */
     TBP_OPERATOR, /* in `texts`: the PyTorch operator that called it, with its inputs' shapes */
+    TBP_LOOPS,    /* in `texts`: read it with tbp_load_loops */
     TBP_COLUMN_COUNT,
 } tbp_column;
 

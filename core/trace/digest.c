@@ -186,13 +186,19 @@ TBP_INLINE bool count_access(const reader *in, size_t at, const line *fields,
         return false;
 
     access.space = tbp_space_of(opcode, in->order.header, access.addresses[0]);
-    if (!in->order.counts_accesses || !tbp_reaches_memory(&access))
+    if (!tbp_reaches_memory(&access))
         return true;
 
-    uint32_t sectors = tbp_touches_add(&in->memory->touches, &access, &in->digest->pages);
-    counts->mem_insts += sectors > 0;
-    counts->mem_requests += sectors;
-    return sectors > 0;
+    if (in->order.counts_accesses) {
+        uint32_t sectors = tbp_touches_add(&in->memory->touches, &access, &in->digest->pages);
+        if (!sectors)
+            return false;
+        counts->mem_insts++;
+        counts->mem_requests += sectors;
+    }
+    counts->address_sum += (uint32_t)access.addresses[0];
+    counts->may_poll |= opcode->may_poll;
+    return true;
 }
 
 /* Changes nothing unless it succeeds. */
@@ -208,6 +214,11 @@ TBP_INLINE bool count_notable(const reader *in, size_t at, const line *fields,
     if (opcode->operation == TBP_OP_EXIT)
         counts->exiting_lanes = fields->mask;
     counts->barriers += opcode->operation == TBP_OP_BARRIER && fields->mask;
+    if (tbp_is_jump(opcode->operation))
+        counts->jumping_lanes = fields->mask;
+    counts->returns = opcode->operation == TBP_OP_RETURN && fields->mask;
+    counts->joins = opcode->operation == TBP_OP_JOIN;
+    counts->waits |= opcode->operation == TBP_OP_WAIT;
     bool has_addresses = fields->mask && fields->has_width && tbp_may_reach_memory(opcode);
     if (has_addresses && !count_access(in, at, fields, opcode, counts))
         return false;
@@ -233,12 +244,13 @@ TBP_INLINE bool count_instruction(const reader *in, size_t at, size_t end, tbp_r
     return true;
 }
 
-/* Lines without columns, for as long as they are instructions and no lane exits. */
+/* Lines without columns, for as long as they are instructions and no lane exits, jumps or joins.
+ */
 TBP_INLINE void read_bare_run(const reader *in, size_t at, tbp_digest_run *run)
 {
     tbp_run_counts counts = {0};
     run->start = (uint32_t)at;
-    while (!counts.exiting_lanes) {
+    while (!(counts.exiting_lanes | counts.jumping_lanes | counts.joins)) {
         size_t end = tbp_marks_next(&in->marks, TBP_MARK_STOP, at);
         if (in->marks.text[end] != '\n' || !count_instruction(in, at, end, &counts))
             break;

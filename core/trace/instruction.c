@@ -10,6 +10,7 @@ enum { BULK_MAX = 1 << 24 };
 static bool scan_addresses(const char *at, tbp_instruction *instruction)
 {
     uint64_t mode, *addresses = instruction->addresses;
+    instruction->address_text = at;
     if (!tbp_scan_decimal(&at, &mode) || mode > TBP_ADDRESSES_DELTAS ||
         !tbp_scan_hex(&at, &addresses[0]))
         return false;
@@ -80,6 +81,7 @@ const char *tbp_instruction_parse(const tbp_trace_header *header, const char *te
     instruction->lanes = mask == UINT32_MAX ? TBP_WARP_LANES : (unsigned)__builtin_popcountll(mask);
     instruction->operation = opcode.operation;
     instruction->is_async_copy = opcode.is_async_copy;
+    instruction->may_poll = opcode.may_poll;
     instruction->space = TBP_SPACE_NONE;
     if (opcode.operation == TBP_OP_BULK_COPY && mask)
         return scan_bulk_copy(at, instruction) || !width ? NULL : "bulk copy";

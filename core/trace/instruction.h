@@ -13,6 +13,10 @@ typedef enum {
     TBP_OP_ATOMIC,
     TBP_OP_BULK_COPY, /* Hopper's tensor memory accelerator */
     TBP_OP_BARRIER,
+    TBP_OP_BRANCH,
+    TBP_OP_RETURN,
+    TBP_OP_JOIN, /* where diverged lanes wait for the others */
+    TBP_OP_WAIT, /* sleeps, or works on a barrier that lies in memory */
     TBP_OP_EXIT,
     TBP_OP_MARKER, /* brackets a spin loop; not an instruction */
 } tbp_operation;
@@ -27,10 +31,12 @@ typedef struct {
     const char *opcode; /* inside the line, and ended by a blank */
     tbp_operation operation;
     bool is_async_copy; /* LDGSTS */
+    bool may_poll;      /* an atomic or a volatile load, which sees what others write */
     tbp_space space;    /* none when no lane is active */
 
     /* For global and local accesses only. Read the addresses with tbp_lane_address. */
-    uint64_t width; /* bytes a lane, or all the bytes of a bulk copy */
+    uint64_t width;           /* bytes a lane, or all the bytes of a bulk copy */
+    const char *address_text; /* inside the line, from the digit that gives their form */
     bool is_strided;
     uint64_t stride; /* two's complement */
     uint64_t addresses[TBP_WARP_LANES];
@@ -43,6 +49,11 @@ const char *tbp_instruction_parse(const tbp_trace_header *header, const char *te
 static inline bool tbp_reaches_memory(const tbp_instruction *instruction)
 {
     return instruction->space == TBP_SPACE_GLOBAL || instruction->space == TBP_SPACE_LOCAL;
+}
+
+static inline bool tbp_is_jump(tbp_operation operation)
+{
+    return operation == TBP_OP_BRANCH || operation == TBP_OP_RETURN;
 }
 
 /* Counts active lanes only, from 0. */

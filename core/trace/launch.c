@@ -20,6 +20,7 @@ tbp_launch tbp_launch_of_header(const tbp_trace_header *header, const char *file
 void tbp_add_tally(tbp_launch *launch, const tbp_tally *tally)
 {
     launch->values[TBP_FOOTPRINT] = tally->footprint;
+    launch->loops = tally->loops;
     if (tally->flaw[0]) {
         launch->values[TBP_FLAGS] = TBP_FLAG_UNSIMULABLE;
         launch->remark = tally->flaw;

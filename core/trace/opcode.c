@@ -21,6 +21,12 @@ static const struct opcode {
     {"STS", TBP_OP_STORE, TBP_SPACE_SHARED},
     {"BAR", TBP_OP_BARRIER, TBP_SPACE_NONE},
     {"EXIT", TBP_OP_EXIT, TBP_SPACE_NONE},
+    {"BRA", TBP_OP_BRANCH, TBP_SPACE_NONE},
+    {"RET", TBP_OP_RETURN, TBP_SPACE_NONE},
+    {"BSYNC", TBP_OP_JOIN, TBP_SPACE_NONE},
+    {"WARPSYNC", TBP_OP_JOIN, TBP_SPACE_NONE},
+    {"SYNC", TBP_OP_JOIN, TBP_SPACE_NONE},
+    {"BRK", TBP_OP_JOIN, TBP_SPACE_NONE},
     {"LDL", TBP_OP_LOAD, TBP_SPACE_LOCAL},
     {"STL", TBP_OP_STORE, TBP_SPACE_LOCAL},
     {"LD", TBP_OP_LOAD, SPACE_BY_ADDRESS},
@@ -39,6 +45,9 @@ static const struct opcode {
     {"UBLKCP", TBP_OP_BULK_COPY, TBP_SPACE_GLOBAL},
     {"UBLKPF", TBP_OP_BULK_COPY, TBP_SPACE_GLOBAL},
     {"UBLKRED", TBP_OP_BULK_COPY, TBP_SPACE_GLOBAL},
+    {"NANOSLEEP", TBP_OP_WAIT, TBP_SPACE_NONE},
+    {"SYNCS", TBP_OP_WAIT, TBP_SPACE_NONE},
+    {"ARRIVES", TBP_OP_WAIT, TBP_SPACE_NONE},
     {"REPLAY_START", TBP_OP_MARKER, TBP_SPACE_NONE},
     {"REPLAY_END", TBP_OP_MARKER, TBP_SPACE_NONE},
 };
@@ -47,7 +56,7 @@ static const struct opcode *find_opcode(const char *text)
 {
     static const struct opcode other = {"", TBP_OP_OTHER, TBP_SPACE_NONE};
     /* Arithmetic, the bulk of a trace, leaves here. */
-    if (*text > 'E' && *text != 'L' && *text < 'R')
+    if (*text > 'E' && *text != 'L' && *text != 'N' && *text < 'R')
         return &other;
     char name[sizeof other.name] = "";
     for (size_t i = 0; i + 1 < sizeof name && tbp_scan_in_word(text[i]) && text[i] != '.'; i++)
@@ -82,12 +91,24 @@ tbp_space tbp_space_by_address(const tbp_trace_header *header, uint64_t address)
     return address - header->local_base < LOCAL_WINDOW ? TBP_SPACE_LOCAL : TBP_SPACE_GLOBAL;
 }
 
+/* Before Volta, a volatile load is marked CV. */
+static bool is_volatile(const char *opcode)
+{
+    size_t size = strcspn(opcode, " \t");
+    return memmem(opcode, size, ".STRONG.", strlen(".STRONG.")) ||
+           memmem(opcode, size, ".CV", strlen(".CV"));
+}
+
 tbp_opcode tbp_opcode_meaning(const char *text)
 {
     const struct opcode *found = find_opcode(text);
-    tbp_opcode meaning = {found->operation, found->space, 0, strcmp(found->name, "LDGSTS") == 0};
-    if (tbp_may_reach_memory(&meaning))
+    tbp_opcode meaning = {found->operation, found->space,
+                          .is_async_copy = strcmp(found->name, "LDGSTS") == 0};
+    if (tbp_may_reach_memory(&meaning)) {
         meaning.width = access_width(text);
+        meaning.may_poll = found->operation == TBP_OP_ATOMIC ||
+                           (found->operation == TBP_OP_LOAD && is_volatile(text));
+    }
     return meaning;
 }
 

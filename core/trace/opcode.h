@@ -12,6 +12,7 @@ typedef struct {
     tbp_space space;    /* none for LD and ST too, whose address decides */
     uint64_t width;     /* bytes a lane, if it may reach memory */
     bool is_async_copy; /* LDGSTS, which a raw trace has twice: shared address, then global */
+    bool may_poll;
 } tbp_opcode;
 
 /* The text is ended by a blank. */

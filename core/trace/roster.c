@@ -54,7 +54,8 @@ tbp_open_block *tbp_roster_open(tbp_roster *roster, uint64_t number, tbp_diag *d
     block->number = number;
     block->warps_finished = tbp_roster_was_closed(roster, number) ? warps : 0;
     for (uint64_t warp = 0; warp < block->warps_finished; warp++)
-        block->warps[warp] = (tbp_warp_state){{.exited = tbp_roster_lanes(roster, warp)}, true};
+        block->warps[warp] =
+            (tbp_warp_state){{.exited = tbp_roster_lanes(roster, warp)}, .has_lines = true};
     roster->blocks_seen += !block->warps_finished;
     roster->open_count++;
     link_block(roster, block);
@@ -83,6 +84,13 @@ bool tbp_roster_reach(tbp_roster *roster, uint64_t blocks, tbp_diag *diag)
     return true;
 }
 
+static void free_block(const tbp_roster *roster, tbp_open_block *block)
+{
+    for (uint64_t warp = 0; warp < roster->header->warps_per_block; warp++)
+        free(block->warps[warp].loops.visits.items);
+    free(block);
+}
+
 bool tbp_roster_close(tbp_roster *roster, tbp_open_block *block, tbp_diag *diag)
 {
     if (!tbp_roster_reach(roster, block->number + 1, diag))
@@ -95,7 +103,7 @@ bool tbp_roster_close(tbp_roster *roster, tbp_open_block *block, tbp_diag *diag)
         link = &(*link)->next;
     *link = block->next;
     roster->open_count--;
-    free(block);
+    free_block(roster, block);
     return true;
 }
 
@@ -104,7 +112,7 @@ void tbp_roster_free(tbp_roster *roster)
     for (size_t i = 0; i < roster->bucket_count; i++)
         for (tbp_open_block *block = roster->buckets[i], *next; block; block = next) {
             next = block->next;
-            free(block);
+            free_block(roster, block);
         }
     free(roster->buckets);
     tbp_blocks_free(&roster->closed);

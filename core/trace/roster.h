@@ -7,11 +7,13 @@
 #define TBP_TRACE_ROSTER_H
 
 #include "core/profile/blocks.h"
+#include "core/trace/loop_finder.h"
 #include "core/trace/quirks.h"
 
 typedef struct {
     tbp_lanes lanes;
     bool has_lines;
+    tbp_warp_loops loops;
 } tbp_warp_state;
 
 typedef struct tbp_open_block {

@@ -62,12 +62,19 @@ static bool visit_line(const scanning *in, tbp_diag *diag)
     if (one.operation == TBP_OP_MARKER)
         return visit(in, &(tbp_run_counts){0}, diag);
 
-    tbp_run_counts counts = {.warp_insts = 1,
-                             .thread_insts = one.lanes,
-                             .barriers = one.operation == TBP_OP_BARRIER && one.mask,
-                             .async_lanes = one.is_async_copy ? one.lanes : 0,
-                             .active_lanes = one.mask,
-                             .exiting_lanes = one.operation == TBP_OP_EXIT ? one.mask : 0};
+    tbp_run_counts counts = {
+        .warp_insts = 1,
+        .thread_insts = one.lanes,
+        .barriers = one.operation == TBP_OP_BARRIER && one.mask,
+        .async_lanes = one.is_async_copy ? one.lanes : 0,
+        .active_lanes = one.mask,
+        .exiting_lanes = one.operation == TBP_OP_EXIT ? one.mask : 0,
+        .address_sum = tbp_reaches_memory(&one) ? (uint32_t)one.addresses[0] : 0,
+        .jumping_lanes = tbp_is_jump(one.operation) ? one.mask : 0,
+        .returns = one.operation == TBP_OP_RETURN && one.mask,
+        .joins = one.operation == TBP_OP_JOIN,
+        .may_poll = one.may_poll && tbp_reaches_memory(&one),
+        .waits = one.operation == TBP_OP_WAIT || one.operation == TBP_OP_BULK_COPY};
     return (!in->visitor->footprint || !tbp_reaches_memory(&one) ||
             count_sectors(in->visitor->footprint, &one, &counts, diag)) &&
            visit(in, &counts, diag);

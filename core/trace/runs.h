@@ -11,9 +11,13 @@
 
 typedef struct {
     uint32_t warp_insts, thread_insts, mem_insts, mem_requests, barriers;
-    uint32_t async_lanes;   /* the thread instructions that are LDGSTS */
-    uint32_t active_lanes;  /* in any of its lines */
-    uint32_t exiting_lanes; /* in its last line; no other line has any */
+    uint32_t async_lanes;  /* the thread instructions that are LDGSTS */
+    uint32_t active_lanes; /* in any of its lines */
+    /* These four are of its last line, and of no other: after any, other lanes may go on. */
+    uint32_t exiting_lanes, jumping_lanes;
+    bool returns, joins;
+    uint32_t address_sum; /* of its accesses' first lanes, to tell whether a loop moves on */
+    bool may_poll, waits; /* as some line does */
 } tbp_run_counts;
 
 /* Lines of one warp that follow one another in the file. A marker is a run with no instructions. */

@@ -10,6 +10,7 @@ typedef struct {
     tbp_tally *tally;
     tbp_footprint footprint;
     tbp_roster roster;
+    tbp_loop_finder finder;
     /* Where the blocks of a grouped trace belong in the grid, should some be absent. */
     TBP_VECTOR(uint64_t) homes;
 } counter;
@@ -17,6 +18,15 @@ typedef struct {
 static bool is_raw(const counter *in)
 {
     return in->header->layout == TBP_TRACE_RAW;
+}
+
+static bool retire_block(counter *in, tbp_open_block *block, tbp_diag *diag)
+{
+    const tbp_warp_state *first = block->warps, *end = first + in->header->warps_per_block;
+    for (const tbp_warp_state *one = first; block->counts[TBP_BLOCK_BARRIERS] && one < end; one++)
+        for (const tbp_warp_state *other = first; one->loops.visits.count && other < end; other++)
+            tbp_finder_compare(&in->finder, &one->loops, &other->loops);
+    return tbp_roster_close(&in->roster, block, diag);
 }
 
 /* For a block that gets no more lines, and may have had none. */
@@ -35,7 +45,7 @@ static bool close_block(counter *in, uint64_t number, tbp_diag *diag)
         /* Only this shows that a raw trace ends early: it has no counts and no end mark. */
         in->tally->is_incomplete |= is_raw(in) ? !state.lanes.exited : !state.has_lines;
     }
-    return !block || tbp_roster_close(&in->roster, block, diag);
+    return !block || retire_block(in, block, diag);
 }
 
 /* Blocks without a single line have passed unseen; they are closed here too. */
@@ -71,12 +81,14 @@ static bool count_run(void *context, tbp_trace_run run, tbp_diag *diag)
     if (!is_raw(in) && number >= in->homes.count &&
         !begin_grouped_block(in, &run.lines->block, diag))
         return false;
-    if (!counts->warp_insts)
-        return in->tally->quirks.has_spin_loops = true;
 
     tbp_open_block *block = tbp_roster_find(&in->roster, number);
-    if (!block && !(block = tbp_roster_open(&in->roster, number, diag)))
+    if (!block && counts->warp_insts && !(block = tbp_roster_open(&in->roster, number, diag)))
         return false;
+    if (block && !tbp_finder_follow(&in->finder, &block->warps[warp].loops, run, diag))
+        return false;
+    if (!block || !counts->warp_insts)
+        return in->tally->quirks.has_spin_loops = true;
 
     block->warps[warp].has_lines = true;
     follow_lanes(in, block, warp, counts);
@@ -86,7 +98,7 @@ static bool count_run(void *context, tbp_trace_run run, tbp_diag *diag)
     block->counts[TBP_BLOCK_MEM_REQUESTS] += counts->mem_requests;
     block->counts[TBP_BLOCK_BARRIERS] += counts->barriers;
     return block->warps_finished < in->header->warps_per_block ||
-           !tbp_roster_may_reach(&in->roster, number) || tbp_roster_close(&in->roster, block, diag);
+           !tbp_roster_may_reach(&in->roster, number) || retire_block(in, block, diag);
 }
 
 /* Whether the blocks are in order and reach the end of the grid, so that the file is not cut. */
@@ -137,13 +149,18 @@ static bool finish(counter *in, const char *name, tbp_diag *diag)
     in->tally->footprint = tbp_footprint_sectors(&in->footprint);
     in->tally->blocks = in->roster.closed;
     in->roster.closed = (tbp_blocks){0};
-    return true;
+
+    tbp_finder_finish(&in->finder, tbp_tally_total(in->tally, TBP_BLOCK_WARP_INSTS));
+    return (in->tally->loops = tbp_loops_text(&in->finder.loops, diag)) != NULL;
 }
 
 static bool count_trace(tbp_trace *trace, bool with_accesses, tbp_tally *tally, tbp_diag *diag)
 {
     const tbp_trace_header *header = tbp_trace_header_of(trace);
-    counter in = {.header = header, .tally = tally, .roster = {.header = header}};
+    counter in = {.header = header,
+                  .tally = tally,
+                  .roster = {.header = header},
+                  .finder = {.header = header}};
     tbp_run_visitor visitor = {
         .visit = count_run, .context = &in, .footprint = with_accesses ? &in.footprint : NULL};
     *tally = (tbp_tally){0};

@@ -8,6 +8,7 @@
 typedef struct {
     tbp_blocks blocks;
     uint64_t footprint;
+    char *loops;             /* as a profile keeps them */
     char flaw[TBP_FLAW_MAX]; /* why the simulator would abort; empty if it would not */
     bool is_incomplete;      /* blocks or warps are absent, or end early */
     tbp_quirks quirks;
@@ -16,6 +17,8 @@ typedef struct {
 static inline void tbp_tally_free(tbp_tally *tally)
 {
     tbp_blocks_free(&tally->blocks);
+    free(tally->loops);
+    tally->loops = NULL;
 }
 
 /* Reads the trace to its end. */

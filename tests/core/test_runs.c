@@ -222,7 +222,7 @@ static const char *slice_of(const char *path, const tbp_range *blocks, size_t co
         return text_of("error: %s", diag.error);
     FILE *file = fopen("slice", "w");
     require(file);
-    assert_ok(tbp_slicer_write(slicer, "stamp", file, &diag));
+    assert_ok(tbp_write_slice(file, &(tbp_stamped_slice){slicer, "stamp"}, &diag));
     fclose(file);
     const char *text = text_of("%s\n%s", tbp_slicer_flaw(slicer), read_text("slice", NULL));
     tbp_slicer_free(slicer);
