@@ -73,8 +73,10 @@ libcore_a_SOURCES += \
 	core/trace/launch.c core/trace/launch.h \
 	core/trace/layout.h \
 	core/trace/list.c core/trace/list.h \
+	core/trace/loop_cutter.c core/trace/loop_cutter.h \
 	core/trace/loop_finder.c core/trace/loop_finder.h \
 	core/trace/marks.h \
+	core/trace/moves.c core/trace/moves.h \
 	core/trace/opcode.c core/trace/opcode.h \
 	core/trace/operands.c core/trace/operands.h \
 	core/trace/pieces.c core/trace/pieces.h \
@@ -83,6 +85,7 @@ libcore_a_SOURCES += \
 	core/trace/roster.c core/trace/roster.h \
 	core/trace/runs.c core/trace/runs.h \
 	core/trace/scan.h \
+	core/trace/shortener.c core/trace/shortener.h \
 	core/trace/slicer.c core/trace/slicer.h \
 	core/trace/sorter.c core/trace/sorter.h \
 	core/trace/tally.c core/trace/tally.h \
@@ -114,6 +117,7 @@ libcore_a_SOURCES += \
 	core/model/model.c core/model/model.h \
 	core/model/mrpb.c core/model/mrpb.h \
 	core/model/mwp_cwp.c core/model/mwp_cwp.h \
+	core/model/pace.c core/model/pace.h \
 	core/model/parameters.c core/model/parameters.h \
 	core/model/parameters_load.c \
 	core/model/parameters_simulator.c \
@@ -160,6 +164,7 @@ libcore_a_SOURCES += \
 	core/sampling/auto/constants.h \
 	core/sampling/auto/forecast.c core/sampling/auto/forecast.h \
 	core/sampling/auto/jitter.c core/sampling/auto/jitter.h \
+	core/sampling/auto/shortening.c core/sampling/auto/shortening.h \
 	core/sampling/auto/slicing.c core/sampling/auto/slicing.h \
 	core/sampling/auto/spending.c core/sampling/auto/spending.h \
 	core/sampling/auto/strata.c core/sampling/auto/strata.h \
@@ -211,11 +216,13 @@ libcore_a_SOURCES += \
 	core/estimate/estimator.c core/estimate/estimator.h \
 	core/estimate/extension.c core/estimate/extension.h \
 	core/estimate/interval.c core/estimate/interval.h \
+	core/estimate/loop_fit.c core/estimate/loop_fit.h \
 	core/estimate/metrics.c core/estimate/metrics.h \
 	core/estimate/projection.c core/estimate/projection.h \
 	core/estimate/refine.c core/estimate/refine.h \
 	core/estimate/rounds.c core/estimate/rounds.h \
-	core/estimate/schedule.c core/estimate/schedule.h
+	core/estimate/schedule.c core/estimate/schedule.h \
+	core/estimate/share.h
 
 libcore_a_SOURCES += \
 	core/evaluate/evaluation.c core/evaluate/evaluation.h \
@@ -226,7 +233,8 @@ libcore_a_SOURCES += \
 	core/prime/kernels.c core/prime/kernels.h \
 	core/prime/primed_job.c core/prime/primed_job.h \
 	core/prime/primer.c core/prime/primer.h \
-	core/prime/priming.c core/prime/priming.h
+	core/prime/priming.c core/prime/priming.h \
+	core/prime/renaming.c core/prime/renaming.h
 
 libcore_a_SOURCES += \
 	core/run/job_state.c core/run/job_state.h \

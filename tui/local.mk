@@ -28,6 +28,7 @@ libtui_a_SOURCES += \
 	tui/tables/kernels.c \
 	tui/tables/launches.c \
 	tui/tables/loads.c \
+	tui/tables/loops.c \
 	tui/tables/metrics.c \
 	tui/tables/models.h \
 	tui/tables/mrpb.c \
@@ -132,6 +133,7 @@ libtui_a_SOURCES += \
 	tui/commands/kernels.c \
 	tui/commands/keys.c \
 	tui/commands/launches.c \
+	tui/commands/loops.c \
 	tui/commands/model.c \
 	tui/commands/modelled.c tui/commands/modelled.h \
 	tui/commands/options.c tui/commands/options.h \

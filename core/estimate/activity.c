@@ -1,18 +1,18 @@
 #include "core/estimate/activity.h"
 
-static double counted(const tbp_timings *results, size_t slice, tbp_counter counter)
-{
-    return results->counters ? tbp_real(results->counters[slice].values[counter]) : NAN;
-}
+#include "core/estimate/share.h"
 
 static void add_slice(const tbp_slice *slice, const tbp_timings *results, size_t index,
                       tbp_activity *kernel)
 {
-    double share = tbp_slice_share(slice), blocks = counted(results, index, TBP_COUNTER_BLOCKS);
-    if (results->items[index].is_widened)
-        share *= blocks / (double)tbp_slice_block_count(slice);
-    for (int counter = 0; counter < TBP_COUNTER_FIRST_OF_MEMORY; counter++)
-        kernel->counters[counter] += slice->weight * counted(results, index, counter) / share;
+    double blocks = tbp_logged_count(results, index, TBP_COUNTER_BLOCKS);
+    for (int counter = 0; counter < TBP_COUNTER_FIRST_OF_MEMORY; counter++) {
+        double share = counter == TBP_COUNTER_BLOCKS
+                           ? tbp_simulated_block_share(slice, results, index)
+                           : tbp_simulated_share(slice, results, index);
+        kernel->counters[counter] +=
+            slice->weight * tbp_logged_count(results, index, counter) / share;
+    }
 
     tbp_latency latency = results->latency;
     kernel->latency_cycles +=
@@ -30,9 +30,9 @@ static bool profile_counts_hold(const tbp_plan *plan, const tbp_timings *results
 {
     for (size_t i = 0; i < plan->slices.count; i++) {
         const tbp_slice *slice = &plan->slices.items[i];
-        double simulated = counted(results, i, TBP_COUNTER_WARP_INSTS);
+        double simulated = tbp_logged_count(results, i, TBP_COUNTER_WARP_INSTS);
         double planned = tbp_real(slice->warp_insts) * tbp_slice_share(slice);
-        if (!slice->warmup && !results->items[i].is_widened && !isnan(simulated) &&
+        if (!slice->warmup && !slice->loops && !results->items[i].is_widened && !isnan(simulated) &&
             !(fabs(simulated - planned) <= 1e-3 * planned))
             return false;
     }

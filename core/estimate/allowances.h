@@ -31,6 +31,28 @@
 /* The model's clock is left out if instructions alone leave this share of its residual, or less. */
 #define TBP_PLAINLY_BETTER 0.1
 
+/*
+ * Of the time of a launch whose loops are cut (loop_fit.h), beyond what the plan expects: these
+ * multiples of its signs, and of the corrections for its start and by the model. The model's beyond
+ * USUAL_CORRECTION is as often an accident of its own, and is halved unless uneven work explains
+ * it.
+ */
+#define TBP_CROWDING_ERROR 1.0
+#define TBP_DRIFT_ERROR 0.5
+#define TBP_TRAFFIC_ERROR 0.5
+#define TBP_UNLIKENESS_ERROR 0.5
+#define TBP_LOOP_CORRECTION_ERROR 0.25
+#define TBP_USUAL_CORRECTION 0.1
+
+/* The same, if its log has no progress curve, and if there is no model. */
+#define TBP_UNWATCHED_ERROR 0.1
+#define TBP_UNMODELLED_ERROR 0.35
+
+/* A rate is level while it changes by less than LEVEL, and a cut unsettled from a sign of
+ * UNSETTLED. */
+#define TBP_LEVEL 0.05
+#define TBP_UNSETTLED 0.1
+
 /* A primed launch still meets a fresh simulator: so many cycles, but at most this share of it. */
 #define TBP_FRESH_CYCLES 75.0
 #define TBP_FRESH_SHARE 0.015
@@ -48,6 +70,10 @@
 
 /* Of a count outside the slices, if it is only taken to grow with instructions or another count. */
 #define TBP_PROPORTION_ERROR 0.1
+
+/* Of the L2 misses and DRAM traffic of a launch whose loops are cut, which rest on the model alone.
+ */
+#define TBP_LOOP_COUNT_ERROR 0.03
 
 /* The floor k of a modelled count, as a share of the accesses to its cache. */
 #define TBP_COUNT_FLOOR 0.05

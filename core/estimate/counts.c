@@ -1,6 +1,7 @@
 #include "core/estimate/counts.h"
 
 #include "core/estimate/allowances.h"
+#include "core/estimate/share.h"
 
 /* The model's figures keep their numbers, but the projection's cycles stand in for the model's. */
 enum { BY_CYCLES = TBP_MODEL_CYCLES, BY_INSTS, COVARIATE_COUNT };
@@ -9,13 +10,14 @@ typedef struct {
     const tbp_plan *plan;
     const tbp_timings *results;
     const tbp_covariates *model; /* may be NULL */
+    const tbp_projection *projection;
     double *expansions, *counts; /* by slice */
     tbp_covariate covariates[COVARIATE_COUNT];
 } counting;
 
 static double logged(const counting *in, size_t slice, tbp_counter counter)
 {
-    return tbp_real(in->results->counters[slice].values[counter]);
+    return tbp_logged_count(in->results, slice, counter);
 }
 
 /* -1 for a counter that the model lacks. */
@@ -38,10 +40,7 @@ static void add_own_covariates(counting *in, const tbp_projection *projection)
         if (slice->warmup)
             continue;
 
-        double share = tbp_slice_share(slice);
-        if (in->results->items[i].is_widened)
-            share *= logged(in, i, TBP_COUNTER_BLOCKS) / (double)tbp_slice_block_count(slice);
-        in->expansions[i] = slice->weight / share;
+        in->expansions[i] = slice->weight / tbp_simulated_share(slice, in->results, i);
 
         insts->slices[i] = logged(in, i, TBP_COUNTER_WARP_INSTS);
         cycles->slices[i] = fmax((double)tbp_timing_cycles(&in->results->items[i]) -
@@ -134,7 +133,7 @@ static void allow_for_unknown_l2(const counting *in, int figure, tbp_estimate *e
     double capacity = (double)in->results->l2_bytes / TBP_SECTOR_BYTES;
     for (size_t i = 0; i < in->plan->slices.count; i++) {
         const tbp_slice *slice = &in->plan->slices.items[i];
-        bool starts_program = !slice->place && slice->weight == 1 && !slice->blocks.count;
+        bool starts_program = !slice->place && slice->weight == 1 && tbp_slice_is_whole(slice);
         double unknown = in->model ? in->model->slices[i].unknown_l2 : !starts_program;
         if (in->expansions[i] == 0 || unknown == 0)
             continue;
@@ -148,6 +147,32 @@ static void allow_for_unknown_l2(const counting *in, int figure, tbp_estimate *e
             estimate->above +=
                 unknown * in->expansions[i] * (is_cold ? at_stake : fmax(at_stake - own, 0));
     }
+}
+
+/*
+ * A count that the model lacks may follow a loop cut's time. Without the model, any access may hit
+ * where the launch's missed, or the reverse.
+ */
+static void allow_for_loop_cuts(const counting *in, int figure, tbp_estimate *estimate)
+{
+    const tbp_projection *projection = in->projection;
+    double error = 0;
+    for (size_t cut = 0; cut < projection->loop_cuts.count; cut++) {
+        size_t i = projection->loop_cuts.items[cut];
+        const tbp_loop_fit *fit = &projection->loop_fits[i];
+        double accesses =
+            fmax(logged(in, i, TBP_COUNTER_L1_ACCESSES), logged(in, i, TBP_COUNTER_L2_ACCESSES));
+        if (figure < 0) {
+            error += estimate->parts[i] * fit->deviation / fmax(fit->cycles, 1);
+        } else if (in->model && figure >= TBP_L2_MISSES) {
+            error += TBP_LOOP_COUNT_ERROR * in->plan->slices.items[i].weight *
+                     in->model->slices[i].launch.of[figure];
+        } else if (!in->model && figure >= TBP_L1_MISSES) {
+            estimate->below += estimate->parts[i];
+            estimate->above += in->expansions[i] * fmax(accesses - in->counts[i], 0);
+        }
+    }
+    estimate->deviation = hypot(estimate->deviation, error);
 }
 
 static void allow_for_narrow_misses(const counting *in, int figure, tbp_estimate *estimate)
@@ -173,6 +198,8 @@ static bool estimate_count(const counting *in, int figure, tbp_estimate *estimat
         allow_for_unknown_l2(in, figure, estimate);
     if (ok && figure >= TBP_L2_MISSES && in->model)
         allow_for_narrow_misses(in, figure, estimate);
+    if (ok)
+        allow_for_loop_cuts(in, figure, estimate);
     if (ok && in->plan->has_interval)
         tbp_estimate_bound(estimate);
     return ok;
@@ -241,7 +268,7 @@ bool tbp_project_counts(const tbp_plan *plan, const tbp_timings *results,
         return false;
     projection->count_count = count;
 
-    counting in = {plan, results, model, numbers, .counts = numbers + slices};
+    counting in = {plan, results, model, projection, numbers, .counts = numbers + slices};
     for (int index = 0; index < COVARIATE_COUNT; index++)
         in.covariates[index].slices = numbers + (2 + index) * slices;
     add_own_covariates(&in, projection);

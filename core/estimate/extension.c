@@ -134,7 +134,7 @@ static bool add_skipped_time(const tbp_slice *slice, const tbp_timing *result,
     if (ok) {
         schedule_slice(slice, result, &alone);
         tbp_calibration *fit = &projection->calibrations[index];
-        if (model && slots == slice->epoch_blocks && !result->is_widened)
+        if (model && !slice->loops && slots == slice->epoch_blocks && !result->is_widened)
             *fit = tbp_calibrate(slice, result, &model->slices[index]);
         projection->launch_cycles[index] +=
             fit->freedom > 0 ? fit->cycles : run.launch.end - alone.end;
@@ -149,18 +149,41 @@ static bool add_skipped_time(const tbp_slice *slice, const tbp_timing *result,
     return ok;
 }
 
+static bool add_skipped_iterations(const tbp_slice *slice, const tbp_timings *results,
+                                   const tbp_covariates *model, size_t index,
+                                   tbp_projection *projection, tbp_diag *diag)
+{
+    double *cycles = &projection->launch_cycles[index];
+    tbp_loop_fit fit =
+        tbp_fit_loops(slice, results, index, model ? &model->slices[index] : NULL, *cycles);
+    projection->loop_fits[index] = fit;
+    *cycles = fmin((double)results->latency.per_launch, *cycles) + fit.cycles;
+    for (size_t i = 0; i < slice->windows.count; i++)
+        projection->window_cycles[index][i] /= fit.share;
+
+    const char *doubt = tbp_loop_fit_doubt(&fit);
+    if (doubt)
+        tbp_warn(diag,
+                 "the loop cut of launch %" PRIu64
+                 " has not settled: %s. The interval allows for that; "
+                 "`project --refine` and `simulate --until-error` lengthen the cut",
+                 slice->launch, doubt);
+    return TBP_PUSH(&projection->loop_cuts, index, diag);
+}
+
 bool tbp_extend_slice(const tbp_plan *plan, const tbp_timings *results, const tbp_covariates *model,
                       size_t index, tbp_projection *projection, tbp_diag *diag)
 {
     const tbp_slice *slice = &plan->slices.items[index];
     const tbp_timing *result = &results->items[index];
     projection->launch_cycles[index] = (double)tbp_timing_cycles(result);
-    if (slice->blocks.count) {
-        if (!add_skipped_time(slice, result, model, index, projection, diag))
-            return false;
+    if (slice->blocks.count && !add_skipped_time(slice, result, model, index, projection, diag))
+        return false;
+    if (slice->loops && !add_skipped_iterations(slice, results, model, index, projection, diag))
+        return false;
+    if (slice->blocks.count)
         projection->launch_cycles[index] += (double)results->latency.per_block *
                                             (double)(slice->launch_blocks - result->blocks.count);
-    }
 
     projection->busy_cycles[index] =
         fmax(projection->launch_cycles[index] - (double)results->latency.per_launch, 0);

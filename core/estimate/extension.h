@@ -3,7 +3,7 @@
  * simulated ones with their own durations and the skipped ones at their region's or the windows'
  * rate. Only the difference from scheduling the slice alone is added to its length, so launch
  * latency and the final drain count once. Where the cache model has run the launch, its calibrated
- * times take the place of the windows' rate.
+ * times take the place of the windows' rate. Shortened loops are extended as loop_fit.h says.
  */
 #ifndef TBP_ESTIMATE_EXTENSION_H
 #define TBP_ESTIMATE_EXTENSION_H

@@ -88,7 +88,7 @@ static double compare_windows(evidence *sum, const tbp_slice *slice, const doubl
 static double bias_of(const tbp_slice *slice, const tbp_projection *projection, size_t index)
 {
     double share = fmax(projection->cold_shares[index] * slice->cold_start,
-                        SKIPPING * (1 - tbp_slice_share(slice)));
+                        SKIPPING * (1 - tbp_slice_block_share(slice)));
     double busy = projection->busy_cycles[index];
     double fresh = fmax(PRIMED * busy, fmin(TBP_FRESH_CYCLES, TBP_FRESH_SHARE * busy));
     return slice->weight * hypot(share * busy, projection->model_cycles ? fresh : 0);
@@ -97,7 +97,7 @@ static double bias_of(const tbp_slice *slice, const tbp_projection *projection, 
 typedef struct {
     evidence launches, windows;
     spread calibrated;
-    double bias, correction;
+    double loops, bias, correction;
 } errors;
 
 /* Gives the variance of what a slice skips. */
@@ -126,9 +126,11 @@ static errors errors_of(const tbp_plan *plan, const tbp_projection *projection,
             compare(&sum.launches, source.launches, launch_difference(projection, i, slice->doubt),
                     slice->doubt.spread);
             source.blocks = add_skipped(&sum, slice, projection, i);
+            source.loops = slice->loops ? projection->loop_fits[i].variance : 0;
             source.cold_start = bias_of(slice, projection, i);
         }
 
+        sum.loops += source.loops;
         sum.bias += source.cold_start;
         sum.correction += TBP_CORRECTION_ERROR * projection->corrections[i];
         if (sources)
@@ -139,7 +141,7 @@ static errors errors_of(const tbp_plan *plan, const tbp_projection *projection,
 
 double tbp_error_share(const tbp_error_source *source)
 {
-    return source->launches + source->blocks + source->cold_start;
+    return source->launches + source->blocks + source->loops + source->cold_start;
 }
 
 static int compare_sources(const void *left, const void *right)
@@ -149,17 +151,31 @@ static int compare_sources(const void *left, const void *right)
     return order ? order : TBP_COMPARE(a->slice, b->slice);
 }
 
+/* The loop cuts of one kernel err alike, so their deviations add up, and not their variances. */
+static bool share_loop_variance(const tbp_plan *plan, tbp_loop_fit *fits, tbp_diag *diag)
+{
+    TBP_AUTOFREE double *by_kernel = tbp_alloc(plan->kernels.count, sizeof *by_kernel, diag);
+    const tbp_slice *slices = plan->slices.items;
+    for (size_t i = 0; by_kernel && i < plan->slices.count; i++)
+        by_kernel[slices[i].kernel] += slices[i].weight * fits[i].deviation;
+    for (size_t i = 0; by_kernel && i < plan->slices.count; i++)
+        fits[i].variance = slices[i].weight * fits[i].deviation * by_kernel[slices[i].kernel];
+    return by_kernel != NULL;
+}
+
 bool tbp_bound_projection(const tbp_plan *plan, tbp_projection *projection, tbp_diag *diag)
 {
     if (!plan->has_interval)
         return true;
-    if (!TBP_RESERVE(&projection->sources, plan->slices.count, diag))
+    if (!TBP_RESERVE(&projection->sources, plan->slices.count, diag) ||
+        (projection->loop_fits && !share_loop_variance(plan, projection->loop_fits, diag)))
         return false;
 
     tbp_error_source *sources = projection->sources.items;
     errors sum = errors_of(plan, projection, sources);
     spread total = sum.calibrated;
     total.variance += pow(sum.bias, 2) + pow(sum.correction, 2);
+    add_variance(&total, sum.loops, TBP_PRIOR_FREEDOM);
     add_evidence(&total, &sum.launches);
     add_evidence(&total, &sum.windows);
     double factor = total.variance > 0 ? exp(half_width(total) / projection->cycles) : 1;
@@ -169,6 +185,7 @@ bool tbp_bound_projection(const tbp_plan *plan, tbp_projection *projection, tbp_
     for (size_t i = 0; total.variance > 0 && i < plan->slices.count; i++) {
         sources[i].launches *= 100 * correction(&sum.launches) / total.variance;
         sources[i].blocks *= 100 / total.variance;
+        sources[i].loops *= 100 / total.variance;
         if (projection->calibrations[i].freedom == 0)
             sources[i].blocks *= correction(&sum.windows);
         sources[i].cold_start *= sum.bias > 0 ? 100 * (pow(sum.bias, 2) + pow(sum.correction, 2)) /
@@ -241,6 +258,11 @@ tbp_bounded tbp_speedup(const tbp_plan *plan, const tbp_projection *baseline,
     double sampling = fmin(half_width(total), TBP_UNSEEN_DIFFERENCE * TBP_CONFIDENCE * distance);
     double bias = fmax(a.bias / baseline->cycles, b.bias / variant->cycles);
     double correction = a.correction / baseline->cycles - b.correction / variant->cycles;
-    double factor = exp(hypot(sampling, TBP_CONFIDENCE * hypot(bias, correction)));
+
+    /* Nor do they bound what loop cuts hide, unless they are the same. */
+    double loops = distance > 0 ? TBP_PAIRING * hypot(sqrt(a.loops) / baseline->cycles,
+                                                      sqrt(b.loops) / variant->cycles)
+                                : 0;
+    double factor = exp(hypot(sampling, TBP_CONFIDENCE * hypot(hypot(bias, correction), loops)));
     return (tbp_bounded){speedup, speedup / factor, speedup * factor};
 }

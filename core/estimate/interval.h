@@ -6,7 +6,8 @@
  *
  * Here t is a measured time, d its expected deviation, w its launch's weight and k its allowance
  * for a cold start or for jumps. M is the cycles that the cache model added through the weights,
- * and e their error. A calibrated launch (calibration.h) has its own variance for its windows'.
+ * and e their error. A calibrated launch (calibration.h) has its own variance for its windows', and
+ * each kernel's loop cuts (loop_fit.h) add the square of the sum of their deviations.
  * Each c is the mean square of the pairs' standardised differences, shrunk to 1 when there are few
  * pairs. The interval of the total T is T exp(+-q sqrt(V) / T), where q is Student's quantile at
  * Satterthwaite's (1946) degrees of freedom.

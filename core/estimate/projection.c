@@ -4,6 +4,7 @@
 #include "core/estimate/counts.h"
 #include "core/estimate/extension.h"
 #include "core/estimate/interval.h"
+#include "core/estimate/share.h"
 #include "core/results/check.h"
 #include "core/sampling/method.h"
 
@@ -24,6 +25,9 @@ static bool start_projection(const tbp_plan *plan, tbp_projection *projection, t
         .slice_count = count,
         .kernel_cycles = tbp_alloc(plan->kernels.count, sizeof(double), diag),
     };
+    if (tbp_plan_cuts_loops(plan) &&
+        !(projection->loop_fits = tbp_alloc(count, sizeof(tbp_loop_fit), diag)))
+        return false;
     return projection->launch_cycles && projection->busy_cycles && projection->window_cycles &&
            projection->cold_shares && projection->corrections && projection->calibrations &&
            projection->kernel_cycles;
@@ -99,11 +103,17 @@ static bool take_model(const tbp_plan *plan, const tbp_covariates *model,
 
 static double sample_with_primers(const tbp_plan *plan, const tbp_timings *results)
 {
-    double insts = 0;
-    for (size_t i = 0; results->priming_insts && i < results->count; i++)
+    double percent = tbp_plan_sample_percent(plan), insts = 0;
+    for (size_t i = 0; results->counters && i < results->count; i++) {
+        const tbp_slice *slice = &plan->slices.items[i];
         insts += (double)tbp_known_or(results->counters[i].values[TBP_COUNTER_WARP_INSTS], 0);
-    return tbp_plan_sample_percent(plan) *
-           (1 + (insts > 0 ? (double)results->priming_insts / insts : 0));
+
+        /* What a loop cut leaves, the plan could only estimate. */
+        if (slice->loops)
+            percent += 100 * slice->work / fmax((double)plan->work, 1) *
+                       (tbp_simulated_share(slice, results, i) / tbp_slice_share(slice) - 1);
+    }
+    return percent * (1 + (insts > 0 ? (double)results->priming_insts / insts : 0));
 }
 
 bool tbp_project(const tbp_plan *plan, const tbp_timings *results, const tbp_covariates *model,
@@ -117,7 +127,8 @@ bool tbp_project(const tbp_plan *plan, const tbp_timings *results, const tbp_cov
     const tbp_covariates *for_cycles = strcmp(plan->method, TBP_DEFAULT_METHOD) == 0 ? model : NULL;
     for (size_t i = 0; i < plan->slices.count; i++)
         if (!plan->slices.items[i].warmup &&
-            !tbp_extend_slice(plan, results, for_cycles, i, projection, diag))
+            !tbp_extend_slice(plan, results, plan->slices.items[i].loops ? model : for_cycles, i,
+                              projection, diag))
             return false;
 
     projection->sample_percent = sample_with_primers(plan, results);
@@ -146,12 +157,14 @@ void tbp_projection_free(tbp_projection *projection)
     free(projection->cold_shares);
     free(projection->corrections);
     free(projection->calibrations);
+    free(projection->loop_fits);
     free(projection->sources.items);
     free(projection->busy_cycles);
     free(projection->launch_cycles);
     free(projection->kernel_cycles);
     free(projection->kernel_activity);
     free(projection->unsettled.items);
+    free(projection->loop_cuts.items);
     *projection = (tbp_projection){0};
 }
 

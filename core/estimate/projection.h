@@ -4,6 +4,7 @@
 
 #include "core/estimate/calibration.h"
 #include "core/estimate/estimator.h"
+#include "core/estimate/loop_fit.h"
 #include "core/results/results.h"
 
 /* A region whose last two measured epochs differ in IPC by the paper's 10% or more. */
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
     size_t slice;
     double launches, blocks; /* of standing for other launches, and for its own skipped blocks */
+    double loops;            /* for its skipped iterations */
     double cold_start;
 } tbp_error_source;
 
@@ -36,6 +38,7 @@ typedef struct {
     double *cold_shares;    /* by slice: how much of its allowance for a cold start applies */
     double *corrections;    /* by slice: the cycles that the model has added through its weight */
     tbp_calibration *calibrations; /* by slice; zeroed where the model has not extended it */
+    tbp_loop_fit *loop_fits;       /* by slice, and NULL unless the plan cuts loops */
     size_t slice_count;
     double sample_percent; /* with the primers */
     double *kernel_cycles; /* by the plan's kernels */
@@ -43,6 +46,7 @@ typedef struct {
     tbp_estimate *counts; /* from TBP_COUNTER_FIRST_OF_MEMORY on; none without logs */
     size_t count_count;
     TBP_VECTOR(tbp_unsettled) unsettled;
+    TBP_VECTOR(size_t) loop_cuts;         /* the projected slices that have them */
     TBP_VECTOR(tbp_error_source) sources; /* greatest first */
 } tbp_projection;
 

@@ -1,5 +1,7 @@
 #include "core/estimate/refine.h"
 
+#include "core/sampling/auto/constants.h"
+
 static bool append_copy(tbp_plan *plan, size_t index, uint64_t job, tbp_diag *diag)
 {
     tbp_slice copy;
@@ -166,25 +168,66 @@ static bool widen_windows(tbp_slice *slice, tbp_diag *diag)
     return ok;
 }
 
-/* Appends a copy that looks longer at its unsettled regions or, with `widen`,
- * through its windows. */
-static bool refine_slice(tbp_plan *plan, size_t index, const tbp_projection *projection, bool widen,
-                         uint64_t job, tbp_diag *diag)
+/* About its middle, as far as the first and last iterations allow. Gives the iterations now left
+ * out. */
+static uint64_t lengthen_cut(tbp_loop_cut *cut, uint64_t factor)
+{
+    uint64_t before = tbp_cut_iterations(cut);
+    uint64_t iterations = TBP_MIN(tbp_multiply(before, factor), cut->trips);
+    uint64_t earlier = TBP_MIN((iterations - before) / 2, cut->kept.first - 1);
+    cut->kept.last = TBP_MIN(cut->kept.first - earlier + iterations - 3, cut->trips - 2);
+    cut->kept.first = cut->kept.last - (iterations - 3);
+    return cut->trips - iterations;
+}
+
+/* A cut that had not settled is seldom cured by twice the length. */
+static void lengthen_loops(tbp_slice *slice, const tbp_loop_fit *fit)
+{
+    tbp_loop_cuts *cuts = slice->loops;
+    double skipped_before = 0, skipped = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < cuts->count; i++) {
+        tbp_loop_cut cut = cuts->items[i];
+        skipped_before += (double)(cut.trips - tbp_cut_iterations(&cut));
+        uint64_t left_out = lengthen_cut(&cut, tbp_loop_fit_doubt(fit) ? 4 : 2);
+        skipped += (double)left_out;
+        if (left_out)
+            cuts->items[count++] = cut;
+    }
+
+    cuts->count = count;
+    cuts->share = 1 - (1 - fit->share) * skipped / skipped_before;
+    if (cuts->share > MOST_KEPT) {
+        free(cuts);
+        slice->loops = NULL;
+    }
+}
+
+typedef struct {
+    bool windows, loops;
+} growth;
+
+/* Appends a copy that looks longer at its unsettled regions, and perhaps at its windows and loops.
+ */
+static bool refine_slice(tbp_plan *plan, size_t index, const tbp_projection *projection,
+                         growth grows, uint64_t job, tbp_diag *diag)
 {
     if (!append_job(plan, index, job, diag))
         return false;
 
     tbp_slice *slice = &plan->slices.items[plan->slices.count - 1];
     double launch_work = slice->work / tbp_slice_share(slice);
-    bool ok = !widen || widen_windows(slice, diag);
+    bool ok = !grows.windows || widen_windows(slice, diag);
     for (const tbp_unsettled *found = projection->unsettled.items;
          ok && found < TBP_END(&projection->unsettled); found++)
         ok = found->slice != index || lengthen(slice, &slice->regions.items[found->region], diag);
     join_blocks(slice);
 
     /* Each round simulates it anew, so one more would cost more than the rest of the launch. */
-    if (widen && tbp_slice_share(slice) > 0.5)
+    if (grows.windows && tbp_slice_block_share(slice) > MOST_KEPT)
         make_whole(slice);
+    if (grows.loops)
+        lengthen_loops(slice, &projection->loop_fits[index]);
     slice->work = launch_work * tbp_slice_share(slice);
     return ok;
 }
@@ -200,13 +243,17 @@ bool tbp_plan_refine(tbp_plan *plan, const tbp_projection *projection, tbp_diag 
     const tbp_unsettled *unsettled = projection->unsettled.items;
     for (size_t i = 0; i < projection->unsettled.count; i++)
         if ((!i || unsettled[i].slice != unsettled[i - 1].slice) &&
-            !refine_slice(plan, unsettled[i].slice, projection, false, job++, diag))
+            !refine_slice(plan, unsettled[i].slice, projection, (growth){0}, job++, diag))
             return false;
 
     for (const tbp_error_source *source = projection->sources.items;
-         source < TBP_END(&projection->sources); source++)
-        if (source->blocks >= WORTH_WIDENING && can_widen(&plan->slices.items[source->slice]) &&
-            !refine_slice(plan, source->slice, projection, true, job++, diag))
+         source < TBP_END(&projection->sources); source++) {
+        const tbp_slice *slice = &plan->slices.items[source->slice];
+        growth grows = {source->blocks >= WORTH_WIDENING && can_widen(slice),
+                        source->loops >= WORTH_WIDENING};
+        if ((grows.windows || grows.loops) &&
+            !refine_slice(plan, source->slice, projection, grows, job++, diag))
             return false;
+    }
     return true;
 }

@@ -135,7 +135,7 @@ bool tbp_plan_next_round(tbp_plan *plan, const tbp_profile *profile,
     for (const tbp_error_source *source = projection->sources.items;
          source < TBP_END(&projection->sources); source++) {
         launches += source->launches;
-        blocks += source->blocks;
+        blocks += source->blocks + source->loops;
     }
     *outcome = TBP_ROUND_FLOORED;
     if (launches < NOTABLE && blocks < NOTABLE)

@@ -15,9 +15,9 @@ typedef enum {
 } tbp_round_outcome;
 
 /*
- * For a plan with an interval. Adds launches, longer windows or both, by what the interval is made
- * of. Earlier slices keep their indexes and jobs. `profile` may be NULL, and then no launches are
- * added.
+ * For a plan with an interval. Adds launches, longer windows or longer loops, by what the interval
+ * is made of. Earlier slices keep their indexes and jobs. `profile` may be NULL, and then no
+ * launches are added.
  */
 bool tbp_plan_next_round(tbp_plan *plan, const tbp_profile *profile,
                          const tbp_projection *projection, double wanted_percent,

@@ -17,6 +17,7 @@ static bool drop_tuning(tbp_settings *settings, const tbp_profile *profile, tbp_
     defaults.selection = settings->selection;
     defaults.skip_unsimulable = settings->skip_unsimulable;
     defaults.keep_communication = settings->keep_communication;
+    defaults.keeps_loops = settings->keeps_loops;
     defaults.gpu = settings->gpu;
     defaults.overrides = settings->overrides;
     *settings = defaults;
@@ -141,6 +142,7 @@ static bool try_method(const tbp_evaluation *asked, tbp_score *score, tbp_diag *
     if (!ok)
         return false;
 
+    settings.keeps_loops = true; /* a replay would give a cut's saving without its error */
     size_t seeds = tbp_find_method(score->method, diag)->ignores_seed ? 1 : asked->seeds;
     for (; score->trials < seeds; settings.seed++)
         if (!tbp_progress(diag, "", 0, 0) || !try_plan(asked, &settings, score, diag))

@@ -114,6 +114,9 @@ bool tbp_judge(const tbp_sample *sample, const tbp_plan *plan, const tbp_timings
 {
     if (!judge_launches(sample, truth, verdict, diag))
         return false;
+    if (tbp_plan_cuts_loops(plan))
+        return tbp_fail(diag, "a full run cannot replay loop cuts; simulate the plan and give "
+                              "`tbpoint project` the --truth");
     if (verdict->launches_only)
         return true;
 

@@ -6,16 +6,21 @@
 #include "core/io/path.h"
 #include "core/plan/jobs.h"
 #include "core/plan/stamp.h"
-#include "core/trace/slicer.h"
+#include "core/trace/shortener.h"
 #include "core/trace/tally.h"
 #include "core/trim/located.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/statvfs.h>
 
+#define UNNAMED_FILE "unnamed.traceg"
+
 enum { SAMPLED_LINES = 1 << 14, USUAL_COMPRESSION = 20, TURING = 75, NEWEST_IN_2024 = 86 };
+
+static const double SURPRISING_GROWTH = 1.5;
 
 typedef struct {
     const tbp_export_request *request;
@@ -106,7 +111,7 @@ static double estimate_slice(const exporting *out, size_t index, tbp_trace *trac
 
     uint64_t insts = planned_insts(out, slice, TBP_WARP_INSTS, TBP_BLOCK_WARP_INSTS);
     if (lines && tbp_known(insts))
-        return bytes / lines * (double)insts;
+        return bytes / lines * (double)insts * tbp_loop_share(slice->loops);
 
     /* Without counts, the slice is a whole launch. */
     if (lines < SAMPLED_LINES)
@@ -126,7 +131,7 @@ static bool survey_slice(exporting *out, size_t index, double *bytes, tbp_diag *
             TBP_MAX(out->newest_arch, tbp_known_or(tbp_trace_header_of(trace)->arch, 0));
         const tbp_slice *slice = slice_at(out, index);
         bool needs_mending = slice->reported_insts.first < tbp_known_or(slice->thread_insts, 0);
-        if (slice->blocks.count || needs_mending || !tbp_trace_suits_simulator(trace))
+        if (!tbp_slice_is_whole(slice) || needs_mending || !tbp_trace_suits_simulator(trace))
             *bytes += estimate_slice(out, index, trace);
     }
     return trace != NULL;
@@ -195,14 +200,14 @@ static bool check_totals(const exporting *out, size_t index, const char *path,
 
     uint64_t warps = planned_insts(out, slice, TBP_WARP_INSTS, TBP_BLOCK_WARP_INSTS);
     uint64_t threads = planned_insts(out, slice, TBP_THREAD_INSTS, TBP_BLOCK_THREAD_INSTS);
-    warps = tbp_known_or(warps, totals.warp_insts);
-    threads = tbp_known_or(threads, totals.thread_insts);
-    return (totals.warp_insts == warps && totals.thread_insts == threads) ||
+    warps = tbp_known_or(warps, totals.uncut_warp_insts);
+    threads = slice->loops ? totals.thread_insts : tbp_known_or(threads, totals.thread_insts);
+    return (totals.uncut_warp_insts == warps && totals.thread_insts == threads) ||
            tbp_fail(diag,
                     "%s: slice %zu has %" PRIu64 " warp and %" PRIu64
                     " thread instructions there, but %" PRIu64 " and %" PRIu64
                     " were planned; the traces have changed, so %s again",
-                    path, index, totals.warp_insts, totals.thread_insts, warps, threads,
+                    path, index, totals.uncut_warp_insts, totals.thread_insts, warps, threads,
                     slice->has_trace ? "trim" : "import and plan");
 }
 
@@ -227,6 +232,7 @@ static bool inspect(const char *path, uint64_t launch, tbp_slice_totals *totals,
                                  .thread_insts = tbp_tally_total(&tally, TBP_BLOCK_THREAD_INSTS),
                                  .warp_insts = tbp_tally_total(&tally, TBP_BLOCK_WARP_INSTS),
                                  .quirks = tally.quirks};
+    totals->uncut_warp_insts = totals->warp_insts;
     *suits = ok && !tally.quirks.false_exits && tbp_trace_suits_simulator(trace);
     return ok;
 }
@@ -235,7 +241,6 @@ static bool inspect(const char *path, uint64_t launch, tbp_slice_totals *totals,
 typedef struct {
     char stamp[TBP_STAMP_MAX];
     char file[2 * TBP_STAMP_MAX];
-    tbp_slicer *slicer;
 } product;
 
 static void name_product(const exporting *out, size_t index, tbp_slice_totals totals,
@@ -249,10 +254,12 @@ static void name_product(const exporting *out, size_t index, tbp_slice_totals to
     snprintf(made->file, sizeof made->file, "kernel-%s%s", made->stamp, suffix);
 }
 
-static bool write_slice(FILE *file, const void *content, tbp_diag *diag)
+static void report_cut(exporting *out, size_t index, tbp_slice_totals totals, tbp_diag *diag)
 {
-    const product *made = content;
-    return tbp_slicer_write(made->slicer, made->stamp, file, diag);
+    out->mended_slices += totals.quirks.false_exits > 0;
+    if (totals.is_widened)
+        tbp_warn(diag, "slice %zu has grown to %" PRIu64 " blocks, to keep block clusters whole",
+                 index, totals.blocks);
 }
 
 static bool cut(exporting *out, size_t index, const char *path, const char *into, product *made,
@@ -260,20 +267,48 @@ static bool cut(exporting *out, size_t index, const char *path, const char *into
 {
     const tbp_slice *slice = slice_at(out, index);
     tbp_cut_order order = {slice->blocks.items, slice->blocks.count, into, 0};
-    if (!(made->slicer = tbp_slicer_new(path, &order, diag)))
+    tbp_slicer *slicer = tbp_slicer_new(path, &order, diag);
+    if (!slicer)
         return false;
 
-    tbp_slice_totals totals = tbp_slicer_totals(made->slicer);
+    tbp_slice_totals totals = tbp_slicer_totals(slicer);
     name_product(out, index, totals, ".traceg", made);
     bool ok = check_totals(out, index, path, totals, diag) &&
-              check_flaw(path, slice->launch, tbp_slicer_flaw(made->slicer), diag) &&
-              tbp_write_draft_in(into, made->file, write_slice, made, diag);
-    tbp_slicer_free(made->slicer);
-    out->mended_slices += totals.quirks.false_exits > 0;
-    if (ok && totals.is_widened)
-        tbp_warn(diag, "slice %zu has grown to %" PRIu64 " blocks, to keep block clusters whole",
-                 index, totals.blocks);
+              check_flaw(path, slice->launch, tbp_slicer_flaw(slicer), diag) &&
+              tbp_write_draft_in(into, made->file, tbp_write_slice,
+                                 &(tbp_stamped_slice){slicer, made->stamp}, diag);
+    tbp_slicer_free(slicer);
+    if (ok)
+        report_cut(out, index, totals, diag);
     return ok;
+}
+
+/* Its name holds its totals, so it gets that last. */
+static bool shorten(exporting *out, size_t index, const char *path, const char *into, product *made,
+                    tbp_diag *diag)
+{
+    const tbp_slice *slice = slice_at(out, index);
+    tbp_cut_order order = {slice->blocks.items, slice->blocks.count, into, 0};
+    TBP_AUTOPTR(tbp_shortener) shortener = tbp_shortener_new(path, &order, slice->loops, diag);
+    if (!shortener || !tbp_write_draft_in(into, UNNAMED_FILE, tbp_write_shortened, shortener, diag))
+        return false;
+
+    tbp_slice_totals totals = tbp_shortener_totals(shortener);
+    name_product(out, index, totals, ".traceg", made);
+    TBP_AUTOFREE char *unnamed = tbp_path_join(into, UNNAMED_FILE, diag),
+                      *named = tbp_path_join(into, made->file, diag);
+    if (!unnamed || !named || !check_totals(out, index, path, totals, diag))
+        return false;
+
+    double share = (double)totals.warp_insts / (double)totals.uncut_warp_insts;
+    if (share > SURPRISING_GROWTH * slice->loops->share)
+        tbp_warn(diag,
+                 "the iterations of launch %" PRIu64
+                 " differ in length, so its loop cut keeps %.0f%% and not the planned %.0f%%",
+                 slice->launch, 100 * share, 100 * slice->loops->share);
+    report_cut(out, index, totals, diag);
+    return rename(unnamed, named) == 0 ||
+           tbp_fail(diag, "%s: cannot make it: %s", named, strerror(errno));
 }
 
 static bool link_or_cut(exporting *out, size_t index, const char *path, const char *into,
@@ -282,6 +317,8 @@ static bool link_or_cut(exporting *out, size_t index, const char *path, const ch
     const tbp_slice *slice = slice_at(out, index);
     tbp_slice_totals totals;
     bool suits = false;
+    if (slice->loops)
+        return shorten(out, index, path, into, made, diag);
     if (!slice->blocks.count && !inspect(path, slice->launch, &totals, &suits, diag))
         return false;
     if (!suits)
@@ -366,5 +403,5 @@ static bool export_accel_sim(const tbp_export_request *request, tbp_diag *diag)
 }
 
 const tbp_exporter tbp_accel_sim_exporter = {
-    "accel-sim", "runnable job folders, with traces cut to the planned blocks", true,
+    "accel-sim", "runnable job folders, with traces cut to the planned blocks and loops", true,
     export_accel_sim};

@@ -1,4 +1,5 @@
-/* The slices, a row for each range of blocks, and the paper's homogeneous region table. */
+/* The slices, a row for each range of blocks; their loop cuts; and the paper's homogeneous region
+ * table. */
 #include "core/export/export.h"
 
 #include "core/io/csv.h"
@@ -53,8 +54,33 @@ static bool write_regions(FILE *file, const void *content, tbp_diag *diag)
     return true;
 }
 
+static bool write_loops(FILE *file, const void *content, tbp_diag *diag)
+{
+    const tbp_plan *plan = content;
+    (void)diag;
+    fputs("slice,launch,head,trips,first_kept,last_kept\n", file);
+    for (size_t i = 0; i < plan->slices.count; i++) {
+        const tbp_slice *slice = &plan->slices.items[i];
+        for (size_t number = 0; slice->loops && number < slice->loops->count; number++) {
+            const tbp_loop_cut *cut = &slice->loops->items[number];
+            fprintf(file, "%zu,%" PRIu64 "," TBP_PC ",%" PRIu64, i, slice->launch, cut->head,
+                    cut->trips);
+            write_range(file, &cut->kept);
+            fputc('\n', file);
+        }
+    }
+    return true;
+}
+
 static bool export_csv(const tbp_export_request *request, tbp_diag *diag)
 {
+    if (tbp_plan_cuts_loops(request->plan)) {
+        tbp_warn(diag,
+                 "the plan cuts the loops in loops.csv, so only Accel-Sim's logs can be projected; "
+                 "for another simulator, " TBP_WITHOUT_LOOP_CUTS);
+        if (!tbp_write_file_in(request->folder, "loops.csv", write_loops, request->plan, diag))
+            return false;
+    }
     return tbp_write_file_in(request->folder, "slices.csv", write_slices, request->plan, diag) &&
            tbp_write_file_in(request->folder, "regions.csv", write_regions, request->plan, diag);
 }

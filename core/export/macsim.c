@@ -231,6 +231,11 @@ static bool read_config(exporting *out, tbp_diag *diag)
 
 static bool export_macsim(const tbp_export_request *request, tbp_diag *diag)
 {
+    if (tbp_plan_cuts_loops(request->plan))
+        return tbp_fail(
+            diag,
+            "the plan cuts loops, which MacSim's traces cannot follow; " TBP_WITHOUT_LOOP_CUTS);
+
     exporting out = {.request = request};
     TBP_AUTO(tbp_jobs) jobs = {0};
     bool ok =

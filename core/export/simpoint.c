@@ -38,6 +38,8 @@ static bool export_simpoint(const tbp_export_request *request, tbp_diag *diag)
 {
     if (tbp_plan_has_partial_slices(request->plan))
         tbp_warn(diag, "SimPoint's files name whole launches, so the choice of blocks is lost");
+    if (tbp_plan_cuts_loops(request->plan))
+        tbp_warn(diag, "SimPoint's files name whole launches, so the loop cuts are lost");
     return tbp_write_file_in(request->folder, "plan.weights", write_weights, request->plan, diag) &&
            tbp_write_file_in(request->folder, "plan.simpoints", write_points, request->plan, diag);
 }

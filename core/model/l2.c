@@ -1,5 +1,6 @@
 #include "core/model/l2.h"
 
+#include "core/base/random.h"
 #include "core/model/model.h"
 
 enum { USUAL_WAYS = 16, ROW_LINES = 16, CHANNEL_LINES = 2 /* before the next channel's turn */ };
@@ -145,7 +146,8 @@ static double jitter(tbp_l2 *l2)
 
 void tbp_l2_serve(tbp_l2 *l2, const tbp_request *request, uint64_t now, tbp_l2_outcome *outcome)
 {
-    size_t slice = outcome->set / l2->geometry.sets_per_slice;
+    size_t set = l2->is_even ? tbp_scramble(request->line) % l2->tags.sets : outcome->set;
+    size_t slice = set / l2->geometry.sets_per_slice;
     size_t channel = slice / l2->geometry.slices_per_channel;
     double cycles = tbp_sector_count(request->sectors) * l2->port_cycles;
     double taken = take_turn(&l2->port_free_at[slice], (double)now, cycles), done = taken;

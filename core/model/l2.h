@@ -13,6 +13,7 @@
 typedef struct {
     tbp_geometry geometry;
     bool is_mapped; /* as by a simulator; otherwise lines are spread by a hash of our own */
+    bool is_even;   /* lines queue at any slice of L2, to show what crowding on a few costs */
     tbp_tags tags, rows;
     uint64_t *last_victims; /* by set: the line, plus one */
 

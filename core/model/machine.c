@@ -8,6 +8,7 @@ typedef struct {
     tbp_observer observer;
     tbp_modelled *counts;
     tbp_replay replay;
+    size_t warps_per_block;
 } running;
 
 bool tbp_machine_init(tbp_machine *machine, const tbp_bytes *options, tbp_diag *diag)
@@ -25,6 +26,14 @@ void tbp_machine_free(tbp_machine *machine)
     tbp_l2_free(&machine->l2);
 }
 
+static void report(const running *in, tbp_access access, unsigned sectors,
+                   const tbp_l2_outcome *outcome)
+{
+    access.request.sectors = sectors;
+    access.warp %= in->warps_per_block;
+    in->observer.request(in->observer.context, &access, outcome);
+}
+
 static tbp_l1_reply reach(void *context, const tbp_access *access, unsigned sectors, uint64_t now)
 {
     running *in = context;
@@ -40,16 +49,19 @@ static tbp_l1_reply reach(void *context, const tbp_access *access, unsigned sect
     in->counts->of[TBP_DRAM_READS] += tbp_sector_count(outcome.fetched);
     in->counts->of[TBP_DRAM_WRITES] += tbp_sector_count(outcome.written_back);
     if (in->observer.request)
-        in->observer.request(in->observer.context, access->block, &request, &outcome);
+        report(in, *access, sectors, &outcome);
     return (tbp_l1_reply){true, outcome.done_at - machine->now,
                           outcome.fetched ? TBP_IN_DRAM : TBP_IN_L2};
 }
 
 static void note_l1_hit(void *context, const tbp_access *access, unsigned sectors)
 {
-    const running *in = context;
-    tbp_request request = {access->request.line, sectors, {0}};
-    in->observer.request(in->observer.context, access->block, &request, NULL);
+    report(context, *access, sectors, NULL);
+}
+
+static void advance(void *context, const tbp_step *step, uint64_t cycle)
+{
+    tbp_pace_note(((const running *)context)->observer.pace, step, cycle);
 }
 
 static void retire(void *context, uint64_t block, tbp_range cycles, const tbp_path *path)
@@ -76,6 +88,8 @@ static tbp_replay_design design_for(running *in, const tbp_trace_header *header)
     if (in->observer.epoch_blocks != design.sms * design.blocks_per_sm)
         in->observer.epoch_blocks = 0;
     design.retire = in->observer.epoch_blocks ? retire : NULL;
+    design.advance = in->observer.pace ? advance : NULL;
+    in->warps_per_block = header->warps_per_block;
     return design;
 }
 

@@ -6,7 +6,9 @@
 #ifndef TBP_MODEL_MACHINE_H
 #define TBP_MODEL_MACHINE_H
 
+#include "core/model/l1.h"
 #include "core/model/l2.h"
+#include "core/model/pace.h"
 
 typedef enum {
     TBP_L1_ACCESSES,
@@ -28,10 +30,11 @@ typedef TBP_VECTOR(double) tbp_modelled_epochs;
 
 /* Any of it may be zero. Blocks are numbered as they are dispatched. */
 typedef struct {
-    /* `outcome` is NULL for a load that L1 has served. */
-    void (*request)(void *context, uint64_t block, const tbp_request *request,
-                    const tbp_l2_outcome *outcome);
+    /* The access has the sectors concerned, and its warp's number in the block. `outcome` is NULL
+     * for a load that L1 has served. */
+    void (*request)(void *context, const tbp_access *access, const tbp_l2_outcome *outcome);
     void *context;
+    tbp_pace_meter *pace;
     tbp_modelled_epochs *epochs; /* empty; stays so unless `epoch_blocks` run at a time */
     uint64_t epoch_blocks;
 } tbp_observer;

@@ -28,7 +28,9 @@ typedef struct {
 
     tbp_operation operation; /* a load, store, atomic or barrier; an exit ends every warp */
     bool is_global, bypasses_l1;
-    uint64_t pc;
+    uint64_t pc; /* of its last instruction */
+    uint32_t line,
+        thread_insts; /* the number of that among the warp's, and the lanes of all its own */
     tbp_pattern pattern;
     size_t first_request, request_count;
 } tbp_step;

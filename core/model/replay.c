@@ -138,6 +138,8 @@ static void finish_computing(sm *core, size_t number)
 {
     warp *one = &core->warps[number];
     block *owner = &core->blocks[number / core->warps_per_block];
+    if (core->design->advance)
+        core->design->advance(core->design->beyond.context, one->step, core->now);
     if (one->step->request_count) {
         one->phase = READY;
         core->ready_count++;

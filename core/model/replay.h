@@ -13,9 +13,10 @@ typedef struct {
     double costs[TBP_FIRST_MEMORY_RESOURCE]; /* as tbp_sm_cost; 0 is no limit */
     tbp_l1_design l1;
     tbp_mrpb_design buffer;
-    /* These may be zeroed. The second gets the context of the first. */
+    /* These may be zeroed. The others get the context of the first. */
     tbp_beyond beyond;
     void (*retire)(void *context, uint64_t block, tbp_range cycles, const tbp_path *path);
+    void (*advance)(void *context, const tbp_step *step, uint64_t cycle); /* when it has computed */
 } tbp_replay_design;
 
 /* Without MRPB, and with no limit on computing but the schedulers. */

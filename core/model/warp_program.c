@@ -8,7 +8,7 @@ struct tbp_scoreboard {
     double pipe_free[TBP_PIPE_COUNT], ready[TBP_REGISTERS];
     /* A register is awaited if it was loaded in this round, which each wait ends. */
     uint64_t round, loaded_in[TBP_REGISTERS];
-    uint32_t lanes, exited_lanes;
+    uint32_t lanes, exited_lanes, lines;
     tbp_step next;
 };
 
@@ -113,7 +113,6 @@ static bool add_requests(tbp_warp_program *warp, const tbp_instruction *access, 
     step->first_request = warp->requests.count;
     step->is_global = access->space == TBP_SPACE_GLOBAL;
     step->bypasses_l1 = access->operation > TBP_OP_STORE || is_volatile_load(access);
-    step->pc = access->pc;
     step->pattern = pattern_of(access);
 
     bool ok = (step->is_global ? add_global_requests : add_local_requests)(warp, access, diag);
@@ -162,6 +161,8 @@ static void issue(struct tbp_scoreboard *board, const tbp_instruction *instructi
     }
     board->now = start;
 
+    board->next.pc = instruction->pc;
+    board->next.thread_insts += instruction->lanes;
     board->next.demands[TBP_ISSUE]++;
     board->next.demands[TBP_LOAD_STORE] += operands->bank_passes;
     if (pipe != TBP_NO_PIPE)
@@ -195,11 +196,15 @@ bool tbp_warp_add(tbp_block_program *block, tbp_warp_program *warp, const tbp_de
                   const tbp_parameters *parameters, tbp_diag *diag)
 {
     const tbp_instruction *instruction = &line->instruction;
-    if (instruction->operation == TBP_OP_MARKER || has_ended(warp))
+    if (has_ended(warp))
         return true;
     if (!need_scoreboard(warp, diag))
         return false;
     struct tbp_scoreboard *board = warp->scoreboard;
+    board->next.line = board->lines++;
+    if (instruction->operation == TBP_OP_MARKER)
+        return true;
+
     issue(board, instruction, &line->operands, line->pipe, parameters->values);
 
     board->lanes |= instruction->mask;

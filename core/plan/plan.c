@@ -106,7 +106,23 @@ bool tbp_slice_lay_out(tbp_slice *slice, const tbp_layout *layout, tbp_diag *dia
         0;
     if (layout->epochs)
         slice->launch_blocks = layout->epochs->block_count;
-    return list_regions(slice, layout, diag) && list_kept_blocks(slice, layout, diag);
+    free(slice->loops);
+    return tbp_loop_cuts_copy(&slice->loops, layout->loops, diag) &&
+           list_regions(slice, layout, diag) && list_kept_blocks(slice, layout, diag);
+}
+
+bool tbp_slice_set_trace(tbp_slice *slice, tbp_plan *plan, const char *list, const char *file,
+                         tbp_diag *diag)
+{
+    size_t list_number, file_number;
+    if (!tbp_pool_add(&plan->trace_lists, list, &list_number, diag) ||
+        !tbp_pool_add(&plan->trace_files, file, &file_number, diag))
+        return false;
+
+    slice->has_trace = true;
+    slice->trace_list = (uint32_t)list_number;
+    slice->trace_file = (uint32_t)file_number;
+    return true;
 }
 
 void tbp_slice_describe(tbp_slice *slice, const tbp_profile *profile, size_t launch,
@@ -167,7 +183,7 @@ void tbp_plan_share_jobs(tbp_plan *plan, const uint64_t *footprints)
         bool joins = i &&
                      tbp_add(job_sectors, sectors) <=
                          plan->gpu.limits[TBP_GPU_L2_BYTES] / TBP_SECTOR_BYTES &&
-                     !slice->blocks.count && !slice[-1].blocks.count &&
+                     tbp_slice_is_whole(slice) && tbp_slice_is_whole(slice - 1) &&
                      job_insts + insts <= SHARED_JOB_INSTS &&
                      data_survives(plan, footprints, (tbp_range){slice[-1].launch, slice->launch});
         slice->job = i ? slice[-1].job + !joins : 0;
@@ -270,6 +286,7 @@ static bool record_choices(tbp_plan *plan, const tbp_sample *sample, const tbp_s
     plan->budget = settings->budget;
     plan->error = settings->error;
     plan->seed = settings->seed;
+    plan->keeps_loops = settings->keeps_loops;
     plan->has_interval = sample->has_interval;
     plan->predicted_width = sample->predicted_width;
     plan->launches = study->selection.launches;
@@ -326,6 +343,7 @@ bool tbp_slice_copy(tbp_slice *copy, const tbp_slice *slice, tbp_diag *diag)
     ok &= COPY_VECTOR(&copy->regions, diag) != NULL;
     ok &= COPY_VECTOR(&copy->epoch_insts, diag) != NULL;
     ok &= COPY_VECTOR(&copy->windows, diag) != NULL;
+    ok &= tbp_loop_cuts_copy(&copy->loops, slice->loops, diag);
     return ok;
 }
 
@@ -376,6 +394,7 @@ void tbp_slice_free(tbp_slice *slice)
     free(slice->regions.items);
     free(slice->epoch_insts.items);
     free(slice->windows.items);
+    free(slice->loops);
 }
 
 void tbp_plan_free(tbp_plan *plan)
@@ -421,6 +440,14 @@ bool tbp_plan_has_partial_slices(const tbp_plan *plan)
     return false;
 }
 
+bool tbp_plan_cuts_loops(const tbp_plan *plan)
+{
+    for (size_t i = 0; i < plan->slices.count; i++)
+        if (plan->slices.items[i].loops)
+            return true;
+    return false;
+}
+
 bool tbp_plan_is_trimmed(const tbp_plan *plan)
 {
     for (size_t i = 0; i < plan->slices.count; i++)
@@ -430,6 +457,11 @@ bool tbp_plan_is_trimmed(const tbp_plan *plan)
 }
 
 double tbp_slice_share(const tbp_slice *slice)
+{
+    return tbp_slice_block_share(slice) * tbp_loop_share(slice->loops);
+}
+
+double tbp_slice_block_share(const tbp_slice *slice)
 {
     double kept = 0, all = 0;
     for (size_t i = 0; i < slice->epoch_insts.count; i++)

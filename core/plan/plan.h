@@ -18,7 +18,8 @@ typedef struct {
     uint64_t launch, job;
     bool warmup;                  /* simulated, but not projected */
     bool has_trace;               /* `trim` has found it */
-    TBP_VECTOR(tbp_range) blocks; /* in running order; none for a whole launch */
+    TBP_VECTOR(tbp_range) blocks; /* in running order; none if it has them all */
+    tbp_loop_cuts *loops;         /* NULL if they are whole */
 
     uint64_t kernel;  /* in the plan's list */
     uint64_t cluster; /* its earliest launch */
@@ -34,7 +35,7 @@ typedef struct {
     TBP_VECTOR(uint64_t) epoch_insts; /* the warp instructions of every epoch, if it is partial */
     TBP_VECTOR(tbp_window) windows;   /* if there are any, they stand for every skipped block */
 
-    size_t trace_list, trace_file; /* if it has a trace: numbers in the plan's two pools */
+    uint32_t trace_list, trace_file; /* if it has a trace: numbers in the plan's two pools */
 
     tbp_doubt doubt;   /* `like` is a slice */
     double cold_start; /* the share by which cold caches may change its time */
@@ -56,6 +57,7 @@ typedef struct {
     double budget, error;           /* 0 if not given */
     double trim_budget, trim_error; /* the same, of the second stage */
     uint64_t seed;
+    bool keeps_loops;
     tbp_range launches;
     tbp_pool overrides; /* as lines of a settings file */
     tbp_gpu gpu;
@@ -85,6 +87,10 @@ bool tbp_slice_copy(tbp_slice *copy, const tbp_slice *slice, tbp_diag *diag);
 bool tbp_slice_lay_out(tbp_slice *slice, const tbp_layout *layout, tbp_diag *diag);
 void tbp_slice_free(tbp_slice *slice);
 
+/* Adds the two to the plan's pools, and gives the slice their numbers. */
+bool tbp_slice_set_trace(tbp_slice *slice, tbp_plan *plan, const char *list, const char *file,
+                         tbp_diag *diag);
+
 /* Makes it a slice of this launch: sets all that the profile says of it. */
 void tbp_slice_describe(tbp_slice *slice, const tbp_profile *profile, size_t launch,
                         const tbp_gpu *gpu);
@@ -97,10 +103,22 @@ void tbp_plan_share_jobs(tbp_plan *plan, const uint64_t *footprints);
 bool tbp_plan_is_trimmed(const tbp_plan *plan);
 
 double tbp_plan_sample_percent(const tbp_plan *plan);
+#define TBP_WITHOUT_LOOP_CUTS "plan or trim with --loops off"
+
+/* Whether it skips blocks, and whether it shortens loops. */
 bool tbp_plan_has_partial_slices(const tbp_plan *plan);
+bool tbp_plan_cuts_loops(const tbp_plan *plan);
+
+static inline bool tbp_slice_is_whole(const tbp_slice *slice)
+{
+    return !slice->blocks.count && !slice->loops;
+}
+
 uint64_t tbp_slice_block_count(const tbp_slice *slice);
 /* The part of its launch's work that a slice holds; above 0 and at most 1. */
 double tbp_slice_share(const tbp_slice *slice);
+/* The same, were its loops whole. */
+double tbp_slice_block_share(const tbp_slice *slice);
 /* The warp instructions in some blocks of a partial slice's launch; exact for whole epochs. */
 double tbp_slice_insts_of(const tbp_slice *slice, tbp_range blocks);
 
@@ -115,7 +133,8 @@ bool tbp_plan_check_profile(const tbp_plan *plan, const tbp_profile *profile, co
 
 /* The JSON file that doc/formats.md describes. A loaded plan has been checked for consistency. */
 #define TBP_PLAN_FORMAT "tbpoint-plan"
-enum { TBP_PLAN_VERSION = 1 };
+/* A plan that cuts no loop is saved as version 1, so that whatever reads those still can. */
+enum { TBP_PLAN_VERSION = 2 };
 
 bool tbp_plan_save(const tbp_plan *plan, const char *path, tbp_diag *diag);
 tbp_plan *tbp_plan_load(const char *path, tbp_diag *diag);

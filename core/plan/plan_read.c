@@ -141,6 +141,10 @@ static void read_settings(reader *in, const json_t *object, tbp_plan *plan)
     plan->trim_budget = get_real_or_zero(in, object, "trim_budget");
     plan->trim_error = get_real_or_zero(in, object, "trim_error");
     plan->seed = get_count(in, object, "seed");
+    if (!is_absent(json_object_get(object, "loops")))
+        demand(in,
+               tbp_parse_loops(get_text(in, object, "loops"), &plan->keeps_loops, &(tbp_diag){0}),
+               "loops", "be auto or off");
     plan->launches =
         as_range(in, json_object_get(object, "launches"), "launches", plan->profile_launches);
     get_texts(in, object, "overrides", &plan->overrides);
@@ -302,6 +306,48 @@ static void read_partial(reader *in, const json_t *object, tbp_slice *slice)
         check_coverage(in, slice);
 }
 
+static uint64_t get_pc(reader *in, const json_t *object, const char *key)
+{
+    uint64_t pc;
+    demand(in, tbp_parse_pc(get_text(in, object, key), &pc), key, "be a PC, as in \"0x1a0\"");
+    return pc;
+}
+
+static tbp_loop_cut read_loop_cut(reader *in, const json_t *object)
+{
+    tbp_loop_cut cut = {.head = get_pc(in, object, "head")};
+    cut.branch = get_pc(in, object, "branch");
+    demand(in, cut.branch >= cut.head, "branch", "not come before the head");
+    cut.trips = get_count(in, object, "trips");
+    cut.kept = as_range(in, json_object_get(object, "kept"), "kept", cut.trips);
+    demand(in,
+           cut.kept.first > 0 && cut.kept.last + 1 < cut.trips &&
+               tbp_cut_iterations(&cut) < cut.trips,
+           "kept", "be some of the iterations between the first and the last");
+    return cut;
+}
+
+static void read_loops(reader *in, const json_t *object, tbp_slice *slice)
+{
+    const json_t *list = get_list(in, object, "loops");
+    if (!has_item(in, list, 0))
+        return;
+    tbp_loop_cuts *cuts = slice->loops = tbp_loop_cuts_new(json_array_size(list), in->diag);
+    in->failed = !cuts;
+
+    for (size_t i = 0; has_item(in, list, i); i++) {
+        cuts->items[i] = read_loop_cut(in, json_array_get(list, i));
+        demand(in, !i || cuts->items[i].head > cuts->items[i - 1].branch, "loops",
+               "be in order, and none inside another");
+    }
+    if (in->failed)
+        return;
+
+    cuts->share = get_real(in, object, "loop_share");
+    demand(in, cuts->share > 0x1p-63 && cuts->share <= 1, "loop_share", "be above 0 and at most 1");
+    demand(in, tbp_known_or(slice->warp_insts, 0) > 0, "warp_insts", "be known if loops are cut");
+}
+
 /* The file gives the lists' paths relative to the plan. */
 static void read_trace_lists(reader *in, const json_t *list, tbp_plan *plan)
 {
@@ -320,13 +366,12 @@ static void read_trace(reader *in, const json_t *object, tbp_plan *plan, tbp_sli
     if (is_absent(object))
         return;
 
-    slice->has_trace = true;
-    slice->trace_list = get_count(in, object, "list");
-    demand(in, slice->trace_list < plan->trace_lists.strings.count, "list",
-           "number an entry of \"traces\"");
+    uint64_t list = get_count(in, object, "list");
+    demand(in, list < plan->trace_lists.strings.count, "list", "number an entry of \"traces\"");
     const char *file = get_text(in, object, "file");
     in->failed =
-        in->failed || !tbp_pool_add(&plan->trace_files, file, &slice->trace_file, in->diag);
+        in->failed ||
+        !tbp_slice_set_trace(slice, plan, plan->trace_lists.strings.items[list], file, in->diag);
 }
 
 static void read_slice(reader *in, const json_t *object, tbp_plan *plan, tbp_slice *slice)
@@ -364,6 +409,7 @@ static void read_slice(reader *in, const json_t *object, tbp_plan *plan, tbp_sli
     read_regions(in, get_list(in, object, "regions"), slice);
     if (!is_absent(json_object_get(object, "blocks")))
         read_partial(in, object, slice);
+    read_loops(in, object, slice);
 }
 
 /* In the file, `like` does not count warm-up slices, so that one can be put in by hand. */

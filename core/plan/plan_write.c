@@ -31,6 +31,8 @@ static json_t *settings_json(const tbp_plan *plan)
         "intra", threshold_json(plan, TBP_INTRA), "variation", threshold_json(plan, TBP_VARIATION),
         "seed", tbp_json_count(plan->seed), "launches", tbp_json_range(plan->launches), "overrides",
         tbp_json_texts(&plan->overrides));
+    if (plan->keeps_loops)
+        object = tbp_json_with(object, "loops", json_string("off"));
     object = with_aim(object, "budget", plan->budget);
     object = with_aim(object, "error", plan->error);
     object = with_aim(object, "trim_budget", plan->trim_budget);
@@ -121,6 +123,17 @@ static json_t *blocks_json(const tbp_slice *slice)
     return list;
 }
 
+static json_t *loops_json(const tbp_loop_cuts *cuts)
+{
+    json_t *list = json_array();
+    for (const tbp_loop_cut *cut = cuts->items; cut < cuts->items + cuts->count; cut++)
+        list = tbp_json_append(
+            list, json_pack("{so so so so}", "head", json_sprintf(TBP_PC, cut->head), "branch",
+                            json_sprintf(TBP_PC, cut->branch), "trips", tbp_json_count(cut->trips),
+                            "kept", tbp_json_range(cut->kept)));
+    return list;
+}
+
 static json_t *epoch_insts_json(const tbp_slice *slice)
 {
     json_t *list = json_array();
@@ -139,6 +152,10 @@ static json_t *slice_json(const tbp_plan *plan, const tbp_slice *slice, const si
         object = tbp_json_with(object, "warmup", json_true());
     if (slice->blocks.count)
         object = tbp_json_with(object, "blocks", blocks_json(slice));
+    if (slice->loops) {
+        object = tbp_json_with(object, "loops", loops_json(slice->loops));
+        object = tbp_json_with(object, "loop_share", rough_json(slice->loops->share));
+    }
     object = tbp_json_with(object, "weight", tbp_json_real(slice->weight));
     object = tbp_json_with(object, "kernel", tbp_json_count(slice->kernel));
     object = tbp_json_with(object, "cluster", tbp_json_count(slice->cluster));
@@ -214,7 +231,8 @@ static bool write_plan(FILE *file, const void *content, tbp_diag *diag)
         slices = tbp_json_append(slices, slice_json(plan, &plan->slices.items[i], numbers));
 
     json_t *root = tbp_json_with(json_object(), "format", json_string(TBP_PLAN_FORMAT));
-    root = tbp_json_with(root, "version", json_integer(TBP_PLAN_VERSION));
+    root = tbp_json_with(root, "version",
+                         json_integer(tbp_plan_cuts_loops(plan) ? TBP_PLAN_VERSION : 1));
     root = tbp_json_with(root, "profile", profile_json(plan));
     root = tbp_json_with(root, "settings", settings_json(plan));
     root = tbp_json_with(root, "gpu", gpu_json(&plan->gpu));

@@ -36,6 +36,7 @@ bool tbp_recall_settings(const tbp_plan *plan, const tbp_profile *profile, tbp_s
     settings->budget = plan->budget;
     settings->error = plan->error;
     settings->seed = plan->seed;
+    settings->keeps_loops = plan->keeps_loops;
     settings->selection.launches = plan->launches;
     settings->gpu = plan->gpu;
     settings->skip_unsimulable = true; /* any such cluster was skipped, or there would be no plan */

@@ -25,6 +25,10 @@ uint32_t tbp_slice_key(const tbp_plan *plan, size_t slice)
     uint32_t key = mix(mix(0, plan->profile_checksum), chosen->launch);
     for (size_t i = 0; i < chosen->blocks.count; i++)
         key = mix(mix(key, chosen->blocks.items[i].first), chosen->blocks.items[i].last);
+    for (size_t i = 0; chosen->loops && i < chosen->loops->count; i++) {
+        const tbp_loop_cut *cut = &chosen->loops->items[i];
+        key = mix(mix(mix(mix(key, cut->head), cut->trips), cut->kept.first), cut->kept.last);
+    }
     return key;
 }
 

@@ -1,7 +1,8 @@
 /*
  * What ties a simulator's run to a slice of a plan, as in "slice3.96b.1402112i.5f0c21aa". It stands
- * in the name of each exported trace, and in its header too unless the trace is a link. The log
- * repeats both. It ends in ".4096x" if the simulator may report that many more instructions, or in
+ * in the name of each exported trace, and in its header too unless the trace is a link or has its
+ * loops cut. The log repeats both. It ends in ".4096x" if the simulator may report that many more
+ * instructions, or in
  * ".spin" for any number more.
  */
 #ifndef TBP_PLAN_STAMP_H
@@ -22,7 +23,7 @@ typedef struct {
     uint32_t key;
 } tbp_stamp;
 
-/* Of the profile, the launch and its blocks; refining a plan leaves it alone. */
+/* Of the profile, the launch, its blocks and its loops; refining a plan leaves it alone. */
 uint32_t tbp_slice_key(const tbp_plan *plan, size_t slice);
 
 void tbp_stamp_text(const tbp_stamp *stamp, char text[TBP_STAMP_MAX]);

@@ -12,7 +12,7 @@
 
 #define LIST "kernelslist.g"
 #define DRAIN_FILE "kernel-drain.traceg"
-#define NEXT_LIST "kernelslist.next"
+#define NEXT_FILE "replacement.next"
 #define NO_PRIMER "By the cache model, a primer would change next to nothing in this job.\n"
 
 /* So many sectors may wait for DRAM in each slice of L2; this share of a job's may go uncounted. */
@@ -49,28 +49,84 @@ static bool write_list(FILE *file, const void *content, tbp_diag *diag)
 }
 
 /*
- * The copies go, since the model has made them. The old list may be a link that a sweep's other
- * configurations share, so it is replaced and not written through.
+ * The old file may be a link that a sweep's other configurations share, so it is replaced and not
+ * written through.
  */
-static bool replace_list(const char *folder, const tbp_strings *files, tbp_diag *diag)
+static bool replace(const char *folder, const char *name, tbp_writer *write, const void *content,
+                    tbp_diag *diag)
 {
-    TBP_AUTOFREE char *next = tbp_path_join(folder, NEXT_LIST, diag);
-    TBP_AUTOFREE char *path = tbp_path_join(folder, LIST, diag);
-    if (!next || !path || !tbp_write_file(next, write_list, files, diag))
+    TBP_AUTOFREE char *next = tbp_path_join(folder, NEXT_FILE, diag);
+    TBP_AUTOFREE char *path = tbp_path_join(folder, name, diag);
+    if (!next || !path || !tbp_write_file(next, write, content, diag))
         return false;
     return rename(next, path) == 0 ||
            tbp_fail(diag, "%s: cannot replace it: %s", path, strerror(errno));
 }
 
-static bool model_job(const tbp_primed_job *primed, const char *folder, const tbp_strings *files,
-                      const tbp_bytes *options, tbp_covariates *covariates, tbp_diag *diag)
+bool tbp_rewrite_slice(const char *folder, const tbp_job *job, size_t slice,
+                       tbp_shortener *shortener, tbp_diag *diag)
+{
+    TBP_AUTO(tbp_strings) files = {0};
+    TBP_AUTOFREE char *own = tbp_job_path(folder, job, NULL, diag);
+    if (!own || !list_traces(own, false, job->slice_count, &files, diag))
+        return false;
+
+    for (size_t i = 0; i < files.count; i++) {
+        tbp_stamp stamp;
+        if (tbp_stamp_find(files.items[i], &stamp) && stamp.slice == slice)
+            return replace(own, files.items[i], tbp_write_shortened, shortener, diag);
+    }
+    return tbp_fail(diag, "%s: its " LIST " no longer has slice %zu", own, slice);
+}
+
+static bool model_slice(tbp_machine *machine, const char *path, const tbp_slice *slice,
+                        tbp_slice_covariates *found, tbp_diag *diag)
+{
+    tbp_pace_meter meter = {.cuts = slice->loops};
+    tbp_observer observer = {.pace = slice->loops ? &meter : NULL,
+                             .epochs = &found->slice_epochs,
+                             .epoch_blocks = slice->blocks.count ? slice->epoch_blocks : 0};
+    if (!tbp_machine_run(machine, path, observer, &found->slice, diag))
+        return false;
+    if (slice->loops) {
+        found->paces->slice = tbp_pace_of(&meter, found->slice.of[TBP_MODEL_CYCLES]);
+        found->paces->unevenness = tbp_unevenness(found->paces, tbp_slice_block_share(slice));
+    }
+    return true;
+}
+
+/* On a machine with even traffic, once the slice has been modelled on the true one. */
+static bool measure_crowding(tbp_machine *machine, const char *path, tbp_paces *paces,
+                             tbp_diag *diag)
+{
+    tbp_pace_meter meter = {0};
+    tbp_modelled run;
+    if (!tbp_machine_run(machine, path, (tbp_observer){.pace = &meter}, &run, diag))
+        return false;
+
+    tbp_pace even = tbp_pace_of(&meter, run.of[TBP_MODEL_CYCLES]);
+    if (paces)
+        paces->crowding = tbp_crowding(&paces->slice, &even);
+    return true;
+}
+
+typedef struct {
+    const tbp_primed_job *primed;
+    const char *folder;
+    const tbp_strings *files;
+    const tbp_bytes *options;
+    tbp_covariates *covariates;
+} job_model;
+
+static bool model_job(const job_model *job, bool is_even, tbp_diag *diag)
 {
     TBP_AUTO(tbp_machine) machine = {0};
-    size_t primers = files->count - primed->job->slice_count;
-    bool ok = tbp_machine_init(&machine, options, diag);
+    size_t primers = job->files->count - job->primed->job->slice_count;
+    bool ok = tbp_machine_init(&machine, job->options, diag);
+    machine.l2.is_even = is_even;
 
-    for (size_t i = 0; ok && i < files->count; i++) {
-        TBP_AUTOFREE char *path = tbp_path_join(folder, files->items[i], diag);
+    for (size_t i = 0; ok && i < job->files->count; i++) {
+        TBP_AUTOFREE char *path = tbp_path_join(job->folder, job->files->items[i], diag);
         if (!path)
             return false;
         if (i < primers) {
@@ -78,12 +134,11 @@ static bool model_job(const tbp_primed_job *primed, const char *folder, const tb
             continue;
         }
 
-        size_t index = primed->job->slices[i - primers];
-        const tbp_slice *slice = &primed->plan->slices.items[index];
-        tbp_slice_covariates *found = &covariates->slices[index];
-        tbp_observer observer = {.epochs = &found->slice_epochs,
-                                 .epoch_blocks = slice->blocks.count ? slice->epoch_blocks : 0};
-        ok = tbp_machine_run(&machine, path, observer, &found->slice, diag);
+        size_t index = job->primed->job->slices[i - primers];
+        tbp_slice_covariates *found = &job->covariates->slices[index];
+        ok = is_even ? measure_crowding(&machine, path, found->paces, diag)
+                     : model_slice(&machine, path, &job->primed->plan->slices.items[index], found,
+                                   diag);
     }
     return ok;
 }
@@ -104,8 +159,11 @@ bool tbp_prime_job(const tbp_primed_job *primed, const tbp_bytes *options,
 {
     const tbp_job *job = primed->job;
     bool pays = tbp_primer_pays(primed->primer);
-    for (size_t i = 0; i < job->slice_count; i++)
+    bool cuts_loops = false;
+    for (size_t i = 0; i < job->slice_count; i++) {
         covariates->slices[job->slices[i]].is_primed = pays;
+        cuts_loops |= primed->plan->slices.items[job->slices[i]].loops != NULL;
+    }
 
     TBP_AUTO(tbp_strings) files = {0};
     TBP_AUTOFREE char *folder = tbp_job_path(primed->folder, job, NULL, diag);
@@ -118,13 +176,17 @@ bool tbp_prime_job(const tbp_primed_job *primed, const tbp_bytes *options,
 
     /* One whole launch meets what it met in the full run, so it need not be modelled again. */
     bool is_one_launch =
-        job->slice_count == 1 && !primed->plan->slices.items[job->slices[0]].blocks.count;
-    if (!is_one_launch && !model_job(primed, folder, &files, options, covariates, diag))
+        job->slice_count == 1 && tbp_slice_is_whole(&primed->plan->slices.items[job->slices[0]]);
+    job_model model = {primed, folder, &files, options, covariates};
+    if ((!is_one_launch && !model_job(&model, false, diag)) ||
+        (cuts_loops && !model_job(&model, true, diag)))
         return false;
 
     if (needs_drain(primed, covariates) &&
         (!tbp_write_file_in(folder, DRAIN_FILE, tbp_drain_write, NULL, diag) ||
          !tbp_strings_add(&files, diag, DRAIN_FILE)))
         return false;
-    return replace_list(folder, &files, diag);
+
+    /* The copies go, since the model has made them. */
+    return replace(folder, LIST, write_list, &files, diag);
 }

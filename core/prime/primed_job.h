@@ -5,6 +5,7 @@
 #include "core/plan/jobs.h"
 #include "core/prime/primer.h"
 #include "core/results/covariates.h"
+#include "core/trace/shortener.h"
 
 typedef struct {
     const tbp_plan *plan;
@@ -17,5 +18,10 @@ typedef struct {
 /* The covariates must have its slices' launches. */
 bool tbp_prime_job(const tbp_primed_job *primed, const tbp_bytes *options,
                    tbp_covariates *covariates, tbp_diag *diag);
+
+/* Replaces the exported trace of one of the job's slices by the shortener's, which is of the same.
+ */
+bool tbp_rewrite_slice(const char *folder, const tbp_job *job, size_t slice,
+                       tbp_shortener *shortener, tbp_diag *diag);
 
 #endif

@@ -18,19 +18,21 @@ typedef struct {
     unsigned readable; /* those of them that were there */
     unsigned written;  /* before: of this line if `is_hit`, or else of the one that it evicted */
     uint32_t bytes[TBP_LINE_SECTORS];
-    bool is_hit, takes_empty_way;
+    bool is_hit, takes_empty_way, is_dirtied;
 } first_touch;
 
 struct tbp_primer {
     const tbp_l2 *l2;
     size_t sms, warps; /* of the GPU, and of a block that fits on it */
     uint64_t seed;
-    first_touch *touches; /* one for each way; later ones meet the job's own lines */
-    uint32_t *counts;     /* by set */
+    size_t depth; /* touches for each set; those past its ways meet the job's own lines */
+    first_touch *touches;
+    uint32_t *counts; /* by set */
     double sectors, mended_sectors;
 };
 
-tbp_primer *tbp_primer_new(const tbp_l2 *l2, const tbp_gpu *gpu, uint64_t seed, tbp_diag *diag)
+tbp_primer *tbp_primer_new(const tbp_l2 *l2, const tbp_gpu *gpu, uint64_t seed, bool cuts_loops,
+                           tbp_diag *diag)
 {
     tbp_primer *primer = tbp_alloc(1, sizeof *primer, diag);
     if (!primer)
@@ -39,13 +41,14 @@ tbp_primer *tbp_primer_new(const tbp_l2 *l2, const tbp_gpu *gpu, uint64_t seed, 
     uint64_t threads = TBP_MIN(gpu->limits[TBP_GPU_THREADS_PER_SM],
                                gpu->limits[TBP_GPU_REGISTERS_PER_SM] / TBP_PRIMER_REGISTERS);
     size_t warps = TBP_MAX(TBP_MIN(threads, LARGEST_BLOCK) / TBP_WARP_LANES, 1);
-    *primer =
-        (tbp_primer){l2,
-                     gpu->limits[TBP_GPU_SMS],
-                     warps,
-                     seed,
-                     .touches = tbp_alloc(l2->tags.sets * l2->tags.ways, sizeof(first_touch), diag),
-                     .counts = tbp_alloc(l2->tags.sets, sizeof(uint32_t), diag)};
+    size_t depth = l2->tags.ways * (cuts_loops ? 2 : 1);
+    *primer = (tbp_primer){l2,
+                           gpu->limits[TBP_GPU_SMS],
+                           warps,
+                           seed,
+                           depth,
+                           .touches = tbp_alloc(l2->tags.sets * depth, sizeof(first_touch), diag),
+                           .counts = tbp_alloc(l2->tags.sets, sizeof(uint32_t), diag)};
     if (primer->touches && primer->counts)
         return primer;
     tbp_primer_free(primer);
@@ -81,14 +84,13 @@ static first_touch first_touch_of(const tbp_request *request, const tbp_l2_outco
 void tbp_primer_note(tbp_primer *primer, const tbp_request *request, const tbp_l2_outcome *outcome)
 {
     size_t set = outcome ? outcome->set : tbp_l2_set_of(primer->l2, request->line);
-    size_t ways = primer->l2->tags.ways;
-    first_touch *touch = &primer->touches[set * ways], *end = touch + primer->counts[set];
+    first_touch *touch = &primer->touches[set * primer->depth], *end = touch + primer->counts[set];
     primer->sectors += outcome ? tbp_sector_count(request->sectors) : 0;
 
     while (touch < end && touch->line != request->line)
         touch++;
     if (touch == end) {
-        if (primer->counts[set] == ways)
+        if (primer->counts[set] == primer->depth)
             return;
         primer->counts[set]++;
         *touch = first_touch_of(request, outcome);
@@ -101,6 +103,8 @@ void tbp_primer_note(tbp_primer *primer, const tbp_request *request, const tbp_l
     primer->mended_sectors += tbp_sector_count(found & ~touch->written);
     touch->readable |= found;
     touch->touched |= request->sectors;
+    for (int sector = 0; sector < TBP_LINE_SECTORS; sector++)
+        touch->is_dirtied |= request->bytes[sector] != 0;
 }
 
 bool tbp_primer_pays(const tbp_primer *primer)
@@ -113,6 +117,35 @@ static bool is_wanted_line(const first_touch *touch)
     return touch->is_hit && (touch->readable || touch->written);
 }
 
+static bool is_dirty_when_evicted(const first_touch *touch)
+{
+    return touch->is_dirtied || (touch->is_hit && touch->written);
+}
+
+/*
+ * After a loop that only reads, a cut of one that writes evicts the first's clean lines, where the
+ * whole loop evicted its own dirty ones. So as many of those lines are primed with a word written
+ * in each sector: they still miss when they are read, and are written back when they go.
+ */
+static void owe_write_backs(first_touch *touches, size_t count, size_t ways)
+{
+    ptrdiff_t owed = 0;
+    for (size_t i = ways; i < count; i++) {
+        bool evicts_dirty = !touches[i].is_hit && touches[i].written;
+        owed += evicts_dirty - is_dirty_when_evicted(&touches[i - ways]);
+    }
+
+    for (size_t i = ways; i < count && owed > 0; i++) {
+        first_touch *victim = &touches[i - ways];
+        if (touches[i].is_hit || !touches[i].written || victim->is_dirtied || victim->written)
+            continue;
+        victim->is_hit = true;
+        victim->takes_empty_way = false;
+        victim->written = touches[i].written;
+        owed--;
+    }
+}
+
 /*
  * Lists a set's lines, oldest first: those to be evicted, clean ones that fill it, and those to be
  * hit. Only a full set evicts, so one without dirty victims needs only the last kind.
@@ -120,7 +153,10 @@ static bool is_wanted_line(const first_touch *touch)
 static size_t list_set(const tbp_primer *primer, size_t set, tbp_primed_line *lines)
 {
     size_t ways = primer->l2->tags.ways, count = 0, left_for_hits = 0;
-    const first_touch *first = &primer->touches[set * ways], *end = first + primer->counts[set];
+    first_touch *first = &primer->touches[set * primer->depth],
+                *end = first + TBP_MIN(primer->counts[set], ways);
+    owe_write_backs(first, primer->counts[set], ways);
+
     bool evicts_dirty = false;
     for (const first_touch *touch = first; touch < end; touch++) {
         evicts_dirty |= !touch->is_hit && touch->written;

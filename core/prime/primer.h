@@ -16,7 +16,8 @@
 typedef struct tbp_primer tbp_primer;
 
 /* The L2 must outlive it. Each job has a seed of its own. */
-tbp_primer *tbp_primer_new(const tbp_l2 *l2, const tbp_gpu *gpu, uint64_t seed, tbp_diag *diag);
+tbp_primer *tbp_primer_new(const tbp_l2 *l2, const tbp_gpu *gpu, uint64_t seed, bool cuts_loops,
+                           tbp_diag *diag);
 void tbp_primer_free(tbp_primer *primer);
 
 /* Each request of the job's blocks in the full run. `outcome` is NULL if L1 served it. */

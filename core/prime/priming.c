@@ -5,6 +5,7 @@
 #include "core/io/path.h"
 #include "core/plan/jobs.h"
 #include "core/prime/primed_job.h"
+#include "core/prime/renaming.h"
 #include "core/trim/located.h"
 
 #include <lzma.h>
@@ -22,6 +23,7 @@ typedef struct {
     job_progress *owner;
     bool *has_block; /* NULL for a whole launch */
     double narrow_misses, narrow_reads;
+    tbp_renaming renaming; /* if its loops are cut */
 } open_slice;
 
 typedef struct {
@@ -40,7 +42,9 @@ typedef struct {
     double misses_since_gap; /* in L2; infinite while no launch has lacked a trace */
     TBP_VECTOR(open_slice) open;
     tbp_modelled_epochs epochs; /* of their launch, if any of them is partial */
+    tbp_pace_meter pace;        /* the same, if any has its loops cut */
     tbp_covariates covariates;
+    tbp_diag renaming_failure; /* its error is empty until there is one */
 } priming;
 
 static uint64_t key_of(const tbp_bytes *options)
@@ -162,21 +166,37 @@ static bool find_kernels(priming *in, tbp_diag *diag)
     return true;
 }
 
-static void note_request(void *context, uint64_t block, const tbp_request *request,
-                         const tbp_l2_outcome *outcome)
+static void note_request(void *context, const tbp_access *access, const tbp_l2_outcome *outcome)
 {
-    const priming *in = context;
+    priming *in = context;
     for (open_slice *one = in->open.items; one < TBP_END(&in->open); one++) {
         uint64_t blocks = in->exported->plan->slices.items[one->index].launch_blocks;
-        if (one->has_block && (block >= blocks || !one->has_block[block]))
+        if (one->has_block && (access->block >= blocks || !one->has_block[access->block]))
             continue;
 
-        tbp_primer_note(one->owner->primer, request, outcome);
+        tbp_request request = access->request;
+        if (one->renaming.shortener &&
+            (!tbp_rename(&one->renaming, access, outcome, &request.line, &in->renaming_failure) ||
+             !tbp_known(request.line)))
+            continue;
+
+        tbp_primer_note(one->owner->primer, &request, outcome);
         if (outcome && outcome->is_narrow_miss) {
             one->narrow_misses += tbp_sector_count(outcome->missed);
             one->narrow_reads += tbp_sector_count(outcome->fetched);
         }
     }
+}
+
+static bool start_renaming(priming *in, open_slice *opened, tbp_diag *diag)
+{
+    const tbp_slice *slice = &in->exported->plan->slices.items[opened->index];
+    TBP_AUTOFREE char *path =
+        tbp_shelf_path(&in->found.shelf, in->found.traces[opened->index], diag);
+    tbp_cut_order order = {slice->blocks.items, slice->blocks.count, in->exported->folder, 0};
+    tbp_shortener *shortener = path ? tbp_shortener_new(path, &order, slice->loops, diag) : NULL;
+    opened->renaming = (tbp_renaming){shortener, .geometry = &in->machine.l2.geometry};
+    return shortener && tbp_write_shortened(NULL, shortener, diag);
 }
 
 static bool open_slice_of(priming *in, size_t index, tbp_diag *diag)
@@ -193,9 +213,13 @@ static bool open_slice_of(priming *in, size_t index, tbp_diag *diag)
         for (uint64_t block = range->first; block <= range->last; block++)
             opened->has_block[block] = true;
 
+    if (slice->loops && !start_renaming(in, opened, diag))
+        return false;
+
     tbp_gpu gpu = tbp_parameters_gpu(&in->machine.parameters);
     if (!opened->owner->primer)
-        opened->owner->primer = tbp_primer_new(&in->machine.l2, &gpu, slice->launch, diag);
+        opened->owner->primer =
+            tbp_primer_new(&in->machine.l2, &gpu, slice->launch, slice->loops != NULL, diag);
     return opened->owner->primer != NULL;
 }
 
@@ -203,7 +227,12 @@ static bool close_slices(priming *in, const tbp_modelled *launch, double unknown
 {
     while (in->open.count) {
         open_slice one = in->open.items[--in->open.count];
+        TBP_AUTO(tbp_renaming) renaming = one.renaming;
         free(one.has_block);
+        if (renaming.shortener && !tbp_rewrite_slice(in->exported->folder, one.owner->job,
+                                                     one.index, renaming.shortener, diag))
+            return false;
+
         tbp_slice_covariates *found = &in->covariates.slices[one.index];
         *found = (tbp_slice_covariates){true,
                                         false,
@@ -212,6 +241,12 @@ static bool close_slices(priming *in, const tbp_modelled *launch, double unknown
                                         .unknown_l2 = unknown_l2,
                                         .narrow_misses = one.narrow_misses,
                                         .narrow_reads = one.narrow_reads};
+        if (renaming.shortener) {
+            tbp_paces paces = {.launch = tbp_pace_of(&in->pace, launch->of[TBP_MODEL_CYCLES])};
+            if (!(found->paces = tbp_copy(&paces, 1, sizeof paces, diag)))
+                return false;
+        }
+
         size_t epochs = in->exported->plan->slices.items[one.index].epoch_insts.count;
         for (size_t i = 0; epochs == in->epochs.count && i < epochs; i++)
             if (!TBP_PUSH(&found->launch_epochs, in->epochs.items[i], diag))
@@ -266,11 +301,16 @@ static void make_copies(priming *in, size_t trace)
 
 static tbp_observer observer_for_open_slices(priming *in)
 {
-    tbp_observer observer = {in->open.count ? note_request : NULL, in, &in->epochs, 0};
+    tbp_observer observer = {in->open.count ? note_request : NULL, in, .epochs = &in->epochs};
     in->epochs.count = 0;
-    for (const open_slice *one = in->open.items; one < TBP_END(&in->open); one++)
+    for (const open_slice *one = in->open.items; one < TBP_END(&in->open); one++) {
         if (one->has_block)
             observer.epoch_blocks = in->exported->plan->slices.items[one->index].epoch_blocks;
+        if (one->renaming.shortener) {
+            in->pace = (tbp_pace_meter){0};
+            observer.pace = &in->pace;
+        }
+    }
     return observer;
 }
 
@@ -296,6 +336,9 @@ static bool model_trace(priming *in, size_t trace, tbp_diag *diag)
         in->misses_since_gap = 0;
         return true;
     }
+
+    if (*in->renaming_failure.error)
+        return tbp_fail(diag, "%s", in->renaming_failure.error);
 
     double capacity =
         (double)(in->machine.l2.tags.sets * in->machine.l2.tags.ways * TBP_LINE_SECTORS);
@@ -332,8 +375,10 @@ static bool model_traces(priming *in, tbp_diag *diag)
 
 static void priming_free(priming *in)
 {
-    for (size_t i = 0; i < in->open.count; i++)
+    for (size_t i = 0; i < in->open.count; i++) {
         free(in->open.items[i].has_block);
+        tbp_renaming_free(&in->open.items[i].renaming);
+    }
     for (size_t i = 0; in->progress && i < in->jobs.count; i++)
         tbp_primer_free(in->progress[i].primer);
 

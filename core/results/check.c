@@ -58,6 +58,16 @@ bool tbp_check_results(const tbp_plan *plan, const tbp_timings *results, tbp_dia
     if (!tbp_jobs_init(&jobs, plan, diag) || !check_presence(&jobs, results, diag))
         return false;
 
+    /* Taking a whole launch's cycles for a cut's would be wrong many times over. */
+    for (size_t i = 0; i < plan->slices.count; i++)
+        if (plan->slices.items[i].loops && !plan->slices.items[i].warmup &&
+            !(results->counters &&
+              tbp_known(results->counters[i].values[TBP_COUNTER_THREAD_INSTS])))
+            return tbp_fail(diag,
+                            "slice %zu has its loops cut, and a CSV cannot show that its run had "
+                            "too; give the simulator's logs, or " TBP_WITHOUT_LOOP_CUTS,
+                            i);
+
     for (size_t i = 0; i < plan->slices.count; i++)
         if (tbp_known(results->items[i].end) &&
             !tbp_check_slice_result(&plan->slices.items[i], &results->items[i], diag))

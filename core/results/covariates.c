@@ -27,6 +27,7 @@ void tbp_covariates_free(tbp_covariates *covariates)
     for (size_t i = 0; covariates->slices && i < covariates->slice_count; i++) {
         free(covariates->slices[i].launch_epochs.items);
         free(covariates->slices[i].slice_epochs.items);
+        free(covariates->slices[i].paces);
     }
     free(covariates->slices);
     free(covariates->kernels);
@@ -82,18 +83,35 @@ static json_t *epochs_json(const tbp_modelled_epochs *epochs)
     return array;
 }
 
+static json_t *pace_json(const tbp_pace *pace)
+{
+    json_t *array = json_array();
+    for (const tbp_stage_work *stage = pace->stages; stage < pace->stages + TBP_STAGES; stage++)
+        array = tbp_json_append(
+            array, json_pack("[II]", (json_int_t)stage->insts, (json_int_t)stage->skipped));
+    return array;
+}
+
 static json_t *slice_json(const tbp_covariates *covariates, const tbp_plan *plan, size_t index)
 {
     const tbp_slice_covariates *slice = &covariates->slices[index];
     if (!slice->is_modelled)
         return json_null();
 
-    return json_pack(
+    json_t *object = json_pack(
         "{sI sb sf sI sI so so so so}", "key", (json_int_t)tbp_slice_key(plan, index), "primed",
         slice->is_primed, "unknown_l2", slice->unknown_l2, "narrow_misses",
         (json_int_t)slice->narrow_misses, "narrow_reads", (json_int_t)slice->narrow_reads, "launch",
         figures_json(&slice->launch), "slice", figures_json(&slice->slice), "launch_epochs",
         epochs_json(&slice->launch_epochs), "slice_epochs", epochs_json(&slice->slice_epochs));
+    if (!slice->paces)
+        return object;
+    object = tbp_json_with(object, "launch_pace", pace_json(&slice->paces->launch));
+    object = tbp_json_with(object, "slice_pace", pace_json(&slice->paces->slice));
+    object =
+        tbp_json_with(object, "crowding", json_real(round(slice->paces->crowding * 1e4) / 1e4));
+    return tbp_json_with(object, "unevenness",
+                         json_real(round(slice->paces->unevenness * 1e4) / 1e4));
 }
 
 static bool write_root(FILE *file, const void *root, tbp_diag *diag)
@@ -140,6 +158,31 @@ static bool read_epochs(const json_t *array, tbp_modelled_epochs *epochs, tbp_di
     return json_is_array(array);
 }
 
+static bool read_pace(const json_t *array, const tbp_modelled *run, tbp_pace *pace)
+{
+    pace->cycles = run->of[TBP_MODEL_CYCLES];
+    double insts = 0;
+    for (size_t i = 0; i < TBP_STAGES; i++) {
+        tbp_stage_work *stage = &pace->stages[i];
+        if (json_unpack(json_array_get(array, i), "[FF]", &stage->insts, &stage->skipped) != 0 ||
+            fmin(stage->insts, stage->skipped) < 0 || fmax(stage->insts, stage->skipped) > 0x1p63)
+            return false;
+        insts += stage->insts;
+    }
+    return insts > 0 && pace->cycles > 0;
+}
+
+static bool read_paces(json_t *object, tbp_slice_covariates *slice, tbp_diag *diag)
+{
+    tbp_paces *paces = slice->paces = tbp_alloc(1, sizeof *paces, diag);
+    return paces &&
+           json_unpack(object, "{sF sF}", "crowding", &paces->crowding, "unevenness",
+                       &paces->unevenness) == 0 &&
+           paces->crowding >= 0 && fmax(paces->crowding, fabs(paces->unevenness)) < log(0x1p63) &&
+           read_pace(json_object_get(object, "launch_pace"), &slice->launch, &paces->launch) &&
+           read_pace(json_object_get(object, "slice_pace"), &slice->slice, &paces->slice);
+}
+
 static bool is_possible(const tbp_slice_covariates *slice)
 {
     if (slice->launch_epochs.count && slice->launch.of[TBP_MODEL_CYCLES] == 0)
@@ -169,6 +212,8 @@ static bool read_slice(json_t *object, tbp_covariates *covariates, const tbp_pla
     slice->is_primed = is_primed;
     if (!json_is_object(launch) || !read_figures(launch, &slice->launch) ||
         !json_is_object(simulated) || !read_figures(simulated, &slice->slice))
+        return false;
+    if (plan->slices.items[index].loops && !read_paces(object, slice, diag))
         return false;
 
     return read_epochs(launch_epochs, &slice->launch_epochs, diag) &&

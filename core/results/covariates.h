@@ -16,6 +16,7 @@ typedef struct {
     tbp_modelled launch;                             /* all of it, in the full run */
     tbp_modelled slice;                              /* as it is simulated */
     tbp_modelled_epochs launch_epochs, slice_epochs; /* the same, if the slice is partial */
+    tbp_paces *paces;                                /* if its loops are cut */
     double unknown_l2; /* the share of L2 that may differ, after untraced launches or without LRU */
     /* Sectors that the slice misses, and of those fetches, but would not with one more way. */
     double narrow_misses, narrow_reads;

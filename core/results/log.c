@@ -17,8 +17,9 @@ typedef struct {
     tbp_log *log;
     tbp_statistics *statistics;
     enum { IN_OPTIONS, RUNNING, IN_STATISTICS, FINISHED } phase;
-    tbp_logged_launch launch;    /* the current one; its counters are still running totals */
-    tbp_counters totals;         /* before it */
+    tbp_logged_launch launch; /* the current one; its counters are still running totals */
+    tbp_counters totals;      /* before it */
+    uint64_t cycles_before;
     tbp_trace_header widened;    /* only its grid, if the launch is widened */
     uint64_t announced_block;    /* by the last "thread block" line */
     TBP_VECTOR(size_t) occupant; /* by core and slot: a block's index plus one */
@@ -114,7 +115,7 @@ static void clear_launch(parser *in)
 static void free_launch(tbp_logged_launch *launch)
 {
     free(launch->kernel);
-    free(launch->timing.blocks.items);
+    tbp_timing_free(&launch->timing);
 }
 
 /* Some counters are 32 bits wide in the simulator, and are of no use once they have wrapped. */
@@ -171,10 +172,15 @@ static bool end_statistics(parser *in, tbp_diag *diag)
                                "the statistics above lack gpu_sim_cycle, gpu_tot_sim_insn or "
                                "gpu_tot_issued_cta; give the simulator's whole output");
 
+    tbp_progress_point end = {in->launch.timing.end,
+                              in->launch.counters.values[TBP_COUNTER_THREAD_INSTS]};
+    if (in->launch.timing.progress.count && !TBP_PUSH(&in->launch.timing.progress, end, diag))
+        return false;
     if (!has_all_block_times(&in->launch))
         in->launch.timing.blocks.count = 0;
     if (!TBP_PUSH(&in->log->launches, in->launch, diag))
         return false;
+    in->cycles_before += in->launch.timing.end;
     clear_launch(in);
     return expect_statistics(in, diag);
 }
@@ -213,6 +219,23 @@ static bool take_block_event(parser *in, const char *line, tbp_diag *diag)
         end_block(in, core * SLOTS_PER_CORE + slot, cycle);
     return ends ||
            (end_statistics(in, diag) && start_block(in, core * SLOTS_PER_CORE + slot, cycle, diag));
+}
+
+/* As in "Cycle 5500: LIVENESS - uArch: inst.: 1024", with totals over all launches. */
+static bool take_progress(parser *in, const char *line, tbp_diag *diag)
+{
+    tbp_progress_curve *curve = &in->launch.timing.progress;
+    uint64_t cycle, insts;
+    if (in->phase != RUNNING || !in->launch.is_stamped || !number_after(line, "Cycle", &cycle) ||
+        !number_after(line, "uArch: inst.:", &insts))
+        return true;
+
+    uint64_t insts_before = in->totals.values[TBP_COUNTER_THREAD_INSTS];
+    tbp_progress_point point = {cycle - in->cycles_before, insts - insts_before};
+    tbp_progress_point last = curve->count ? TBP_END(curve)[-1] : (tbp_progress_point){0};
+    bool rises = cycle > in->cycles_before && insts >= insts_before && point.cycle > last.cycle &&
+                 point.insts >= last.insts;
+    return !rises || TBP_PUSH(curve, point, diag);
 }
 
 static void take_header_line(parser *in, const char *line)
@@ -282,7 +305,7 @@ static bool take_line(parser *in, char *line, tbp_diag *diag)
     const char *rest;
     uint64_t id[3];
     if (tbp_starts_with(line, "GPGPU-Sim Cycle"))
-        return take_block_event(in, line, diag);
+        return take_block_event(in, line, diag) && take_progress(in, line, diag);
 
     if ((rest = after(line, "Processing kernel "))) {
         if (!end_statistics(in, diag))

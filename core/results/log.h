@@ -15,6 +15,9 @@
 #define TBP_BLOCK_TIME_OPTIONS \
     "-trace_enabled", "1", "-trace_components", "LIVENESS", "-trace_sampling_core", "-1"
 
+/* What makes it print its progress each time that it samples its statistics. */
+#define TBP_PROGRESS_OPTIONS "-liveness_message_freq", "0"
+
 typedef struct {
     char *kernel;
     uint64_t id; /* the trace's; unknown in PTX mode */

@@ -75,7 +75,7 @@ static bool store(const tbp_plan *plan, tbp_timings *timings, size_t index,
                         index);
 
     renumber_blocks(slice, &logged->timing);
-    free(stored->blocks.items);
+    tbp_timing_free(stored);
     *stored = logged->timing;
     logged->timing = (tbp_timing){0};
     timings->counters[index] = logged->counters;
@@ -109,7 +109,7 @@ static bool check_unstamped(const tbp_plan *plan, size_t index, const tbp_logged
 {
     const tbp_slice *slice = &plan->slices.items[index];
     const uint64_t *counted = logged->counters.values;
-    if (slice->blocks.count)
+    if (!tbp_slice_is_whole(slice))
         return tbp_fail(diag,
                         "slice %zu is part of launch %" PRIu64 ", but this run of it did not come "
                         "from `tbpoint export`; a full run's log belongs after --truth",

@@ -16,7 +16,7 @@ bool tbp_timings_init(tbp_timings *timings, size_t count, tbp_diag *diag)
 void tbp_timings_free(tbp_timings *timings)
 {
     for (size_t i = 0; i < timings->count; i++)
-        free(timings->items[i].blocks.items);
+        tbp_timing_free(&timings->items[i]);
     free(timings->items);
     free(timings->counters);
     free(timings->statistics);

@@ -17,9 +17,17 @@ static inline double tbp_block_cycles(const tbp_block_time *time)
     return (double)(time->end - time->start);
 }
 
+/* The thread instructions that were done so many cycles into a launch. */
+typedef struct {
+    uint64_t cycle, insts;
+} tbp_progress_point;
+
+typedef TBP_VECTOR(tbp_progress_point) tbp_progress_curve;
+
 typedef struct {
     uint64_t start, end; /* on the blocks' clock; `end` is unknown until it has been read */
     TBP_VECTOR(tbp_block_time) blocks;
+    tbp_progress_curve progress; /* up to its end; only of a slice, and only if its log has one */
     bool is_widened;         /* more blocks ran than were planned, to keep block clusters whole */
     bool is_primed;          /* a primer ran before it in its job */
     uint64_t drained_writes; /* to DRAM, which the simulator counted only after it had ended */
@@ -47,6 +55,12 @@ typedef struct {
     size_t statistic_count;
     tbp_statistic_value *statistics; /* those of one item after another */
 } tbp_timings;
+
+static inline void tbp_timing_free(tbp_timing *timing)
+{
+    free(timing->blocks.items);
+    free(timing->progress.items);
+}
 
 bool tbp_timings_init(tbp_timings *timings, size_t count, tbp_diag *diag);
 void tbp_timings_free(tbp_timings *timings);

@@ -5,6 +5,7 @@
 #include "core/plan/target.h"
 #include "core/prime/priming.h"
 #include "core/results/covariates.h"
+#include "core/results/log.h"
 #include "core/run/job_state.h"
 #include "core/run/simulator.h"
 #include "core/run/slurm.h"
@@ -159,7 +160,10 @@ static bool prepare(const tbp_runner *runner, const tbp_run_order *order, tbp_si
         return tbp_fail(diag, "%s: its jobs are primed; give cold ones a folder of their own",
                         runner->place.folder);
 
+    static char *const progress[] = {TBP_PROGRESS_OPTIONS, NULL};
     return tbp_simulator_init(simulator, order->command, diag) &&
+           (!tbp_plan_cuts_loops(runner->place.plan) ||
+            tbp_strings_add_all(&simulator->command, progress, diag)) &&
            (runner->place.any_gpu ||
             tbp_simulator_check_target(simulator, runner->place.plan, diag)) &&
            check_options(runner, &simulator->options, diag);

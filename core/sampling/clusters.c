@@ -29,7 +29,7 @@ static void mark_launches(const labeller *in)
         in->marks[launch] = tbp_has_flag(profile, launch, TBP_FLAG_UNSIMULABLE) ? ABORTS : 0;
     for (size_t i = 0; i < in->settings->overrides.count; i++) {
         const tbp_override *override = &in->settings->overrides.items[i];
-        if (override->kind <= TBP_FORCE_BLOCKS && override->subject < profile->launch_count)
+        if (override->kind <= TBP_ITERATIONS && override->subject < profile->launch_count)
             in->marks[override->subject] |= override->kind == TBP_FORCE ? FORCED : PINNED;
     }
 }

@@ -132,6 +132,7 @@ void tbp_layout_free(tbp_layout *layout)
     free(layout->regions.items);
     free(layout->windows.items);
     free(layout->roles);
+    free(layout->loops);
     *layout = (tbp_layout){0};
 }
 

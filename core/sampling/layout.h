@@ -2,6 +2,7 @@
 #ifndef TBP_SAMPLING_LAYOUT_H
 #define TBP_SAMPLING_LAYOUT_H
 
+#include "core/profile/loops.h"
 #include "core/sampling/doubt.h"
 #include "core/sampling/settings.h"
 #include "core/sampling/study.h"
@@ -32,6 +33,7 @@ typedef struct {
     TBP_VECTOR(tbp_window) windows; /* if there are any, no region is sampled by itself */
     unsigned char *roles;           /* a tbp_role for each epoch */
     uint64_t skipped_insts, skipped_blocks;
+    tbp_loop_cuts *loops; /* NULL if they are whole */
 } tbp_layout;
 
 /* The paper's homogeneous region table, with every epoch simulated; empty if `intra` is off. */

@@ -6,7 +6,8 @@
 
 static double simulated_work(const tbp_study *study, const tbp_cluster *cluster)
 {
-    double work = (double)tbp_work(study, cluster->representative);
+    double work =
+        (double)tbp_work(study, cluster->representative) * tbp_loop_share(cluster->layout.loops);
     double insts = tbp_real(tbp_value(study->profile, cluster->representative, TBP_WARP_INSTS));
     double skipped = (double)cluster->layout.skipped_insts;
     return skipped > 0 ? work * ((insts - skipped) / insts) : work;
@@ -49,6 +50,14 @@ static void add_up(tbp_sample *sample)
     }
 }
 
+static bool sets_iterations(const tbp_settings *settings)
+{
+    for (size_t i = 0; i < settings->overrides.count; i++)
+        if (settings->overrides.items[i].kind == TBP_ITERATIONS)
+            return true;
+    return false;
+}
+
 tbp_sample *tbp_sample_new(const tbp_study *study, const tbp_settings *settings, tbp_diag *diag)
 {
     const tbp_method *method = tbp_find_method(settings->method, diag);
@@ -63,6 +72,9 @@ tbp_sample *tbp_sample_new(const tbp_study *study, const tbp_settings *settings,
     }
 
     add_up(sample);
+    if (!sample->may_cut_loops && sets_iterations(settings))
+        tbp_warn(diag, "the iterations that were chosen by hand are not used, since only the "
+                       "method auto cuts loops, and not with --loops off");
     if (method->ignores_budget && settings->budget > 0)
         tbp_warn(diag, "%s chooses the size of its own sample, so the budget is not used",
                  method->name);

@@ -36,6 +36,7 @@ typedef struct {
     size_t *members;
     const char *picked_on; /* what the method looked at; NULL if it cut the dendrograms */
     bool ignores_blocks;   /* block counts would not shorten its launches */
+    bool may_cut_loops;
 
     bool has_interval;
     double predicted_width; /* half of the 95% interval, in percent */

@@ -48,12 +48,12 @@ static int compare_overrides(const tbp_override *a, const tbp_override *b)
 
 bool tbp_settings_equal(const tbp_settings *a, const tbp_settings *b)
 {
-    bool equal = strcmp(a->method, b->method) == 0 && a->seed == b->seed &&
-                 a->budget == b->budget && a->error == b->error &&
-                 tbp_selection_equal(&a->selection, &b->selection) &&
-                 a->skip_unsimulable == b->skip_unsimulable &&
-                 a->keep_communication == b->keep_communication &&
-                 tbp_gpu_equal(&a->gpu, &b->gpu) && a->overrides.count == b->overrides.count;
+    bool equal =
+        strcmp(a->method, b->method) == 0 && a->seed == b->seed && a->budget == b->budget &&
+        a->error == b->error && tbp_selection_equal(&a->selection, &b->selection) &&
+        a->skip_unsimulable == b->skip_unsimulable &&
+        a->keep_communication == b->keep_communication && a->keeps_loops == b->keeps_loops &&
+        tbp_gpu_equal(&a->gpu, &b->gpu) && a->overrides.count == b->overrides.count;
     for (int i = 0; equal && i < TBP_THRESHOLD_COUNT; i++)
         equal = a->thresholds[i] == b->thresholds[i];
     for (size_t i = 0; equal && i < a->overrides.count; i++)
@@ -109,6 +109,13 @@ bool tbp_parse_percent(const char *text, double *value, tbp_diag *diag)
     return true;
 }
 
+bool tbp_parse_loops(const char *text, bool *keeps_loops, tbp_diag *diag)
+{
+    *keeps_loops = strcasecmp(text, "off") == 0;
+    return *keeps_loops || strcasecmp(text, "auto") == 0 ||
+           tbp_fail(diag, "\"%s\" is neither auto nor off", text);
+}
+
 static size_t first_not_before(const tbp_settings *settings, const tbp_override *wanted)
 {
     size_t low = 0, high = settings->overrides.count;
@@ -124,6 +131,12 @@ static size_t first_not_before(const tbp_settings *settings, const tbp_override 
 
 bool tbp_override_add(tbp_settings *settings, tbp_override added, tbp_diag *diag)
 {
+    const tbp_override *same_loop = added.kind == TBP_ITERATIONS
+                                        ? tbp_find_iterations(settings, added.subject, added.other)
+                                        : NULL;
+    if (same_loop)
+        tbp_override_remove(settings, same_loop);
+
     size_t count = settings->overrides.count, at = first_not_before(settings, &added);
     if (!TBP_RESERVE(&settings->overrides, count + 1, diag))
         return false;
@@ -158,7 +171,18 @@ bool tbp_is_pinned(const tbp_settings *settings, size_t launch)
 {
     return tbp_override_find(settings, TBP_PIN, launch) ||
            tbp_override_find(settings, TBP_FORCE, launch) ||
-           tbp_override_find(settings, TBP_FORCE_BLOCKS, launch);
+           tbp_override_find(settings, TBP_FORCE_BLOCKS, launch) ||
+           tbp_override_find(settings, TBP_ITERATIONS, launch);
+}
+
+const tbp_override *tbp_find_iterations(const tbp_settings *settings, size_t launch, uint64_t head)
+{
+    size_t at = first_not_before(settings, &(tbp_override){TBP_ITERATIONS, launch, .other = head});
+    if (at == settings->overrides.count)
+        return NULL;
+    const tbp_override *found = &settings->overrides.items[at];
+    return found->kind == TBP_ITERATIONS && found->subject == launch && found->other == head ? found
+                                                                                             : NULL;
 }
 
 bool tbp_forces_blocks(const tbp_settings *settings, size_t launch, tbp_range blocks)

@@ -14,6 +14,7 @@ typedef enum {
     TBP_PIN,          /* `subject` represents its cluster */
     TBP_FORCE,        /* `subject` is a cluster of its own, simulated whole */
     TBP_FORCE_BLOCKS, /* `blocks` of `subject` are simulated, so it represents a cluster */
+    TBP_ITERATIONS,   /* the same, of the iterations `blocks` of its loop with the head `other` */
     TBP_SPLIT,        /* the dendrogram is cut between `subject` and `other` */
     TBP_MERGE,        /* their clusters are joined */
     /* For the rest, `subject` is a kernel. */
@@ -40,6 +41,7 @@ typedef struct {
     tbp_selection selection;
     bool skip_unsimulable;
     bool keep_communication; /* otherwise NCCL's and RCCL's kernels are left out */
+    bool keeps_loops;        /* otherwise `auto` shortens them where that pays */
     tbp_gpu gpu;
     TBP_VECTOR(tbp_override) overrides; /* sorted, so that equal choices are equal settings */
 } tbp_settings;
@@ -61,7 +63,10 @@ double tbp_round_threshold(double value, int significant_digits);
 /* For a budget or an error. */
 bool tbp_parse_percent(const char *text, double *value, tbp_diag *diag);
 
-/* Replaces an earlier override that differs only in `value`. */
+/* "auto" or "off". */
+bool tbp_parse_loops(const char *text, bool *keeps_loops, tbp_diag *diag);
+
+/* Replaces an earlier override that differs only in `value`, or that is of the same loop. */
 bool tbp_override_add(tbp_settings *settings, tbp_override added, tbp_diag *diag);
 void tbp_override_remove(tbp_settings *settings, const tbp_override *removed);
 
@@ -71,6 +76,9 @@ const tbp_override *tbp_override_find(const tbp_settings *settings, tbp_override
 
 /* Whether the user wants the launch simulated, whole or in part. */
 bool tbp_is_pinned(const tbp_settings *settings, size_t launch);
+
+/* The iterations that the user wants of a loop, or NULL. */
+const tbp_override *tbp_find_iterations(const tbp_settings *settings, size_t launch, uint64_t head);
 
 bool tbp_forces_blocks(const tbp_settings *settings, size_t launch, tbp_range blocks);
 

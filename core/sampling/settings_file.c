@@ -4,6 +4,7 @@
 #include "core/io/ini.h"
 #include "core/io/number.h"
 #include "core/io/output.h"
+#include "core/profile/loops.h"
 #include "core/profile/names.h"
 #include "core/sampling/method.h"
 
@@ -12,7 +13,7 @@
 
 enum { SETTINGS_VERSION = 1 };
 
-typedef enum { NOTHING, LAUNCH, BLOCKS, THRESHOLD } argument;
+typedef enum { NOTHING, LAUNCH, BLOCKS, ITERATIONS, THRESHOLD } argument;
 
 static const struct {
     const char *key;
@@ -22,6 +23,7 @@ static const struct {
     [TBP_PIN] = {"pin", NOTHING, "LAUNCH"},
     [TBP_FORCE] = {"force", NOTHING, "LAUNCH"},
     [TBP_FORCE_BLOCKS] = {"force_blocks", BLOCKS, "LAUNCH FIRST-LAST"},
+    [TBP_ITERATIONS] = {"iterations", ITERATIONS, "LAUNCH HEAD FIRST-LAST"},
     [TBP_SPLIT] = {"split", LAUNCH, "LAUNCH LAUNCH"},
     [TBP_MERGE] = {"merge", LAUNCH, "LAUNCH LAUNCH"},
     [TBP_EXCLUDE] = {"exclude_kernel", NOTHING, "KERNEL"},
@@ -39,9 +41,12 @@ void tbp_override_text(const tbp_override *override, char text[TBP_SETTING_TEXT_
     else if (kind == BLOCKS)
         snprintf(second, sizeof second, "%" PRIu64 "-%" PRIu64, override->blocks.first,
                  override->blocks.last);
+    else if (kind == ITERATIONS)
+        snprintf(second, sizeof second, TBP_PC " %" PRIu64 "-%" PRIu64, override->other,
+                 override->blocks.first, override->blocks.last);
     else if (kind == THRESHOLD)
         tbp_threshold_text(override->value, second);
-    snprintf(text, TBP_SETTING_TEXT_MAX, "%s = %" PRIu64 "%s%.48s", kinds[override->kind].key,
+    snprintf(text, TBP_SETTING_TEXT_MAX, "%s = %" PRIu64 "%s%.64s", kinds[override->kind].key,
              override->subject, *second ? " " : "", second);
 }
 
@@ -105,6 +110,8 @@ static bool write_settings(FILE *file, const void *content, tbp_diag *diag)
             fprintf(file, "\n%s", text);
     }
 
+    if (settings->keeps_loops)
+        fputs("\nloops = off", file);
     if (settings->keep_communication)
         fputs("\nkeep_communication = yes", file);
     fprintf(file, "\nskip_unsimulable = %s\n\n[gpu]\nname = %s\n",
@@ -133,17 +140,32 @@ typedef struct {
     bool has_entries, has_method, has_gpu, for_other_profile;
 } loader;
 
+static bool check_iterations(const tbp_override *override, const tbp_profile *profile,
+                             tbp_diag *diag)
+{
+    tbp_loops loops;
+    tbp_load_loops(profile, override->subject, &loops);
+    const tbp_loop *loop =
+        bsearch(&override->other, loops.items, loops.count, sizeof *loop, tbp_compare_counts);
+    if (!loop)
+        return tbp_fail(diag, "the launch has no loop at " TBP_PC "; `tbpoint loops` lists them",
+                        override->other);
+    return tbp_check_iterations(loop, override->blocks, diag);
+}
+
 static bool check_override(const tbp_override *override, const tbp_profile *profile, tbp_diag *diag)
 {
     if (override->kind >= TBP_EXCLUDE)
         return override->subject < profile->kernels.strings.count ||
                tbp_fail(diag, "there is no kernel %" PRIu64, override->subject);
 
-    uint64_t last = TBP_MAX(override->subject, override->other);
+    argument second = kinds[override->kind].second;
+    uint64_t last = TBP_MAX(override->subject, second == LAUNCH ? override->other : 0);
     if (last >= profile->launch_count)
         return tbp_fail(diag, "there is no launch %" PRIu64, last);
 
-    argument second = kinds[override->kind].second;
+    if (second == ITERATIONS)
+        return check_iterations(override, profile, diag);
     if (second == LAUNCH &&
         tbp_group_key(profile, override->subject) != tbp_group_key(profile, override->other))
         return tbp_fail(diag, "the two launches must be of one kernel, and measured alike");
@@ -161,12 +183,15 @@ static bool parse_override(const char *value, tbp_override *override, tbp_diag *
     if (!tbp_parse_count(strsep(&rest, " \t"), &override->subject))
         return false;
 
-    const char *second = rest ? tbp_trim(rest) : "";
+    char *second = rest ? tbp_trim(rest) : words + strlen(words);
     switch (kinds[override->kind].second) {
     case LAUNCH:
         return tbp_parse_count(second, &override->other);
     case BLOCKS:
         return tbp_parse_range(second, &override->blocks);
+    case ITERATIONS:
+        return tbp_parse_pc(strsep(&second, " \t"), &override->other) && second &&
+               tbp_parse_range(tbp_trim(second), &override->blocks);
     case THRESHOLD:
         return tbp_parse_threshold(second, &override->value, diag);
     default:
@@ -238,6 +263,8 @@ static bool take_entry(void *context, const char *section, const char *key, cons
         return tbp_ini_switch(value, &settings->skip_unsimulable, diag);
     if (tbp_same_key(key, "keep_communication"))
         return tbp_ini_switch(value, &settings->keep_communication, diag);
+    if (tbp_same_key(key, "loops"))
+        return tbp_parse_loops(value, &settings->keeps_loops, diag);
     if (!tbp_same_key(key, "profile"))
         return tbp_fail(diag, "\"%s\" is no setting; the manual lists them", key);
     in->for_other_profile = strtoull(value, NULL, 16) != in->profile->checksum;

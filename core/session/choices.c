@@ -53,6 +53,9 @@ bool tbp_apply_choices(const tbp_choices *choices, const tbp_profile *profile,
     if (choices->gpu && !tbp_gpu_load(choices->gpu, &settings->gpu, diag))
         return false;
 
+    if (choices->loops && !tbp_parse_loops(choices->loops, &settings->keeps_loops, diag))
+        return false;
+
     settings->skip_unsimulable |= choices->skip_unsimulable;
     settings->keep_communication |= choices->keep_communication;
     if (choices->has_launches)

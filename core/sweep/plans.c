@@ -53,7 +53,8 @@ static tbp_plan *trim_again(const tbp_sweep_plans *plans, const tbp_gpu *gpu, tb
 static bool suits_any_gpu(const tbp_plan *plan)
 {
     return plan->work_unit == TBP_WORK_DURATION && strcmp(plan->method, TBP_DEFAULT_METHOD) == 0 &&
-           plan->budget == 0 && plan->error == 0 && !tbp_plan_has_partial_slices(plan);
+           plan->budget == 0 && plan->error == 0 && !tbp_plan_has_partial_slices(plan) &&
+           !tbp_plan_cuts_loops(plan);
 }
 
 static tbp_plan *retarget(const tbp_sweep_plans *plans, const tbp_gpu *gpu, tbp_diag *diag)

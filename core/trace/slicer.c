@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { DEFAULT_BATCH = 64 << 20, PREFIX_MAX = 96 };
+enum { DEFAULT_BATCH = 64 << 20 };
 
 #define TRIPLE "%" PRIu64 ",%" PRIu64 ",%" PRIu64
 #define PARTS(triple) (triple)[0], (triple)[1], (triple)[2]
@@ -63,8 +63,7 @@ static bool choose_blocks(tbp_slicer *slicer, const tbp_range *ranges, size_t co
     return true;
 }
 
-/* Unknown for a block that is not chosen. */
-static uint64_t place_of(const tbp_slicer *slicer, uint64_t block)
+uint64_t tbp_slicer_place(const tbp_slicer *slicer, uint64_t block)
 {
     const stretch *at = slicer->chosen.items;
     for (size_t left = slicer->chosen.count; left > 1; left -= left / 2)
@@ -83,7 +82,7 @@ static void observe_cluster(tbp_slicer *slicer, const tbp_trace_block *block)
 
 static bool is_chosen(const void *context, uint64_t block)
 {
-    return tbp_known(place_of(context, block));
+    return tbp_known(tbp_slicer_place(context, block));
 }
 
 static bool reach_place(tbp_slicer *slicer, uint64_t place, tbp_diag *diag)
@@ -97,12 +96,21 @@ static bool reach_place(tbp_slicer *slicer, uint64_t place, tbp_diag *diag)
     return true;
 }
 
+void tbp_line_prefix(const tbp_trace_header *header, const tbp_trace_line *line,
+                     char prefix[TBP_PREFIX_MAX])
+{
+    *prefix = '\0';
+    if (tbp_grouped_columns(header))
+        snprintf(prefix, TBP_PREFIX_MAX, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " ",
+                 PARTS(line->block.id), line->warp);
+}
+
 static bool set_aside(void *context, tbp_trace_run run, tbp_diag *diag)
 {
     tbp_slicer *slicer = context;
     const tbp_trace_header *header = &slicer->trace->header;
     const tbp_trace_line *lines = run.lines;
-    uint64_t place = place_of(slicer, lines->block.number);
+    uint64_t place = tbp_slicer_place(slicer, lines->block.number);
     if (lines->block.in_cluster)
         observe_cluster(slicer, &lines->block);
     if (!tbp_known(place))
@@ -113,13 +121,11 @@ static bool set_aside(void *context, tbp_trace_run run, tbp_diag *diag)
     uint64_t warp = place * header->warps_per_block + lines->warp;
     slicer->blocks.items[place] = lines->block;
     slicer->totals.thread_insts += run.counts->thread_insts;
-    slicer->totals.warp_insts += run.counts->warp_insts;
+    slicer->totals.uncut_warp_insts = slicer->totals.warp_insts += run.counts->warp_insts;
     tbp_follow_run(&slicer->totals.quirks, &slicer->lanes.items[warp], run.counts);
 
-    char prefix[PREFIX_MAX] = "";
-    if (tbp_grouped_columns(header))
-        snprintf(prefix, sizeof prefix, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " ",
-                 PARTS(lines->block.id), lines->warp);
+    char prefix[TBP_PREFIX_MAX];
+    tbp_line_prefix(header, lines, prefix);
     return tbp_sorter_add(slicer->sorter, warp, prefix, lines->text,
                           TBP_MAX(run.counts->warp_insts, 1), diag);
 }
@@ -271,7 +277,7 @@ static void write_header(const tbp_slicer *slicer, const char *stamp, FILE *file
     fprintf(file, "-" TBP_STAMP_KEY " = %s\n", stamp);
     if (slicer->totals.is_widened)
         fprintf(file, "-" TBP_WIDENED_KEY " = (" TRIPLE ")\n", PARTS(header->grid));
-    fputs("\n#traces format = as in the trace that this was cut from\n", file);
+    fputs(TBP_FORMAT_LINE, file);
 }
 
 static bool write_warp(tbp_slicer *slicer, uint64_t warp, FILE *file, tbp_diag *diag)
@@ -299,16 +305,21 @@ static bool write_warp(tbp_slicer *slicer, uint64_t warp, FILE *file, tbp_diag *
     return is_whole || tbp_fail(diag, "out of memory");
 }
 
+void tbp_write_block_start(const tbp_trace_block *block, FILE *file)
+{
+    fprintf(file, "\n#BEGIN_TB\n\nthread block = " TRIPLE "\n", PARTS(block->id));
+    if (block->in_cluster)
+        fprintf(file,
+                "cluster id = " TRIPLE "\ncluster cta = " TRIPLE "\ncluster rank = %" PRIu64 "\n",
+                PARTS(block->cluster), PARTS(block->id_in_cluster), block->rank);
+}
+
 static bool write_block(tbp_slicer *slicer, uint64_t place, FILE *file, tbp_diag *diag)
 {
     const tbp_trace_block *block =
         place < slicer->blocks.count ? &slicer->blocks.items[place] : &(tbp_trace_block){0};
     uint64_t warps = slicer->trace->header.warps_per_block;
-    fprintf(file, "\n#BEGIN_TB\n\nthread block = " TRIPLE "\n", PARTS(block->id));
-    if (slicer->has_clusters)
-        fprintf(file,
-                "cluster id = " TRIPLE "\ncluster cta = " TRIPLE "\ncluster rank = %" PRIu64 "\n",
-                PARTS(block->cluster), PARTS(block->id_in_cluster), block->rank);
+    tbp_write_block_start(block, file);
 
     for (uint64_t warp = 0; warp < warps; warp++) {
         uint64_t lines = tbp_sorter_count(slicer->sorter, place * warps + warp);
@@ -317,17 +328,19 @@ static bool write_block(tbp_slicer *slicer, uint64_t place, FILE *file, tbp_diag
                             "%s: warp %" PRIu64 " of a chosen block has no instructions, and the "
                             "simulator would abort; is the trace cut off?",
                             tbp_trace_name(slicer->trace), warp);
-        fprintf(file, "\nwarp = %" PRIu64 "\ninsts = %" PRIu64 "\n", warp, lines);
+        fprintf(file, TBP_WARP_LINES, warp, lines);
         if (!write_warp(slicer, place * warps + warp, file, diag))
             return false;
     }
-    fputs("\n#END_TB\n", file);
+    fputs(TBP_BLOCK_END, file);
     return true;
 }
 
-bool tbp_slicer_write(tbp_slicer *slicer, const char *stamp, FILE *file, tbp_diag *diag)
+bool tbp_write_slice(FILE *file, const void *content, tbp_diag *diag)
 {
-    write_header(slicer, stamp, file);
+    const tbp_stamped_slice *stamped = content;
+    tbp_slicer *slicer = stamped->slicer;
+    write_header(slicer, stamped->stamp, file);
     for (uint64_t place = 0; place < slicer->totals.blocks && !ferror(file); place++)
         if (!write_block(slicer, place, file, diag) ||
             !tbp_progress(diag, tbp_trace_name(slicer->trace), place, slicer->totals.blocks))

@@ -5,6 +5,7 @@
 #ifndef TBP_TRACE_SLICER_H
 #define TBP_TRACE_SLICER_H
 
+#include "core/io/output.h"
 #include "core/trace/quirks.h"
 
 #include <stdio.h>
@@ -24,6 +25,7 @@ typedef struct {
 
 typedef struct {
     uint64_t blocks, thread_insts, warp_insts; /* before mending */
+    uint64_t uncut_warp_insts;                 /* of the same blocks, were their loops whole */
     tbp_quirks quirks;
     bool is_widened; /* blocks were added, to keep Hopper's block clusters whole */
 } tbp_slice_totals;
@@ -37,7 +39,26 @@ tbp_slice_totals tbp_slicer_totals(const tbp_slicer *slicer);
 /* Why the simulator would abort on the slice; empty if it would not. */
 const char *tbp_slicer_flaw(const tbp_slicer *slicer);
 
-/* Once only. The caller checks the file's error state. */
-bool tbp_slicer_write(tbp_slicer *slicer, const char *stamp, FILE *file, tbp_diag *diag);
+/* Where a block of the launch stands in the slice; unknown if it is not chosen. */
+uint64_t tbp_slicer_place(const tbp_slicer *slicer, uint64_t block);
+
+typedef struct {
+    tbp_slicer *slicer;
+    const char *stamp;
+} tbp_stamped_slice;
+
+/* Its content is a tbp_stamped_slice. Once only. */
+tbp_writer tbp_write_slice;
+
+/* The lines of a grouped trace that come before and after its blocks' instructions. */
+#define TBP_FORMAT_LINE "\n#traces format = as in the trace that this was cut from\n"
+#define TBP_WARP_LINES "\nwarp = %" PRIu64 "\ninsts = %" PRIu64 "\n"
+#define TBP_BLOCK_END "\n#END_TB\n"
+void tbp_write_block_start(const tbp_trace_block *block, FILE *file);
+
+/* What stands before each instruction, which is nothing unless the tracer is an early one. */
+enum { TBP_PREFIX_MAX = 96 };
+void tbp_line_prefix(const tbp_trace_header *header, const tbp_trace_line *line,
+                     char prefix[TBP_PREFIX_MAX]);
 
 #endif

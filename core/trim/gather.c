@@ -59,11 +59,8 @@ static bool count_trace(gatherer *in, const tbp_slice *slice, size_t trace, tbp_
 static bool record_trace(gatherer *in, tbp_slice *slice, size_t trace, tbp_diag *diag)
 {
     const tbp_shelf *shelf = &in->found.shelf;
-    slice->has_trace = true;
-    return tbp_pool_add(&in->plan->trace_lists, tbp_shelf_list(shelf, trace)->source,
-                        &slice->trace_list, diag) &&
-           tbp_pool_add(&in->plan->trace_files, tbp_shelf_entry(shelf, trace)->file,
-                        &slice->trace_file, diag);
+    return tbp_slice_set_trace(slice, in->plan, tbp_shelf_list(shelf, trace)->source,
+                               tbp_shelf_entry(shelf, trace)->file, diag);
 }
 
 static bool prepare_stand_ins(gatherer *in, tbp_diag *diag)

@@ -1,6 +1,7 @@
 #include "core/trim/trim.h"
 
 #include "core/plan/recall.h"
+#include "core/sampling/auto/shortening.h"
 #include "core/sampling/auto/trimming.h"
 #include "core/trim/gather.h"
 
@@ -16,7 +17,7 @@ static const double SAME_LAUNCH = 4;
 static bool make_whole(tbp_plan *plan, tbp_diag *diag)
 {
     for (tbp_slice *slice = plan->slices.items; slice < TBP_END(&plan->slices); slice++) {
-        if (slice->warmup && slice->blocks.count)
+        if (slice->warmup && !tbp_slice_is_whole(slice))
             return tbp_fail(diag,
                             "the plan has been refined; trim the one that it was refined from");
         slice->work /= tbp_slice_share(slice);
@@ -35,6 +36,7 @@ static bool settings_for(const tbp_plan *plan, const tbp_profile *profile,
               tbp_recall_settings(plan, profile, &first, diag);
     settings->seed = plan->seed;
     settings->gpu = plan->gpu;
+    settings->keeps_loops = plan->keeps_loops;
 
     for (size_t i = 0; ok && i < plan->slices.count; i++) {
         const tbp_slice *slice = &plan->slices.items[i];
@@ -44,7 +46,7 @@ static bool settings_for(const tbp_plan *plan, const tbp_profile *profile,
              one++) {
             tbp_override moved = *one;
             moved.subject = i;
-            if ((one->kind == TBP_FORCE || one->kind == TBP_FORCE_BLOCKS) &&
+            if (one->kind >= TBP_FORCE && one->kind <= TBP_ITERATIONS &&
                 one->subject == slice->launch)
                 ok = tbp_override_add(settings, moved, diag);
         }
@@ -155,6 +157,11 @@ static bool review(tbp_plan *plan, const tbp_profile *counted, tbp_diag *diag)
     tbp_pool_free(&plan->warnings);
     plan->warnings = kept;
 
+    tbp_diag found = {0};
+    for (size_t i = 0; ok && !plan->keeps_loops && i < plan->slices.count && !*found.error; i++)
+        if (!tbp_check_long_loops(counted, i, plan->slices.items[i].launch, &found))
+            ok = tbp_pool_add(&plan->warnings, found.error, &(size_t){0}, diag);
+
     for (size_t i = 0; ok && i < plan->slices.count; i++)
         if (!tbp_check_fit(counted, i, plan->slices.items[i].launch, &plan->gpu, diag))
             return tbp_pool_add(&plan->warnings, diag->error, &(size_t){0}, diag);
@@ -179,7 +186,8 @@ bool tbp_trim_plan(tbp_plan *plan, const tbp_profile *profile, const tbp_trim_or
                    char **next, tbp_diag *diag)
 {
     *next = NULL;
-    if (!make_whole(plan, diag))
+    if ((order->loops && !tbp_parse_loops(order->loops, &plan->keeps_loops, diag)) ||
+        !make_whole(plan, diag))
         return false;
     TBP_AUTOPTR(tbp_profile) counted = tbp_gather_traces(plan, profile, order, next, diag);
     if (!counted)

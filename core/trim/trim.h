@@ -1,7 +1,7 @@
 /*
  * The second stage of planning. A plan has chosen launches from a profile; with the traces of only
- * those, this samples blocks inside them. The first stage's weights and doubts stay, so the
- * interval covers both.
+ * those, this samples blocks and iterations inside them. The first stage's weights and doubts stay,
+ * so the interval covers both.
  */
 #ifndef TBP_TRIM_TRIM_H
 #define TBP_TRIM_TRIM_H
@@ -13,6 +13,7 @@ typedef struct {
     tbp_tracing tracing;
     const tbp_gpu *gpu;    /* NULL keeps the plan's */
     double budget, error;  /* as in the settings; 0 if not given */
+    const char *loops;     /* "auto" or "off"; NULL keeps the plan's */
     bool skip_unsimulable; /* leaves out a cluster of which no launch can be had */
 } tbp_trim_order;
 

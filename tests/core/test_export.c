@@ -98,7 +98,7 @@ static const char *cut(const char *path, const tbp_range *blocks, size_t count, 
     assert_ok(slicer);
     FILE *file = fopen("slice", "w");
     require(file);
-    assert_ok(tbp_slicer_write(slicer, "stamp", file, &diag));
+    assert_ok(tbp_write_slice(file, &(tbp_stamped_slice){slicer, "stamp"}, &diag));
     fclose(file);
     tbp_slicer_free(slicer);
     return read_text("slice", NULL);

@@ -121,7 +121,7 @@ TEST(a_plan_survives_its_file)
 TEST(badly_edited_plans_are_refused)
 {
     static const char *const cases[][3] = {
-        {"\"version\": 1", "\"version\": 2", "upgrade"},
+        {"\"version\": 1", "\"version\": 3", "upgrade"},
         {"tbpoint-plan", "other", "not a plan"},
         {"\"job\": 0,", "\"job\": 0", "not valid JSON"},
         {"[36, 39]]", "[36, 40]]", "slice 0: \"blocks\" must run upwards"},

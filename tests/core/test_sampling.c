@@ -202,13 +202,15 @@ TEST(settings_survive_their_file)
     saved.thresholds[TBP_INTRA] = TBP_OFF;
     saved.thresholds[TBP_INTER] = 0.123456789012345;
     saved.selection.launches.first = 1;
+    saved.keeps_loops = true;
     assert_ok(tbp_select(&saved.selection, TBP_BY_RANGE, " step #1 ;\n", &diag));
     for (tbp_override_kind kind = 0; kind < TBP_OVERRIDE_KIND_COUNT; kind++)
-        add(&saved, (tbp_override){kind,
-                                   0,
-                                   kind == TBP_SPLIT || kind == TBP_MERGE,
-                                   {0, kind == TBP_FORCE_BLOCKS ? 5 : 0},
-                                   kind >= TBP_KERNEL_THRESHOLD ? 0.5 : 0});
+        if (kind != TBP_ITERATIONS) /* a table has no loops */
+            add(&saved, (tbp_override){kind,
+                                       0,
+                                       kind == TBP_SPLIT || kind == TBP_MERGE,
+                                       {0, kind == TBP_FORCE_BLOCKS ? 5 : 0},
+                                       kind >= TBP_KERNEL_THRESHOLD ? 0.5 : 0});
     assert_ok(tbp_settings_save(&saved, profile, "s", &diag) &&
               tbp_settings_init(&loaded, profile, &diag) &&
               tbp_settings_load(&loaded, profile, "s", &diag));

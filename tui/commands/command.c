@@ -21,6 +21,7 @@ tbp_choices choices_as_asked(const invocation *call)
         .settings_file = option_value(call, OPT_SETTINGS),
         .gpu = option_value(call, OPT_GPU),
         .method = option_value(call, OPT_METHOD),
+        .loops = option_value(call, OPT_LOOPS),
         .prefers_paper = call->prefers_paper,
         .expects_gpu = call->accepted & OPTION(OPT_GPU) && !option_value(call, OPT_PLAN),
         .has_seed = option_value(call, OPT_SEED),

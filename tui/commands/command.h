@@ -46,6 +46,7 @@ extern const command model_command;
 extern const command plan_command;
 extern const command project_command;
 extern const command record_command;
+extern const command loops_command;
 extern const command regions_command;
 extern const command simulate_command;
 extern const command sweep_command;

@@ -76,6 +76,7 @@ static tbp_analysis *analyse_target(const request *asked, const target *one, tbp
 {
     tbp_choices choices = choices_as_asked(asked->call);
     choices.gpu = one->gpu;
+    choices.loops = "off";       /* only a simulator shows the error of a loop cut */
     choices.expects_gpu = false; /* a full run that does not fit the default one is an error */
     return tbp_analyse(asked->doc, &choices, diag);
 }
@@ -169,7 +170,7 @@ const command evaluate_command = {
     .usage = "PROFILE --truth FILE",
     .summary = "compare every method's error and sample on full runs",
     .example = "evaluate app.tbp --truth v100.log --truth a100.log --budget 1 --budget 5",
-    .options = FORMAT_OPTIONS | PLANNING_OPTIONS | OPTION(OPT_SEEDS),
+    .options = FORMAT_OPTIONS | (PLANNING_OPTIONS & ~OPTION(OPT_LOOPS)) | OPTION(OPT_SEEDS),
     .least_arguments = 1,
     .most_arguments = 1,
     .run = run,

@@ -37,6 +37,11 @@ static bool is_percent(const char *text, tbp_diag *diag)
     return tbp_parse_percent(text, &value, diag);
 }
 
+static bool is_loops(const char *text, tbp_diag *diag)
+{
+    return tbp_parse_loops(text, &(bool){false}, diag);
+}
+
 static bool is_range(const char *text, tbp_diag *diag)
 {
     tbp_range range;
@@ -103,6 +108,8 @@ static const struct {
     [OPT_BUDGET] = {"budget", 0, "PERCENT", is_percent, "simulate at most this much of the work"},
     [OPT_ERROR] = {"error", 0, "PERCENT", is_percent,
                    "sample until the 95% interval is within this"},
+    [OPT_LOOPS] = {"loops", 0, "auto|off", is_loops,
+                   "whether long loops are cut where that pays (auto)"},
     [OPT_SEED] = {"seed", 0, "N", is_count, "for whatever is drawn at random (1)"},
     [OPT_KERNEL] = {"kernel", 0, "PATTERN", NULL, "only these kernels; may be repeated"},
     [OPT_EXCLUDE] = {"exclude", 0, "PATTERN", NULL, "not these kernels; may be repeated"},

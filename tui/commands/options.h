@@ -20,6 +20,7 @@ typedef enum {
     OPT_VARIATION,
     OPT_BUDGET,
     OPT_ERROR,
+    OPT_LOOPS,
     OPT_SEED,
     OPT_KERNEL,
     OPT_EXCLUDE,

@@ -82,6 +82,7 @@ static bool print_json(const projected *answer, tbp_diag *diag)
                            variants_table(answer),
                            comparisons_table(answer),
                            unsettled_table(answer),
+                           loop_cuts_table(answer),
                            error_sources_table(answer, SIZE_MAX)};
     json_t *root = record_json(&program, 0);
     for (size_t i = 0; i < TBP_COUNT_OF(lists); i++)
@@ -119,6 +120,7 @@ static bool print(const invocation *call, const projected *answer, tbp_diag *dia
     print_section("Clusters that add most to the interval:\n",
                   error_sources_table(answer, SOURCES_SHOWN));
     print_section("Regions that had not settled:\n", unsettled_table(answer));
+    print_section("Launches whose loops were cut:\n", loop_cuts_table(answer));
     return true;
 }
 

@@ -20,6 +20,7 @@ static bool trim(const invocation *call, tbp_plan *plan, const tbp_document *doc
                             .gpu = target ? &gpu : NULL,
                             .budget = option_real(call, OPT_BUDGET, 0),
                             .error = option_real(call, OPT_ERROR, 0),
+                            .loops = option_value(call, OPT_LOOPS),
                             .skip_unsimulable = option_value(call, OPT_SKIP_UNSIMULABLE)};
     if (target && !tbp_gpu_load(target, &gpu, diag))
         return false;
@@ -62,8 +63,8 @@ const command trim_command = {
     .summary = "sample inside a plan's launches, once they are traced",
     .example = "trim plan.json --traces traces --gpu gpgpusim.config -o trimmed.json",
     .options = OPTION(OPT_OUTPUT) | TRACING_OPTIONS | OPTION(OPT_GPU) | OPTION(OPT_BUDGET) |
-               OPTION(OPT_ERROR) | OPTION(OPT_SKIP_UNSIMULABLE) | OPTION(OPT_PROFILE) |
-               OPTION(OPT_PARTIAL) | OPTION(OPT_THREADS),
+               OPTION(OPT_ERROR) | OPTION(OPT_LOOPS) | OPTION(OPT_SKIP_UNSIMULABLE) |
+               OPTION(OPT_PROFILE) | OPTION(OPT_PARTIAL) | OPTION(OPT_THREADS),
     .needed = OPTION(OPT_OUTPUT),
     .least_arguments = 1,
     .most_arguments = 1,

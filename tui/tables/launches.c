@@ -70,7 +70,7 @@ const char *launch_marks(const tbp_analysis *state, size_t launch)
     if (tbp_override_find(&state->settings, TBP_FORCE, launch) ||
         tbp_override_find(&state->settings, TBP_FORCE_BLOCKS, launch))
         return "forced";
-    return tbp_override_find(&state->settings, TBP_PIN, launch) ? "pinned" : "";
+    return tbp_is_pinned(&state->settings, launch) ? "pinned" : "";
 }
 
 static cell role_cell(const tbp_analysis *state, size_t launch)

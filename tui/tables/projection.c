@@ -210,6 +210,7 @@ static const column source_columns[] = {
     {"launches_pct", "launches", AS_PERCENT, 1},
     {"blocks_pct", "blocks", AS_PERCENT, 1},
     {"cold_start_pct", "cold start", AS_PERCENT, 1},
+    {"loops_pct", "loops", AS_PERCENT, 1},
 };
 
 static cell get_source(const void *data, size_t row, int index)
@@ -221,7 +222,7 @@ static cell get_source(const void *data, size_t row, int index)
         count_cell(slice->cluster),    name_cell(all->plan->kernels.items[slice->kernel].name),
         count_cell(source->slice),     real_cell(tbp_error_share(source)),
         real_cell(source->launches),   real_cell(source->blocks),
-        real_cell(source->cold_start),
+        real_cell(source->cold_start), real_cell(source->loops),
     };
     return cells[index];
 }
@@ -231,4 +232,47 @@ table error_sources_table(const projected *source, size_t most)
     static const table_kind kind = {"error_sources", source_columns, TBP_COUNT_OF(source_columns),
                                     get_source};
     return (table){&kind, source, TBP_MIN(source->projection.sources.count, most), NULL};
+}
+
+static const column loop_cut_columns[] = {
+    {"slice", "slice", AS_ID, 3},
+    {"launch", "launch", AS_ID, 0},
+    {"kernel", "kernel", AS_NAME, 0},
+    {"kept_pct", "kept", AS_PERCENT, 0},
+    {"drift_pct", "drift", AS_ERROR, 1},
+    {"crowding_pct", "crowding", AS_PERCENT, 1},
+    {"traffic_pct", "traffic", AS_ERROR, 1},
+    {"unlikeness_pct", "unlike", AS_ERROR, 1},
+    {"unevenness_pct", "uneven", AS_ERROR, 1},
+    {"deviation_pct", "deviation", AS_PERCENT, 2},
+    {"settled", "settled", AS_TEXT, 0},
+};
+
+static cell get_loop_cut(const void *data, size_t row, int index)
+{
+    const projected *all = data;
+    const tbp_slice *slice = &all->plan->slices.items[row];
+    const tbp_loop_fit *fit = &all->projection.loop_fits[row];
+    const cell cells[] = {
+        count_cell(row),
+        count_cell(slice->launch),
+        name_cell(all->plan->kernels.items[slice->kernel].name),
+        real_cell(100 * fit->share),
+        real_cell(100 * expm1(fit->drift)),
+        real_cell(100 * expm1(fit->crowding)),
+        real_cell(100 * expm1(fit->traffic)),
+        real_cell(100 * expm1(fit->unlikeness)),
+        real_cell(100 * expm1(fit->unevenness)),
+        ratio_cell(100 * fit->deviation, fit->cycles),
+        text_cell(tbp_loop_fit_doubt(fit) ? "no" : "yes"),
+    };
+    return cells[index];
+}
+
+table loop_cuts_table(const projected *source)
+{
+    static const table_kind kind = {"loop_cuts", loop_cut_columns, TBP_COUNT_OF(loop_cut_columns),
+                                    get_loop_cut};
+    return (table){&kind, source, source->projection.loop_cuts.count,
+                   source->projection.loop_cuts.items};
 }

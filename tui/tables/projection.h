@@ -30,6 +30,8 @@ table variants_table(const projected *source);
 /* A row is one metric of one variant, beside the baseline's. */
 table comparisons_table(const projected *source);
 /* A row is a region that failed the stability rule. */
+/* A row is a slice. */
+table loop_cuts_table(const projected *source);
 table unsettled_table(const projected *source);
 
 /* A row is one of the `most` clusters that add most to the interval. */

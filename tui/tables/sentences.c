@@ -14,7 +14,7 @@ short_text describe_method(const tbp_settings *settings)
                             format_threshold(thresholds[TBP_VARIATION]).text);
 
     return format_short(
-        "method %s%s%s", settings->method,
+        "method %s%s%s%s", settings->method, settings->keeps_loops ? ", loops off" : "",
         settings->budget > 0 ? format_short(", budget %g%%", settings->budget).text : "",
         settings->error > 0 ? format_short(", error %g%%", settings->error).text : "");
 }
@@ -56,7 +56,7 @@ void describe_trimming(const tbp_plan *plan, char text[SENTENCE_MAX])
 {
     size_t cut = 0;
     for (size_t i = 0; i < plan->slices.count; i++)
-        cut += plan->slices.items[i].blocks.count > 0;
+        cut += !tbp_slice_is_whole(&plan->slices.items[i]);
 
     short_text error = format_short("unknown");
     if (plan->has_interval)

@@ -1,6 +1,6 @@
 #include "tui/tables/tables.h"
 
-enum { SLICE, LAUNCH, NAME, STANDS_FOR, WEIGHT, BLOCKS, OF, COST, BAR, JOB, RANGES, COUNT };
+enum { SLICE, LAUNCH, NAME, STANDS_FOR, WEIGHT, BLOCKS, OF, COST, BAR, JOB, RANGES, LOOPS, COUNT };
 
 static const column columns[COUNT] = {
     [SLICE] = {"slice", "slice", AS_ID, 0},
@@ -14,6 +14,7 @@ static const column columns[COUNT] = {
     [BAR] = {NULL, "", AS_BAR, 4},
     [JOB] = {"job", "job", AS_ID, 7},
     [RANGES] = {NULL, "kept blocks", AS_TEXT, 6},
+    [LOOPS] = {"loop_share_pct", "loops cut to", AS_PERCENT, 2},
 };
 
 static cell ranges_cell(const tbp_slice *slice)
@@ -52,6 +53,8 @@ static cell get(const void *data, size_t row, int index)
         return real_cell(100 * slice->work / state->sample->longest_slice_work);
     case JOB:
         return count_cell(slice->job);
+    case LOOPS:
+        return real_cell(slice->loops ? 100 * slice->loops->share : NAN);
     default:
         return ranges_cell(slice);
     }

@@ -41,6 +41,22 @@ typedef struct {
 
 table blocks_table(const launch_blocks *source);
 
+/* A row is a loop. */
+typedef struct {
+    size_t launch;
+    uint64_t warp_insts;
+    tbp_loops loops;
+    bool is_simulated;
+    const tbp_loop_cuts *cuts; /* the analysis's */
+} launch_loops;
+
+#define LOOPS_NEED_TRACES "import its Accel-Sim trace, again if an earlier release did"
+
+void find_loops(launch_loops *found, const tbp_analysis *state, size_t launch);
+table loops_table(const launch_loops *source);
+/* Which iterations of it are simulated, and why. */
+short_text describe_kept(const launch_loops *source, size_t row);
+
 /* Regions are lettered A to Z, then AA, AB... */
 short_text region_name(size_t region);
 cell kernel_cell(const tbp_document *doc, size_t kernel);

@@ -105,6 +105,18 @@
 #define PRIMED 0.005
 
 /*
+ * The rate of n iterations differs from that of the skipped ones by ITERATION_NOISE / sqrt(n), and
+ * by LOOP_DRIFT however many there are. All launches of a kernel err alike in this. A cut pays if
+ * it leaves MOST_KEPT or less, of a launch of LEAST_LOOPING_INSTS and a loop of LEAST_TRIPS or
+ * more.
+ */
+#define ITERATION_NOISE 0.12
+#define LOOP_DRIFT 0.02
+#define MOST_KEPT 0.5
+#define LEAST_LOOPING_INSTS 100000
+enum { LEAST_ITERATIONS = 16, LEAST_TRIPS = 64 };
+
+/*
  * Two keep tiny jobs from abounding. Starting a slice costs SLICE_COST of the mean launch. Past
  * half the budget, spending stops when 1% more sample would take less than LEAST_RETURN% off the
  * variance.

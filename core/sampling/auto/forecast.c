@@ -222,3 +222,11 @@ double tbp_forecast_jumps(double skipped)
 {
     return pow(SKIPPING * skipped, 2);
 }
+
+double tbp_forecast_loop_cut(double share, const tbp_loop_cut *cuts, size_t count)
+{
+    double iterations = INFINITY;
+    for (size_t i = 0; i < count; i++)
+        iterations = fmin(iterations, (double)tbp_cut_iterations(&cuts[i]));
+    return (1 - share) * hypot(LOOP_DRIFT, ITERATION_NOISE / sqrt(iterations));
+}

@@ -5,6 +5,7 @@
 #ifndef TBP_SAMPLING_AUTO_FORECAST_H
 #define TBP_SAMPLING_AUTO_FORECAST_H
 
+#include "core/profile/loops.h"
 #include "core/sampling/auto/jitter.h"
 #include "core/sampling/auto/strata.h"
 #include "core/sampling/study.h"
@@ -51,7 +52,10 @@ double tbp_forecast_after_jump(size_t epochs_since);
 /* The variance, relative to a launch's time, that comes of jumping over a share of it. */
 double tbp_forecast_jumps(double skipped);
 
-/* The same, with the sampling error of the shortest slice. */
+/* The deviation, relative to a launch's time, when its loops keep this share. */
+double tbp_forecast_loop_cut(double share, const tbp_loop_cut *cuts, size_t count);
+
+/* The variance of jumping, with the sampling error of the shortest slice. */
 double tbp_forecast_least_slice(const tbp_study *study, size_t launch, double skipped);
 
 #endif

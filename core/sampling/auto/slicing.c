@@ -249,11 +249,21 @@ static bool draw_stretches(tbp_slicing *slicing, tbp_diag *diag)
     return true;
 }
 
-bool tbp_slicing_init(tbp_slicing *slicing, const tbp_study *study, const tbp_settings *settings,
-                      size_t launch, gsl_rng *random, tbp_diag *diag)
+void tbp_slicing_shorten(tbp_slicing *slicing, tbp_shortening shortening)
 {
+    slicing->shortening = shortening;
+    slicing->loops = tbp_quote_loops(shortening, slicing->launch);
+    slicing->longer_loops = tbp_quote_loops(tbp_lengthened(shortening), slicing->launch);
+}
+
+bool tbp_slicing_init(tbp_slicing *slicing, tbp_shortening shortening, size_t launch,
+                      gsl_rng *random, tbp_diag *diag)
+{
+    const tbp_study *study = shortening.study;
+    const tbp_settings *settings = shortening.settings;
     *slicing = (tbp_slicing){study, launch, .now = {(double)tbp_work(study, launch), 0},
                              .next = {INFINITY, 0}};
+    tbp_slicing_shorten(slicing, shortening);
     if (!tbp_lay_out_regions(study, settings, launch, &slicing->layout, diag))
         return false;
     const tbp_epochs *epochs = slicing->layout.epochs;
@@ -383,7 +393,7 @@ bool tbp_slicing_finish(tbp_slicing *slicing, tbp_layout *layout, tbp_diag *diag
     }
     *layout = slicing->layout;
     slicing->layout = (tbp_layout){0};
-    return true;
+    return tbp_cut_loops(slicing->shortening, slicing->launch, &layout->loops, diag);
 }
 
 void tbp_slicing_free(tbp_slicing *slicing)

@@ -5,8 +5,8 @@
 #ifndef TBP_SAMPLING_AUTO_SLICING_H
 #define TBP_SAMPLING_AUTO_SLICING_H
 
+#include "core/sampling/auto/shortening.h"
 #include "core/sampling/auto/survey.h"
-#include "core/sampling/layout.h"
 
 /* What simulating a launch, or more of it, would cost in work, and its slice_variance afterwards.
  */
@@ -19,6 +19,9 @@ typedef struct {
     size_t launch;
     tbp_tradeoff now;
     tbp_tradeoff next; /* with one more window; its cost is only the added one, or INFINITY */
+    /* Those two are as if loops were whole. These are its loops now, and were they lengthened. */
+    tbp_shortening shortening;
+    tbp_loop_quote loops, longer_loops;
 
     /* The rest is zero for a launch that is simulated whole from the start. */
     tbp_layout layout;
@@ -32,17 +35,35 @@ typedef struct {
 tbp_tradeoff tbp_guess_slicing(const tbp_study *study, size_t launch);
 
 /* Starts with the least slice that can be projected. Free it even after a failure. */
-bool tbp_slicing_init(tbp_slicing *slicing, const tbp_study *study, const tbp_settings *settings,
-                      size_t launch, gsl_rng *random, tbp_diag *diag);
+bool tbp_slicing_init(tbp_slicing *slicing, tbp_shortening shortening, size_t launch,
+                      gsl_rng *random, tbp_diag *diag);
 void tbp_slicing_free(tbp_slicing *slicing);
 
 /* Takes up the `next` quote. */
 bool tbp_slicing_extend(tbp_slicing *slicing, tbp_diag *diag);
 
+void tbp_slicing_shorten(tbp_slicing *slicing, tbp_shortening shortening);
+
+/* The work that it simulates, and what one more window or longer loops would add to that. */
+static inline double tbp_slicing_cost(const tbp_slicing *slicing)
+{
+    return slicing->now.cost * slicing->loops.share;
+}
+
+static inline double tbp_window_cost(const tbp_slicing *slicing)
+{
+    return slicing->next.cost * slicing->loops.share;
+}
+
+static inline double tbp_lengthening_cost(const tbp_slicing *slicing)
+{
+    return slicing->now.cost * (slicing->longer_loops.share - slicing->loops.share);
+}
+
 /* The share by which its time may be off if it is not primed. */
 double tbp_slicing_cold_start(const tbp_slicing *slicing);
 
-/* Weighs the windows, and moves the layout out. */
+/* Weighs the windows, cuts the loops, and moves the layout out. */
 bool tbp_slicing_finish(tbp_slicing *slicing, tbp_layout *layout, tbp_diag *diag);
 
 #endif

@@ -9,6 +9,7 @@ bool tbp_open_account(tbp_spending *spending, tbp_unit *units, size_t count, tbp
         return false;
     }
     tbp_account *account = TBP_END(&spending->accounts) - 1;
+    account->shortening = tbp_shortening_of(spending->study, spending->settings);
     for (size_t i = 0; i < count; i++)
         spending->work += (double)tbp_work(spending->study, units[i].id);
     if (!tbp_survey_init(&account->survey, units, count, MOST_STRATA, spending->random, diag))
@@ -30,9 +31,41 @@ static tbp_tradeoff tradeoff_of_launch(const tbp_spending *spending, const tbp_a
                                        size_t stratum)
 {
     const tbp_survey *survey = &account->survey;
-    return account->candidates[stratum]
-               ? account->candidates[stratum]->now
-               : tbp_guess_slicing(spending->study, survey->units[survey->states[stratum].next].id);
+    const tbp_slicing *candidate = account->candidates[stratum];
+    size_t launch = survey->units[survey->states[stratum].next].id;
+    tbp_tradeoff tradeoff = candidate ? candidate->now : tbp_guess_slicing(spending->study, launch);
+    tradeoff.cost *= tbp_quote_loops(account->shortening, launch).share;
+    return tradeoff;
+}
+
+/* Loop cuts err alike in all launches of a kernel, so more draws do not even that out. */
+static double loop_variance(const tbp_account *account, bool if_lengthened)
+{
+    const tbp_survey *survey = &account->survey;
+    double deviation = 0, size = 0;
+    for (size_t i = 0; account->cuts_loops && i < survey->draws.count; i++) {
+        const tbp_slicing *slicing = &account->slicings.items[i];
+        double own = survey->units[survey->draws.items[i].unit].size;
+        deviation += own * (if_lengthened ? slicing->longer_loops : slicing->loops).deviation;
+        size += own;
+    }
+    return deviation > 0 ? pow(survey->size * deviation / size, 2) : 0;
+}
+
+static double variance_of(const tbp_account *account)
+{
+    return account->survey.variance + loop_variance(account, false);
+}
+
+static void offer_longer_loops(tbp_account *account, double room)
+{
+    double cost = 0;
+    for (size_t i = 0; account->cuts_loops && i < account->slicings.count; i++)
+        cost += tbp_lengthening_cost(&account->slicings.items[i]);
+
+    double worth = (loop_variance(account, false) - loop_variance(account, true)) / (cost + 1);
+    if (cost <= room && worth > account->best.worth)
+        account->best = (tbp_offer){worth, cost, TBP_NONE, TBP_NONE};
 }
 
 /* With nothing drawn yet any launch gains much the same, so what counts is the error it leaves. */
@@ -60,14 +93,15 @@ static void find_best(const tbp_spending *spending, tbp_account *account, double
     for (size_t i = 0; i < account->partial.count; i++) {
         size_t draw = account->partial.items[i];
         const tbp_slicing *slicing = &account->slicings.items[draw];
-        if (isinf(slicing->next.cost) || slicing->next.cost > room)
+        if (isinf(slicing->next.cost) || tbp_window_cost(slicing) > room)
             continue;
         double worth = tbp_survey_gain(survey, survey->draws.items[draw].stratum,
                                        slicing->now.slice_variance, slicing->next.slice_variance) /
-                       (slicing->next.cost + 1);
+                       (tbp_window_cost(slicing) + 1);
         if (worth > account->best.worth)
-            account->best = (tbp_offer){worth, slicing->next.cost, TBP_NONE, draw};
+            account->best = (tbp_offer){worth, tbp_window_cost(slicing), TBP_NONE, draw};
     }
+    offer_longer_loops(account, room);
 }
 
 /* Takes over the slicing. */
@@ -76,12 +110,22 @@ static bool add_draw(tbp_spending *spending, tbp_account *account, size_t unit,
 {
     if (!isinf(slicing->next.cost) && !TBP_PUSH(&account->partial, account->slicings.count, diag))
         return false;
+    tbp_slicing_shorten(slicing, account->shortening);
     if (!TBP_PUSH(&account->slicings, *slicing, diag))
         return false;
-    tbp_tradeoff tradeoff = slicing->now;
+
+    double slice_variance = slicing->now.slice_variance;
+    spending->spent += tbp_slicing_cost(slicing);
+    account->cuts_loops |= slicing->loops.share < 1;
     *slicing = (tbp_slicing){0};
-    spending->spent += tradeoff.cost;
-    return tbp_survey_draw(&account->survey, unit, tradeoff.slice_variance, diag);
+    return tbp_survey_draw(&account->survey, unit, slice_variance, diag);
+}
+
+static void lengthen_loops(tbp_account *account)
+{
+    account->shortening = tbp_lengthened(account->shortening);
+    for (size_t i = 0; i < account->slicings.count; i++)
+        tbp_slicing_shorten(&account->slicings.items[i], account->shortening);
 }
 
 /* A launch wins first on a guess. Its blocks are then read, and it must win again. */
@@ -96,13 +140,19 @@ static bool accept_best(tbp_spending *spending, tbp_account *account, tbp_diag *
         tbp_survey_remeasure(&account->survey, offer.draw, slicing->now.slice_variance);
         return true;
     }
+    if (offer.stratum == TBP_NONE) {
+        lengthen_loops(account);
+        spending->spent += offer.cost;
+        return true;
+    }
+
     size_t unit = account->survey.states[offer.stratum].next;
     tbp_slicing **candidate = &account->candidates[offer.stratum];
     if (!*candidate) {
         *candidate = tbp_alloc(1, sizeof **candidate, diag);
         return *candidate &&
-               tbp_slicing_init(*candidate, spending->study, spending->settings,
-                                account->survey.units[unit].id, spending->random, diag);
+               tbp_slicing_init(*candidate, account->shortening, account->survey.units[unit].id,
+                                spending->random, diag);
     }
     bool ok = add_draw(spending, account, unit, *candidate, diag);
     drop_candidate(account, offer.stratum);
@@ -117,8 +167,7 @@ static bool draw_pinned(tbp_spending *spending, tbp_account *account, tbp_diag *
         if (launch->is_barred || !tbp_is_pinned(spending->settings, launch->id))
             continue;
         tbp_slicing slicing;
-        ok = tbp_slicing_init(&slicing, spending->study, spending->settings, launch->id,
-                              spending->random, diag) &&
+        ok = tbp_slicing_init(&slicing, account->shortening, launch->id, spending->random, diag) &&
              add_draw(spending, account, unit, &slicing, diag);
         tbp_slicing_free(&slicing);
     }
@@ -137,7 +186,7 @@ bool tbp_spend_least(tbp_spending *spending, tbp_diag *diag)
             if (!accept_best(spending, account, diag))
                 return false;
         }
-        spending->variance += account->survey.variance;
+        spending->variance += variance_of(account);
     }
     return true;
 }
@@ -171,11 +220,11 @@ bool tbp_spend(tbp_spending *spending, double wanted, double limit, tbp_diag *di
         tbp_account *account = best_account(spending, limit - spending->spent);
         if (!account || is_small_change(spending, account->best, limit))
             break;
-        double before = account->survey.variance;
+        double before = variance_of(account);
         if (!tbp_progress(diag, "spending the budget", 0, 0) ||
             !accept_best(spending, account, diag))
             return false;
-        spending->variance -= before - account->survey.variance;
+        spending->variance -= before - variance_of(account);
         find_best(spending, account, limit - spending->spent);
     }
     return true;

@@ -1,14 +1,15 @@
-/* Spends one budget across kernels, launches and blocks: always on what cuts most for its cost. */
+/* Spends one budget across kernels, launches, blocks and loops: always on what cuts most for its
+ * cost. */
 #ifndef TBP_SAMPLING_AUTO_SPENDING_H
 #define TBP_SAMPLING_AUTO_SPENDING_H
 
 #include "core/sampling/auto/jitter.h"
 #include "core/sampling/auto/slicing.h"
 
-/* One more launch from a stratum, or one more window of a draw. */
+/* One more launch from a stratum, one more window of a draw, or longer loops in all draws. */
 typedef struct {
     double worth, cost;   /* a worth of 0 is no offer */
-    size_t stratum, draw; /* one of them is TBP_NONE */
+    size_t stratum, draw; /* at least one of them is TBP_NONE */
 } tbp_offer;
 
 /* The launches of one kernel that were measured alike. */
@@ -17,6 +18,8 @@ typedef struct {
     TBP_VECTOR(tbp_slicing) slicings; /* by draw */
     TBP_VECTOR(size_t) partial;       /* the draws that began with a window on offer */
     tbp_slicing **candidates; /* by stratum: its next launch, once that has been looked at */
+    tbp_shortening shortening;
+    bool cuts_loops; /* in any draw, or did so once */
     tbp_offer best;
 } tbp_account;
 

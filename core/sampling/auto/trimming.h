@@ -1,5 +1,6 @@
 /*
- * The automatic method's second stage: launches and weights are fixed, and only windows are drawn.
+ * The automatic method's second stage: launches and weights are fixed, and only windows and
+ * iterations are chosen.
  * The variance of the total is the sum over launches of (weight x time)^2 x the launch's own.
  */
 #ifndef TBP_SAMPLING_AUTO_TRIMMING_H
