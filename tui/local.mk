@@ -76,6 +76,7 @@ libtui_a_SOURCES += \
 	tui/views/kernels.c \
 	tui/views/launches.c \
 	tui/views/listing.c tui/views/listing.h \
+	tui/views/loops.c \
 	tui/views/navigation.c tui/views/navigation.h \
 	tui/views/pictures.h \
 	tui/views/plan.c tui/views/plan.h \

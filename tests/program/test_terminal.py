@@ -8,6 +8,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 from unittest import SkipTest
@@ -104,6 +105,30 @@ def test_open_tune_export_gives_the_plan_of_the_command_line():
         terminal.is_restored(0)
     tbpoint("plan", "app.tbp", "--inter", "0.15", "--intra", "0.15", "--variation", "0.45", "-o", "batch.json")
     assert Path("plan.json").read_bytes() == Path("batch.json").read_bytes()
+
+
+def test_iterations_chosen_by_hand_give_the_plan_of_their_saved_settings():
+    sys.path.append(str(SOURCE / "tests/simulators"))
+    import looping
+
+    looping.write("decode", [1, 20, 1600], Path("traces"))
+    with Terminal("TB traces --gpu rtx2060 --budget 30", "method auto") as terminal:
+        terminal.keys("2", "G", "4")
+        terminal.shows("100 trips")
+        terminal.keys("I", "Enter", "C-u", "10-29", "Enter")
+        terminal.shows("0, 10-29, 99 by hand")
+        terminal.keys("I", "Enter", "C-u", "500-", "Enter")
+        terminal.shows("only the iterations 0 to 99")
+        terminal.keys("S", "C-u", "hand.ini", "Enter", "e", "Enter", "Enter")
+        terminal.shows("Wrote plan.json")
+        terminal.keys("I", "G", "Enter")
+        terminal.shows("simulate 100%")
+        terminal.keys("q", "d")
+        terminal.is_restored(0)
+    assert "iterations = 1 0x20 10-29" in Path("hand.ini").read_text()
+    tbpoint("plan", "traces", "--settings", "hand.ini", "-o", "batch.json")
+    assert Path("plan.json").read_bytes() == Path("batch.json").read_bytes()
+    assert '"kept": [10, 29]' in Path("plan.json").read_text()
 
 
 def test_the_tour_goes_as_written():

@@ -163,6 +163,7 @@ static void merge(workspace *work, const tbp_cluster *cluster)
     size_t dropped = remove_within(work, TBP_FORCE, cluster, partner);
     dropped += remove_within(work, TBP_PIN, partner, partner);
     dropped += remove_within(work, TBP_FORCE_BLOCKS, partner, partner);
+    dropped += remove_within(work, TBP_ITERATIONS, partner, partner);
     say(work, "Clusters %zu and %zu are merged%s", cluster->members[0], partner->members[0],
         dropped ? "; the pins and forces between them are dropped" : "");
     work->selected = TBP_NONE;

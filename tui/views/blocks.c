@@ -159,6 +159,7 @@ static void draw(workspace *work, list *rows, area in)
 
     int height = in.height >= TALL_FROM ? TALL_STRIPS_HEIGHT : STRIPS_HEIGHT;
     draw_strips(work, put_view_box(work, cut_top(&in, height + FRAME + 1)));
+    draw_loops(work, &in);
     if (blocks->heat_map != (in.width >= BOTH_FROM))
         draw_heat_map(work, cut_right(&in, in.width / 2));
 
@@ -297,6 +298,9 @@ static bool on_event(workspace *work, const event *what)
     case ACT_FORCE:
         force_range(work, blocks);
         return true;
+    case ACT_ITERATIONS:
+        ask_for_iterations(work);
+        return true;
     case ACT_PICTURE:
         blocks->heat_map = !blocks->heat_map;
         return true;
@@ -305,11 +309,11 @@ static bool on_event(workspace *work, const event *what)
     }
 }
 
-static const key_hint hints[] = {{ACT_ZOOM_IN, "zoom"}, {ACT_PICTURE, "heat map"},
-                                 {ACT_FORCE, "force"},  {ACT_NEXT, "next rep"},
-                                 {ACT_SELECT, "range"}, {ACT_OPEN, "blocks"},
-                                 {ACT_PIN, "pin"},      {ACT_UNDO, "undo"},
-                                 {ACT_BACK, "back"},    {0}};
+static const key_hint hints[] = {
+    {ACT_ZOOM_IN, "zoom"}, {ACT_PICTURE, "heat map"}, {ACT_FORCE, "force"}, {ACT_NEXT, "next rep"},
+    {ACT_SELECT, "range"}, {ACT_OPEN, "blocks"},
+
+    {ACT_PIN, "pin"},      {ACT_UNDO, "undo"},        {ACT_BACK, "back"},   {0}};
 
 const view blocks_view = {
     .name = "Blocks",

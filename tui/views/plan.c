@@ -136,6 +136,14 @@ static int draw_warnings(const workspace *work, area in)
     return y;
 }
 
+static size_t first_unsettled_cut(const tbp_projection *whole)
+{
+    for (size_t i = 0; i < whole->loop_cuts.count; i++)
+        if (tbp_loop_fit_doubt(&whole->loop_fits[whole->loop_cuts.items[i]]))
+            return whole->loop_cuts.items[i];
+    return TBP_NONE;
+}
+
 static void draw_projection(const simulation *run, area in)
 {
     const tbp_projection *whole = &run->answer.projection;
@@ -149,7 +157,12 @@ static void draw_projection(const simulation *run, area in)
                                   format_amount(whole->cycles_high).text)
                          .text);
 
-    if (whole->unsettled.count)
+    size_t cut = first_unsettled_cut(whole);
+    if (cut != TBP_NONE)
+        put_format(in, 0, 1, ROLE_WARNING,
+                   "Launch %" PRIu64 "'s loop cut had not settled; `project --refine` lengthens it",
+                   run->plan->slices.items[cut].launch);
+    else if (whole->unsettled.count)
         put_format(in, 0, 1, ROLE_WARNING,
                    "%zu %s not settled; `tbpoint project --refine` plans a second round",
                    whole->unsettled.count,

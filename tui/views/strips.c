@@ -91,6 +91,11 @@ static const struct {
     [TBP_ROLE_SKIPPED] = {L'·', ROLE_SKIPPED},
 };
 
+void put_role(area line, int x, tbp_role shown)
+{
+    put_glyph(line, x, 0, role_marks[shown].look, role_marks[shown].glyph);
+}
+
 /* Whatever is simulated shows, however little of the column it is. */
 static void draw_role(const picture *strips, area line, int x)
 {
@@ -100,7 +105,7 @@ static void draw_role(const picture *strips, area line, int x)
     for (size_t epoch = epochs.first; epoch <= epochs.last; epoch++)
         if (shown == TBP_ROLE_SKIPPED || roles[epoch] == TBP_ROLE_MEASURED)
             shown = roles[epoch];
-    put_glyph(line, x, 0, role_marks[shown].look, role_marks[shown].glyph);
+    put_role(line, x, shown);
 }
 
 static void draw_legend(area line)
@@ -109,7 +114,7 @@ static void draw_legend(area line)
                                      TBP_ROLE_SKIPPED};
     int x = 0;
     for (size_t i = 0; i < TBP_COUNT_OF(order); i++) {
-        put_glyph(line, x, 0, role_marks[order[i]].look, role_marks[order[i]].glyph);
+        put_role(line, x, order[i]);
         x = put_text(line, x + 2, 0, ROLE_QUIET, tbp_role_name(order[i])) + 2;
     }
     put_glyph(line, x, 0, ROLE_WARNING, L'!');

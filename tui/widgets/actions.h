@@ -23,7 +23,7 @@
     X(KERNELS, "Views", "kernels", "1", "kernels, by cost")                                      \
     X(LAUNCHES, NULL, "launches", "2", "launches, under a timeline")                             \
     X(CLUSTERS, NULL, "clusters", "3", "clusters, scatter plot and dendrogram")                  \
-    X(BLOCKS, NULL, "blocks", "4", "one launch's epochs and regions")                            \
+    X(BLOCKS, NULL, "blocks", "4", "one launch's epochs, regions and loops")                     \
     X(PLAN, NULL, "plan", "5", "the plan and its cost")                                          \
     X(EXPLAIN, NULL, "explain", "6", "why a kernel takes its time, and what would help")         \
     X(METHODS, NULL, "methods", "7", "every method's error and sample")                          \
@@ -49,6 +49,7 @@
     X(SPLIT, NULL, "split", "x", "split this cluster in two")                                    \
     X(MERGE, NULL, "merge", "m", "merge it with the selected or nearest one")                    \
     X(FORCE, NULL, "force", "f", "simulate this launch or block range anyway, or undo that")     \
+    X(ITERATIONS, NULL, "iterations", "I", "in Blocks, choose the iterations that a loop keeps") \
     X(EXCLUDE, NULL, "exclude", "X", "leave this kernel out, or take it back")                   \
     X(SKIP_UNSIMULABLE, NULL, "skip_unsimulable", "A",                                           \
       "leave out the clusters that would abort, or not")                                         \
