@@ -83,6 +83,22 @@ def slicing(bench: Bench) -> Iterator[Line]:
         yield versus(work, ours, "`xz -dc` of them", unpacking, 1.5)
 
 
+def exporting_loops(bench: Bench, blocks: int, loops: str) -> Command:
+    size = bench.scaled(PROGRAM_MEGABYTES) * blocks / 80
+    folder = bench.input(f"loops-{blocks}", lambda path: traces.write_loops(path, size, blocks))
+    planning = [TBPOINT, "plan", profile_of(bench, folder), "--gpu", "v100", "--budget", "20", "--loops", loops, "-o"]
+    plan = bench.input(f"{folder.name}-{loops}.json", lambda path: bench.run([*planning, path]))
+    return [TBPOINT, "export", plan, "--to", "accel-sim", "-o", bench.output("jobs")]
+
+
+@row("loop-cuts")
+def loop_cuts(bench: Bench) -> Iterator[Line]:
+    ours, whole, less = bench.race(exporting_loops(bench, 80, "auto"), exporting_loops(bench, 80, "off"), exporting_loops(bench, 8, "auto"))
+    yield versus("exporting a launch with its loops cut to a fifth", ours, "checking and linking it whole", whole, 1.5)
+    yield Line("memory for that", megabytes(ours.megabytes), f"a tenth of the blocks: {megabytes(less.megabytes)}",
+               ours.megabytes / less.megabytes, 1.5)
+
+
 def modelling(bench: Bench, folder: Path) -> Command:
     """`simulate` on whole launches, which it only links, with a simulator that runs nothing and so fails."""
     config = bench.input("model.config", lambda path: path.write_text(MODELLED_GPU))

@@ -107,6 +107,28 @@ def write_program(folder: Path, megabytes: int, launches: int = 12) -> None:
     (folder / "kernelslist.g").write_text("".join(f"{name}\n" for name in names))
 
 
+def write_loops(folder: Path, megabytes: float, blocks: int = 16) -> None:
+    """One launch of few blocks, whose warps each go round one long loop."""
+    *body, _ = warp_lines(Kernel("gemm", 64, 0.08, 0, 0), random.Random(1))
+    text = "".join(line for line in body if " BRA " not in line)
+    lines, accesses = text.count("\n") + 1, text.count("%x")
+    trips = round(megabytes * 1e6 / len(text) / blocks / WARPS)
+    folder.mkdir()
+    with (folder / "kernel-1.traceg").open("w") as file:
+        file.write(header(DENSE, 1, blocks))
+        for block in range(blocks):
+            file.write(f"\n#BEGIN_TB\n\nthread block = {block},0,0\n")
+            for warp in range(WARPS):
+                file.write(f"\nwarp = {warp}\ninsts = {trips * lines + 1}\n")
+                for trip in range(trips):
+                    first = HEAP + 512 * ((block * WARPS + warp) * trips + trip)
+                    file.write(text % tuple(range(first, first + (accesses << 28), 1 << 28)))
+                    file.write(f"0400 {0xFFFFFFFF * (trip + 1 < trips):08x} 0 BRA 0 0 0 \n")
+                file.write("0410 ffffffff 0 EXIT 0 0 0 \n")
+            file.write("\n#END_TB\n")
+    (folder / "kernelslist.g").write_text("kernel-1.traceg\n")
+
+
 def compress_program(plain: Path, folder: Path) -> None:
     """At the level that the tracer uses."""
     folder.mkdir()

@@ -6,6 +6,8 @@ TESTS += $(simulator_scripts)
 EXTRA_DIST += $(simulator_scripts) \
 	tests/simulators/accuracy.py \
 	tests/simulators/full-runs.csv \
+	tests/simulators/loop_runs.py \
+	tests/simulators/looping.py \
 	tests/simulators/mock_simulator.sh \
 	tests/simulators/plans.h \
 	tests/simulators/real_accel_sim.sh \
@@ -28,7 +30,7 @@ tests_core_test_online_LDADD = $(LDADD) libtbpoint-online.la
 endif
 
 # These need programs that CI lacks; doc/simulators.md describes them.
-.PHONY: accuracy check-accel-sim check-slurm check-two-stages check-unseen
+.PHONY: accuracy check-accel-sim check-loops check-slurm check-two-stages check-unseen
 
 accuracy: tbpoint$(EXEEXT)
 	$(PYTHON) $(srcdir)/tests/simulators/accuracy.py ./tbpoint '$(SHARED)' accel-sim-runs $(ACCEL_SIM)
@@ -40,6 +42,11 @@ UNSEEN = --gpu ampere2 --seeds 406 407
 
 check-unseen: tbpoint$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/tests/simulators/unseen.py ./tbpoint '$(ACCEL_SIM)' '$(SHARED)' unseen-runs $(UNSEEN)
+
+LOOPS = attention-long gather-long gemm-long gemv-long layernorm-long
+
+check-loops: tbpoint$(EXEEXT)
+	$(PYTHON) -B $(srcdir)/tests/simulators/loop_runs.py ./tbpoint '$(ACCEL_SIM)' '$(SHARED)' loop-runs $(LOOPS)
 
 check-two-stages: tbpoint$(EXEEXT)
 	$(srcdir)/tests/simulators/real_two_stages.sh ./tbpoint '$(ACCEL_SIM)' '$(SHARED)' two-stage-runs

@@ -5,7 +5,7 @@ Usage: synthetic.py KIND SEED L2_KIB FOLDER
 
 import random
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -23,9 +23,20 @@ class Warp:
         self.index = block * warps + number
         self.lines: list[str] = []
         self.loaded: list[str] = []
+        self.pc = 0
+        self.lanes = LANES
 
     def emit(self, text: str, lanes: int = LANES) -> None:
-        self.lines.append(f"{len(self.lines) % 256 * 16:04x} {(1 << lanes) - 1:08x} {text}")
+        self.lines.append(f"{self.pc:04x} {(1 << min(lanes, self.lanes)) - 1:08x} {text}")
+        self.pc = (self.pc + 16) % 4096
+
+    def loop(self, trips: int) -> Iterator[int]:
+        """Each iteration must emit as many lines."""
+        head = self.pc
+        for iteration in range(trips):
+            self.pc = head
+            yield iteration
+            self.emit("0 BRA 0 0", LANES if iteration + 1 < trips else 0)
 
     def access(self, head: str, where: int | Sequence[int], width: int) -> None:
         if isinstance(where, int):
@@ -56,6 +67,7 @@ class Launch:
     warps: int
     body: Callable[[Warp], None]
     shared: int = 0
+    arch: int = 70
 
 
 class Program:
@@ -241,7 +253,7 @@ KINDS: dict[str, Callable[[Program], Iterator[Launch]]] = {
 def trace_of(launch: Launch, number: int) -> Iterator[str]:
     yield f"-kernel name = {launch.kernel}\n-kernel id = {number}\n-grid dim = ({launch.blocks},1,1)"
     yield f"-block dim = ({LANES * launch.warps},1,1)\n-shmem = {launch.shared}\n-nregs = 24"
-    yield "-binary version = 70\n-cuda stream id = 0\n-shmem base_addr = 0x00007fe000000000"
+    yield f"-binary version = {launch.arch}\n-cuda stream id = 0\n-shmem base_addr = 0x00007fe000000000"
     yield f"-local mem base_addr = {LOCAL_BASE:#018x}\n-accelsim tracer version = 3\n"
     yield "#traces format = PC mask dest_num reg_dests opcode src_num reg_srcs mem_width addresses\n"
     for block in range(launch.blocks):
@@ -256,14 +268,18 @@ def trace_of(launch: Launch, number: int) -> Iterator[str]:
         yield "#END_TB\n"
 
 
-def write_program(kind: str, seed: int, l2_kib: int, folder: Path) -> None:
-    program = Program(kind, seed, 1024 * l2_kib)
+def write_launches(launches: Iterable[Launch], program: Program, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     names = []
-    for number, launch in enumerate(KINDS[kind](program), 1):
+    for number, launch in enumerate(launches, 1):
         names.append(f"kernel-{number}.traceg")
         (folder / names[-1]).write_text("\n".join(trace_of(launch, number)))
     (folder / "kernelslist.g").write_text("\n".join([*program.copies, *names, ""]))
+
+
+def write_program(kind: str, seed: int, l2_kib: int, folder: Path) -> None:
+    program = Program(kind, seed, 1024 * l2_kib)
+    write_launches(KINDS[kind](program), program, folder)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ DESIGNS = ["base", "big-l2", "slow-dram", "scheduler"]
 
 @dataclass
 class Gpu:
-    """The options that a public log lists, scaled down so that full runs take seconds."""
+    """The options that a public log lists, mostly scaled down so that full runs take seconds."""
 
     log: str
     l2_kib: int
@@ -44,6 +44,7 @@ class Gpu:
 
 
 GPUS = {
+    "rtx2060": Gpu("ml-traces/gemm/full.log.xz", 3072, {"-visualizer_enabled": "0"}),
     "turing2": Gpu("long-traces/lud/full.log.xz", 256, {}),
     "turing3": Gpu("long-traces/lud/full.log.xz", 320, {
         "-gpgpu_n_clusters": "3", "-gpgpu_n_mem": "2", "-gpgpu_cache:dl2": "S:64:128:10,L:B:m:L:P,A:192:4,32:0,32"}),
@@ -70,10 +71,13 @@ def options_of(gpu: Gpu, data: Path, design: str) -> dict[str, str]:
 
     shape, policy = options["-gpgpu_cache:dl2"].split(",", 1)
     sets, ways = shape.rsplit(":", 1)
+    _, count, line = sets.split(":")
     clocks, dram = options["-gpgpu_clock_domains"].rsplit(":", 1)
     return options | {
         "base": {},
         "big-l2": {"-gpgpu_cache:dl2": f"{sets}:{4 * int(ways)},{policy}"},
+        "double-l2": {"-gpgpu_cache:dl2": f"{sets}:{2 * int(ways)},{policy}"},
+        "half-l2": {"-gpgpu_cache:dl2": f"S:{int(count) // 2}:{line}:{ways},{policy}"},
         "slow-dram": {"-gpgpu_clock_domains": f"{clocks}:{float(dram) / 2}"},
         "scheduler": {"-gpgpu_scheduler": "gto" if options["-gpgpu_scheduler"] == "lrr" else "lrr"},
         "fifo": {"-gpgpu_cache:dl2": f"{shape},F{policy[1:]}"},
