@@ -8,6 +8,7 @@ dist_doc_DATA = README.md \
 	doc/caches.md \
 	doc/formats.md \
 	doc/inputs.md \
+	doc/loops.md \
 	doc/method.md \
 	doc/models.md \
 	doc/recording.md \
