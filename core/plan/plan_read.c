@@ -335,7 +335,7 @@ static void read_loops(reader *in, const json_t *object, tbp_slice *slice)
     tbp_loop_cuts *cuts = slice->loops = tbp_loop_cuts_new(json_array_size(list), in->diag);
     in->failed = !cuts;
 
-    for (size_t i = 0; has_item(in, list, i); i++) {
+    for (size_t i = 0; cuts && has_item(in, list, i); i++) {
         cuts->items[i] = read_loop_cut(in, json_array_get(list, i));
         demand(in, !i || cuts->items[i].head > cuts->items[i - 1].branch, "loops",
                "be in order, and none inside another");

@@ -2,8 +2,7 @@
  * What ties a simulator's run to a slice of a plan, as in "slice3.96b.1402112i.5f0c21aa". It stands
  * in the name of each exported trace, and in its header too unless the trace is a link or has its
  * loops cut. The log repeats both. It ends in ".4096x" if the simulator may report that many more
- * instructions, or in
- * ".spin" for any number more.
+ * instructions, or in ".spin" for any number more.
  */
 #ifndef TBP_PLAN_STAMP_H
 #define TBP_PLAN_STAMP_H

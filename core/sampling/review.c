@@ -3,7 +3,6 @@
 
 #include "core/profile/communication.h"
 #include "core/profile/names.h"
-#include "core/sampling/auto/shortening.h"
 
 #include <inttypes.h>
 
@@ -42,22 +41,6 @@ static void review_fit(const tbp_sample *sample, tbp_diag *diag)
         if (!tbp_check_fit(study->profile, launch, launch, &study->gpu, &trial)) {
             tbp_warn(diag, "%s", trial.error);
             return;
-        }
-    }
-}
-
-/* One launch of each kernel speaks for the others. */
-static void review_loops(const tbp_sample *sample, tbp_diag *diag)
-{
-    const tbp_profile *profile = sample->study->profile;
-    TBP_AUTOFREE bool *is_named = tbp_alloc(profile->kernels.strings.count, sizeof *is_named, diag);
-    tbp_diag trial = {0};
-    for (const tbp_cluster *cluster = sample->clusters.items;
-         is_named && cluster < TBP_END(&sample->clusters); cluster++) {
-        size_t launch = cluster->representative;
-        if (!is_named[cluster->kernel] && !tbp_check_long_loops(profile, launch, launch, &trial)) {
-            tbp_warn(diag, "%s", trial.error);
-            is_named[cluster->kernel] = true;
         }
     }
 }
@@ -140,8 +123,8 @@ void tbp_sample_review(const tbp_sample *sample, tbp_diag *diag)
 
     if (!sample->ignores_blocks)
         review_bases(sample, diag);
-    if (sample->may_cut_loops)
-        review_loops(sample, diag);
+    if (sample->review)
+        sample->review(sample, diag);
     review_fit(sample, diag);
     review_mixture(sample, TBP_BY_DEVICE, diag);
     review_mixture(sample, TBP_BY_RANK, diag);

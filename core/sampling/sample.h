@@ -29,7 +29,7 @@ typedef struct {
     uint64_t launches, work, duration_ns;
 } tbp_communication;
 
-typedef struct {
+typedef struct tbp_sample {
     const tbp_study *study;
     TBP_VECTOR(tbp_cluster) clusters; /* by earliest launch */
     size_t *cluster_of;               /* by launch; TBP_NONE for one that is left out */
@@ -37,6 +37,8 @@ typedef struct {
     const char *picked_on; /* what the method looked at; NULL if it cut the dendrograms */
     bool ignores_blocks;   /* block counts would not shorten its launches */
     bool may_cut_loops;
+    /* Its method's own warnings; may be NULL. */
+    void (*review)(const struct tbp_sample *sample, tbp_diag *diag);
 
     bool has_interval;
     double predicted_width; /* half of the 95% interval, in percent */

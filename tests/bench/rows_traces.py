@@ -88,7 +88,7 @@ def exporting_loops(bench: Bench, blocks: int, loops: str) -> Command:
     folder = bench.input(f"loops-{blocks}", lambda path: traces.write_loops(path, size, blocks))
     planning = [TBPOINT, "plan", profile_of(bench, folder), "--gpu", "v100", "--budget", "20", "--loops", loops, "-o"]
     plan = bench.input(f"{folder.name}-{loops}.json", lambda path: bench.run([*planning, path]))
-    return [TBPOINT, "export", plan, "--to", "accel-sim", "-o", bench.output("jobs")]
+    return [TBPOINT, "export", plan, "--profile", profile_of(bench, folder), "--to", "accel-sim", "-o", bench.output("jobs")]
 
 
 @row("loop-cuts")

@@ -356,7 +356,8 @@ def test_an_edited_plan_that_would_part_the_barriers_is_refused():
     write(unequal)
     made, _ = plan()
     for kept, message in (([200, 250], "different barriers"), ([0, 250], '"kept" must'), ([5, 900], '"kept" must')):
-        made["slices"][0] |= {"loops": [{"head": "0x0", "branch": "0x1f0", "trips": 600, "kept": kept}], "loop_share": 0.1}
+        cut = {"head": "0x0", "branch": "0x1f0", "trips": 600, "kept": kept}
+        made["slices"][0] |= {"loops": [cut], "loop_share": 0.1}
         Path("plan.json").write_text(json.dumps(made))
         assert message in tbpoint("export", "plan.json", "--to", "accel-sim", "-o", "jobs", status=1).stderr
 
@@ -400,7 +401,8 @@ def test_what_cannot_show_a_cut_is_refused():
     plan("--budget", 20)
     Path("results.csv").write_text("slice,block,start_cycle,end_cycle\n0,,0,400000\n")
     assert "--loops off" in tbpoint("project", "plan.json", "results.csv", status=1).stderr
-    assert "--loops off" in tbpoint("export", "plan.json", "--to", "macsim", "--traces", "x", "-o", "m", status=1).stderr
+    refused = tbpoint("export", "plan.json", "--to", "macsim", "--traces", "x", "-o", "m", status=1)
+    assert "--loops off" in refused.stderr
     assert "loops.csv" in tbpoint("export", "plan.json", "--to", "csv", "-o", "c").stderr
     assert next(csv.DictReader(Path("c/loops.csv").read_text().splitlines()))["trips"] == "600"
 
@@ -477,7 +479,8 @@ def test_a_rate_that_drifts_or_traffic_that_differs_widens_the_interval():
                         "traffic differs")):
         log.write_text(text)
         answer, said = project_recorded(folder)
-        assert sign in said and answer["cycles_high"] / answer["cycles"] > 1.1 * before["cycles_high"] / before["cycles"]
+        assert sign in said
+        assert answer["cycles_high"] / answer["cycles"] > 1.1 * before["cycles_high"] / before["cycles"]
 
 
 def test_the_manual_runs_as_written():

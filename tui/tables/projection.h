@@ -29,9 +29,9 @@ table rates_table(const projected *source);
 table variants_table(const projected *source);
 /* A row is one metric of one variant, beside the baseline's. */
 table comparisons_table(const projected *source);
-/* A row is a region that failed the stability rule. */
 /* A row is a slice. */
 table loop_cuts_table(const projected *source);
+/* A row is a region that failed the stability rule. */
 table unsettled_table(const projected *source);
 
 /* A row is one of the `most` clusters that add most to the interval. */

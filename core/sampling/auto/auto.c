@@ -164,6 +164,7 @@ static bool choose(tbp_sample *sample, const tbp_settings *settings, tbp_diag *d
     sample->picked_on = "size, mix and position";
     sample->has_interval = true;
     sample->may_cut_loops = !settings->keeps_loops;
+    sample->review = sample->may_cut_loops ? tbp_review_loops : NULL;
     sample->predicted_width = tbp_predicted_width(hypot(sqrt(fmax(spending.variance, 0)), cold),
                                                   size + idle_cycles(&spending));
     sample->misses_error = settings->error > 0 && sample->predicted_width > settings->error;

@@ -151,3 +151,19 @@ bool tbp_check_long_loops(const tbp_profile *profile, size_t launch, size_t numb
     }
     return true;
 }
+
+/* One launch of each kernel speaks for the others. */
+void tbp_review_loops(const tbp_sample *sample, tbp_diag *diag)
+{
+    const tbp_profile *profile = sample->study->profile;
+    TBP_AUTOFREE bool *is_named = tbp_alloc(profile->kernels.strings.count, sizeof *is_named, diag);
+    tbp_diag trial = {0};
+    for (const tbp_cluster *cluster = sample->clusters.items;
+         is_named && cluster < TBP_END(&sample->clusters); cluster++) {
+        size_t launch = cluster->representative;
+        if (!is_named[cluster->kernel] && !tbp_check_long_loops(profile, launch, launch, &trial)) {
+            tbp_warn(diag, "%s", trial.error);
+            is_named[cluster->kernel] = true;
+        }
+    }
+}

@@ -2,7 +2,7 @@
 #ifndef TBP_SAMPLING_AUTO_SHORTENING_H
 #define TBP_SAMPLING_AUTO_SHORTENING_H
 
-#include "core/sampling/layout.h"
+#include "core/sampling/sample.h"
 
 /* The share of a launch's work that is left, and the deviation of its time that comes of that. */
 typedef struct {
@@ -29,5 +29,7 @@ bool tbp_cut_loops(tbp_shortening shortening, size_t launch, tbp_loop_cuts **cut
 /* Fails, and says why, if a loop that would be worth cutting cannot be. The user knows the launch
  * by `number`. */
 bool tbp_check_long_loops(const tbp_profile *profile, size_t launch, size_t number, tbp_diag *diag);
+/* The same as warnings, for the sample's representatives. */
+void tbp_review_loops(const tbp_sample *sample, tbp_diag *diag);
 
 #endif
