@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 
+#include <ctype.h>
 #include <ini.h>
 #include <string.h>
 
@@ -11,6 +12,7 @@ typedef struct {
     tbp_ini_handler *handle;
     void *context;
     tbp_diag *diag;
+    char *value;       /* of the current line; inih never sees it, as its lines are short */
     bool awaits_entry; /* inih reports only its first bad line, so we watch for them ourselves */
     bool failed;
 } reader;
@@ -36,26 +38,31 @@ static char *next_line(char *buffer, int capacity, void *context)
     if (read != TBP_READ_OK)
         return NULL;
 
-    const char *text = tbp_trim(line.data);
-    if (*text == '#' || *text == ';')
-        text = "";
-    if (strlen(text) + 2 >= (size_t)capacity) {
-        reject(in, "the line is too long; split or shorten it");
-        text = "";
+    char *text = tbp_trim(line.data);
+    size_t size = *text == '#' || *text == ';' ? 0 : strlen(text);
+    in->value = text + size;
+    if (size && *text != '[' && strpbrk(text, "=:")) {
+        size = strcspn(text, "=:") + 1;
+        in->value = text + size;
     }
-    in->awaits_entry = *text && !(*text == '[' && strchr(text, ']'));
-    return memcpy(buffer, text, strlen(text) + 1);
+    if (size + 2 >= (size_t)capacity) {
+        reject(in, "the key or title is too long; shorten it");
+        size = 0;
+    }
+    in->awaits_entry = size && !(*text == '[' && strchr(text, ']'));
+    buffer[size] = '\0';
+    return memcpy(buffer, text, size);
 }
 
-static int on_entry(void *context, const char *section, const char *key, const char *value)
+static int on_entry(void *context, const char *section, const char *key, const char *nothing)
 {
     reader *in = context;
+    (void)nothing;
     in->awaits_entry = false;
-    TBP_AUTOFREE char *copy = tbp_format(in->diag, "%s", value);
-    char *comment = copy ? strstr(copy, " #") : NULL;
-    if (comment)
-        *comment = '\0';
-    if (!copy || !in->handle(in->context, section, key, tbp_trim(copy), in->diag))
+    for (char *at = in->value; *at; at++)
+        if (isblank((unsigned char)*at) && (at[1] == '#' || at[1] == ';'))
+            at[1] = '\0';
+    if (!in->handle(in->context, section, key, tbp_trim(in->value), in->diag))
         reject(in, in->diag->error);
     return true;
 }
@@ -63,7 +70,7 @@ static int on_entry(void *context, const char *section, const char *key, const c
 bool tbp_ini_read(tbp_stream *stream, tbp_ini_mode mode, tbp_ini_handler *handle, void *context,
                   tbp_diag *diag)
 {
-    reader in = {stream, mode, handle, context, diag, false, false};
+    reader in = {stream, mode, handle, context, diag, NULL, false, false};
     if (!tbp_stream_as_text(stream, diag))
         return false;
     ini_parse_stream(next_line, &in, on_entry, &in);
