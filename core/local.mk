@@ -1,6 +1,7 @@
 noinst_LIBRARIES += libcore.a
 
 libcore_a_SOURCES = \
+	core/base/clock.h \
 	core/base/count.h \
 	core/base/diag.c core/base/diag.h \
 	core/base/figures.h \
@@ -27,7 +28,8 @@ libcore_a_SOURCES += \
 	core/io/output.c core/io/output.h \
 	core/io/path.c core/io/path.h \
 	core/io/process.c core/io/process.h \
-	core/io/stream.c core/io/stream.h
+	core/io/stream.c core/io/stream.h \
+	core/io/xz.c core/io/xz.h
 
 libcore_a_SOURCES += \
 	core/cluster/box.h \
@@ -42,6 +44,7 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	core/gpu/gpu.c core/gpu/gpu.h \
 	core/gpu/load.c \
+	core/gpu/option_values.c core/gpu/option_values.h \
 	core/gpu/simulator_options.c
 
 libcore_a_SOURCES += \
@@ -189,11 +192,13 @@ libcore_a_SOURCES += \
 
 libcore_a_SOURCES += \
 	core/export/accel_sim.c \
+	core/export/copies.c core/export/copies.h \
 	core/export/csv.c \
 	core/export/export.c core/export/export.h \
 	core/export/lead_ins.c core/export/lead_ins.h \
 	core/export/macsim.c \
 	core/export/ncu.c \
+	core/export/room.c core/export/room.h \
 	core/export/simpoint.c \
 	core/export/tracer.c \
 	core/export/wanted.c core/export/wanted.h
@@ -203,7 +208,9 @@ libcore_a_SOURCES += \
 	core/results/counters.c core/results/counters.h \
 	core/results/covariates.c core/results/covariates.h \
 	core/results/log.c core/results/log.h \
+	core/results/provenance.c core/results/provenance.h \
 	core/results/results.c core/results/results.h \
+	core/results/results_csv.c core/results/results_csv.h \
 	core/results/statistics.c core/results/statistics.h \
 	core/results/timings.c core/results/timings.h \
 	core/results/truth.c core/results/truth.h
@@ -238,7 +245,12 @@ libcore_a_SOURCES += \
 
 libcore_a_SOURCES += \
 	core/run/job_state.c core/run/job_state.h \
+	core/run/readying.c \
 	core/run/runner.c core/run/runner.h \
+	core/run/runner_state.h \
+	core/run/scheduler.c core/run/scheduler.h \
+	core/run/scheduler_state.h \
+	core/run/sharing.c core/run/sharing.h \
 	core/run/simulator.c core/run/simulator.h \
 	core/run/slurm.c core/run/slurm.h
 
@@ -264,9 +276,17 @@ libcore_a_SOURCES += \
 	core/space/variant.c core/space/variant.h
 
 libcore_a_SOURCES += \
-	core/sweep/campaign.c core/sweep/campaign.h \
+	core/experiment/campaign.c core/experiment/campaign.h \
+	core/experiment/comparison.c core/experiment/comparison.h \
+	core/experiment/experiment.c core/experiment/experiment.h \
+	core/experiment/grid.c core/experiment/grid.h \
+	core/experiment/inputs.c core/experiment/inputs.h \
+	core/experiment/planning.c core/experiment/planning.h \
+	core/experiment/plans.c core/experiment/plans.h \
+	core/experiment/remarks.c core/experiment/remarks.h
+
+libcore_a_SOURCES += \
 	core/sweep/modelled.c core/sweep/modelled.h \
-	core/sweep/plans.c core/sweep/plans.h \
 	core/sweep/sweep.c core/sweep/sweep.h
 
 libcore_a_SOURCES += \

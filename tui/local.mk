@@ -22,6 +22,7 @@ libtui_a_SOURCES += \
 	tui/tables/configurations.c tui/tables/configurations.h \
 	tui/tables/exploration.c tui/tables/exploration.h \
 	tui/tables/filter.c tui/tables/filter.h \
+	tui/tables/findings.c tui/tables/findings.h \
 	tui/tables/forecasts.c \
 	tui/tables/hotspots.c \
 	tui/tables/jobs.c tui/tables/jobs.h \
@@ -43,6 +44,13 @@ libtui_a_SOURCES += \
 	tui/tables/tables.h \
 	tui/tables/threads.c \
 	tui/tables/totals.c
+
+libtui_a_SOURCES += \
+	tui/report/figure.c \
+	tui/report/latex.c \
+	tui/report/method.c \
+	tui/report/report.h \
+	tui/report/text.c
 
 libtui_a_SOURCES += \
 	tui/widgets/actions.c tui/widgets/actions.h \
@@ -126,6 +134,7 @@ libtui_a_SOURCES += \
 	tui/commands/console.c tui/commands/console.h \
 	tui/commands/doctor.c \
 	tui/commands/evaluate.c \
+	tui/commands/experiment.c \
 	tui/commands/explore.c \
 	tui/commands/export.c \
 	tui/commands/hotspots.c \
@@ -144,6 +153,8 @@ libtui_a_SOURCES += \
 	tui/commands/record.c \
 	tui/commands/record_report.c tui/commands/record_report.h \
 	tui/commands/regions.c \
+	tui/commands/report.c \
+	tui/commands/reporting.h \
 	tui/commands/running.c tui/commands/running.h \
 	tui/commands/simulate.c \
 	tui/commands/spelling.c tui/commands/spelling.h \

@@ -76,6 +76,11 @@ int tbp_compare_counts(const void *left, const void *right)
     return TBP_COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
+bool tbp_bytes_equal(const tbp_bytes *a, const tbp_bytes *b)
+{
+    return a->count == b->count && (!a->count || memcmp(a->items, b->items, a->count) == 0);
+}
+
 void tbp_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
     const char *first = items;

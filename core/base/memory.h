@@ -58,6 +58,7 @@ bool tbp_grow(void *address_of_items, size_t *capacity, size_t wanted, size_t si
 typedef TBP_VECTOR(unsigned char) tbp_bytes;
 
 bool tbp_bytes_append(tbp_bytes *bytes, const void *data, size_t size, tbp_diag *diag);
+bool tbp_bytes_equal(const tbp_bytes *a, const tbp_bytes *b);
 
 /* qsort that accepts the NULL of an empty vector, and is quick on what is in order already. */
 void tbp_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));

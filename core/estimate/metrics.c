@@ -61,8 +61,7 @@ static tbp_bounded miss_rate(const tbp_projection *projection, size_t rate)
 
 bool tbp_is_metric_key(const char *name)
 {
-    for (size_t metric = 0; metric < TBP_FIRST_COUNT || count_of(metric) < TBP_FIRST_STATISTIC;
-         metric++)
+    for (size_t metric = 0; metric < TBP_BUILT_IN_METRICS; metric++)
         if (strcmp(name, tbp_metric_key(metric, NULL)) == 0)
             return true;
     return false;

@@ -14,6 +14,12 @@ typedef enum {
     TBP_FIRST_COUNT,
 } tbp_projected_metric;
 
+/* The user's statistics follow these. */
+enum {
+    TBP_DRAM_BYTES_METRIC = TBP_FIRST_COUNT + TBP_DRAM_BYTES - TBP_COUNTER_FIRST_OF_MEMORY,
+    TBP_BUILT_IN_METRICS
+};
+
 size_t tbp_metric_count(const tbp_projection *projection);
 
 /* `statistics` are the user's, as the results had them. */

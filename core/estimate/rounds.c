@@ -153,3 +153,14 @@ bool tbp_plan_next_round(tbp_plan *plan, const tbp_profile *profile,
     *outcome = plan->slices.count > before ? TBP_ROUND_ADDED : TBP_ROUND_SPENT;
     return true;
 }
+
+const char *tbp_why_rounds_end(const tbp_plan *plan, tbp_round_outcome outcome)
+{
+#define CANNOT_NARROW "the interval cannot narrow further: "
+    if (outcome == TBP_ROUND_FLOORED)
+        return CANNOT_NARROW "it is now mostly the allowance for what L2 starts with, which more "
+                             "samples do not change";
+    return tbp_plan_is_trimmed(plan) ? CANNOT_NARROW
+               "the slices that matter cannot grow; plan more launches with --error, and trace them"
+                                     : CANNOT_NARROW "the slices that matter cannot grow";
+}

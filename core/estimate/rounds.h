@@ -23,6 +23,9 @@ bool tbp_plan_next_round(tbp_plan *plan, const tbp_profile *profile,
                          const tbp_projection *projection, double wanted_percent,
                          tbp_round_outcome *outcome, tbp_diag *diag);
 
+/* For an outcome that leaves the interval too wide. */
+const char *tbp_why_rounds_end(const tbp_plan *plan, tbp_round_outcome outcome);
+
 /* Whether `later` has all of the slices of `earlier`, at the same indexes. */
 bool tbp_plan_extends(const tbp_plan *later, const tbp_plan *earlier);
 

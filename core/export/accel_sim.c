@@ -2,8 +2,10 @@
 #include "core/export/export.h"
 
 #include "core/base/text.h"
-#include "core/io/output.h"
+#include "core/export/copies.h"
+#include "core/export/room.h"
 #include "core/io/path.h"
+#include "core/io/xz.h"
 #include "core/plan/jobs.h"
 #include "core/plan/stamp.h"
 #include "core/trace/shortener.h"
@@ -14,17 +16,17 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <string.h>
-#include <sys/statvfs.h>
 
 #define UNNAMED_FILE "unnamed.traceg"
 
-enum { SAMPLED_LINES = 1 << 14, USUAL_COMPRESSION = 20, TURING = 75, NEWEST_IN_2024 = 86 };
+enum { TURING = 75, NEWEST_IN_2024 = 86 };
 
 static const double SURPRISING_GROWTH = 1.5;
 
 typedef struct {
     const tbp_export_request *request;
     tbp_located found;
+    tbp_copies copies;
     uint64_t newest_arch;
     atomic_size_t mended_slices;
 } exporting;
@@ -96,45 +98,46 @@ static uint64_t planned_insts(const exporting *out, const tbp_slice *slice, tbp_
     return insts;
 }
 
-/* The bytes that a slice will take, judged from the length of its trace's first lines. */
-static double estimate_slice(const exporting *out, size_t index, tbp_trace *trace)
+static const char *packing_of(const exporting *out, const char *path)
 {
-    const tbp_trace_header *header = tbp_trace_header_of(trace);
-    const tbp_slice *slice = slice_at(out, index);
-    const tbp_trace_line *line;
-    double bytes = 0, lines = 0, blocks_seen = 1;
-    while (lines < SAMPLED_LINES && tbp_trace_next(trace, &line, &(tbp_diag){0}) == TBP_READ_OK) {
-        lines++;
-        bytes += (double)line->text.size + 1;
-        blocks_seen = (double)line->block.number + 1;
-    }
-
-    uint64_t insts = planned_insts(out, slice, TBP_WARP_INSTS, TBP_BLOCK_WARP_INSTS);
-    if (lines && tbp_known(insts))
-        return bytes / lines * (double)insts * tbp_loop_share(slice->loops);
-
-    /* Without counts, the slice is a whole launch. */
-    if (lines < SAMPLED_LINES)
-        return bytes;
-    if (header->layout != TBP_TRACE_RAW)
-        return bytes / blocks_seen * (double)header->blocks;
-    bool is_packed = !tbp_ends_with(tbp_trace_name(trace), ".trace");
-    return (double)listed_for(out, index)->size * (is_packed ? USUAL_COMPRESSION : 1);
+    return tbp_packing_suffix(out->request->packing, path);
 }
 
 static bool survey_slice(exporting *out, size_t index, double *bytes, tbp_diag *diag)
 {
     TBP_AUTOFREE char *path = trace_path(out, index, diag);
     TBP_AUTOPTR(tbp_trace) trace = path ? tbp_trace_open(path, diag) : NULL;
-    if (trace) {
-        out->newest_arch =
-            TBP_MAX(out->newest_arch, tbp_known_or(tbp_trace_header_of(trace)->arch, 0));
-        const tbp_slice *slice = slice_at(out, index);
-        bool needs_mending = slice->reported_insts.first < tbp_known_or(slice->thread_insts, 0);
-        if (!tbp_slice_is_whole(slice) || needs_mending || !tbp_trace_suits_simulator(trace))
-            *bytes += estimate_slice(out, index, trace);
+    if (!trace)
+        return false;
+
+    const tbp_slice *slice = slice_at(out, index);
+    uint64_t size = listed_for(out, index)->size;
+    out->newest_arch = TBP_MAX(out->newest_arch, tbp_known_or(tbp_trace_header_of(trace)->arch, 0));
+    bool needs_mending = slice->reported_insts.first < tbp_known_or(slice->thread_insts, 0);
+    if (tbp_slice_is_whole(slice) && !needs_mending && tbp_trace_suits_simulator(trace)) {
+        *bytes += tbp_size_on_disk(out->request->will_copy_links ? (double)size : 1);
+        return true;
     }
-    return trace != NULL;
+
+    double insts = tbp_real(planned_insts(out, slice, TBP_WARP_INSTS, TBP_BLOCK_WARP_INSTS));
+    *bytes += tbp_size_on_disk(tbp_estimate_slice(trace, insts * tbp_loop_share(slice->loops), size,
+                                                  *packing_of(out, path)));
+    return true;
+}
+
+static bool survey_job(exporting *out, const tbp_job *job, double *bytes, tbp_diag *diag)
+{
+    TBP_AUTOFREE tbp_bytes list = {0};
+    size_t copies = 0;
+    for (const size_t *index = job->slices; index < job->slices + job->slice_count; index++)
+        if (!survey_slice(out, *index, bytes, diag) ||
+            !tbp_list_copies(&out->copies, out->found.traces[*index], &copies, &list, diag))
+            return false;
+
+    /* The folder, its label and its list. */
+    double names = (double)job->slice_count * TBP_STAMP_MAX / 2;
+    *bytes += 2 * tbp_size_on_disk(names) + tbp_size_on_disk(names + (double)list.count);
+    return true;
 }
 
 /* Turing has instructions of its own; otherwise only the major version counts. */
@@ -160,13 +163,11 @@ static void warn_of_architecture(const exporting *out, tbp_diag *diag)
 
 static bool check_room(const char *folder, double bytes, tbp_diag *diag)
 {
-    struct statvfs disk;
-    if (statvfs(folder, &disk) != 0 || !disk.f_blocks)
-        return true;
-    double room = (double)disk.f_bavail * (double)disk.f_frsize;
-    return bytes <= room ||
-           tbp_fail(diag, "%s: the slices need about %.1f MB, but only %.1f MB are free", folder,
-                    bytes / 1e6, room / 1e6);
+    double room = tbp_free_bytes(folder);
+    return bytes <= room || tbp_fail(diag,
+                                     "%s: the jobs need about %.2f MB, but only %.2f MB are free; "
+                                     "make room, and run the same command",
+                                     folder, bytes / 1e6, room / 1e6);
 }
 
 /* Checks the traces and the disk space before anything is written. */
@@ -175,17 +176,16 @@ static bool survey(exporting *out, const tbp_jobs *jobs, tbp_diag *diag)
     const tbp_export_request *request = out->request;
     double bytes = 0;
     for (const tbp_job *job = jobs->items; job < TBP_END(jobs); job++) {
-        if (!job->is_needed || tbp_job_is_exported(request->folder, job))
+        if (!job->is_needed || tbp_job_can_run(request->folder, job))
             continue;
-        for (size_t i = 0; i < job->slice_count; i++)
-            if (!survey_slice(out, job->slices[i], &bytes, diag))
-                return false;
+        if (!survey_job(out, job, &bytes, diag))
+            return false;
         if (!tbp_progress(diag, "sizing slices", (uint64_t)(job - jobs->items), jobs->count))
             return false;
     }
 
     warn_of_architecture(out, diag);
-    if (request->announce)
+    if (request->announce && bytes > 0)
         request->announce(request->listener, (uint64_t)fmin(bytes, 0x1p62));
     return tbp_make_folders(request->folder, diag) && check_room(request->folder, bytes, diag);
 }
@@ -244,14 +244,14 @@ typedef struct {
 } product;
 
 static void name_product(const exporting *out, size_t index, tbp_slice_totals totals,
-                         const char *suffix, product *made)
+                         const char *suffix, const char *packing, product *made)
 {
     uint64_t mended = totals.thread_insts - totals.quirks.false_exits;
     totals.quirks.false_exits = 0;
     tbp_stamp stamp = {index, totals.blocks, tbp_reported_range(mended, totals.quirks),
                        tbp_slice_key(out->request->plan, index)};
     tbp_stamp_text(&stamp, made->stamp);
-    snprintf(made->file, sizeof made->file, "kernel-%s%s", made->stamp, suffix);
+    snprintf(made->file, sizeof made->file, "kernel-%s%s%s", made->stamp, suffix, packing);
 }
 
 static void report_cut(exporting *out, size_t index, tbp_slice_totals totals, tbp_diag *diag)
@@ -272,11 +272,12 @@ static bool cut(exporting *out, size_t index, const char *path, const char *into
         return false;
 
     tbp_slice_totals totals = tbp_slicer_totals(slicer);
-    name_product(out, index, totals, ".traceg", made);
+    name_product(out, index, totals, ".traceg", packing_of(out, path), made);
+    tbp_named_content content = {tbp_write_slice, &(tbp_stamped_slice){slicer, made->stamp},
+                                 made->file};
     bool ok = check_totals(out, index, path, totals, diag) &&
               check_flaw(path, slice->launch, tbp_slicer_flaw(slicer), diag) &&
-              tbp_write_draft_in(into, made->file, tbp_write_slice,
-                                 &(tbp_stamped_slice){slicer, made->stamp}, diag);
+              tbp_write_draft_in(into, made->file, tbp_write_as_named, &content, diag);
     tbp_slicer_free(slicer);
     if (ok)
         report_cut(out, index, totals, diag);
@@ -290,11 +291,12 @@ static bool shorten(exporting *out, size_t index, const char *path, const char *
     const tbp_slice *slice = slice_at(out, index);
     tbp_cut_order order = {slice->blocks.items, slice->blocks.count, into, 0};
     TBP_AUTOPTR(tbp_shortener) shortener = tbp_shortener_new(path, &order, slice->loops, diag);
-    if (!shortener || !tbp_write_draft_in(into, UNNAMED_FILE, tbp_write_shortened, shortener, diag))
+    tbp_named_content content = {tbp_write_shortened, shortener, packing_of(out, path)};
+    if (!shortener || !tbp_write_draft_in(into, UNNAMED_FILE, tbp_write_as_named, &content, diag))
         return false;
 
     tbp_slice_totals totals = tbp_shortener_totals(shortener);
-    name_product(out, index, totals, ".traceg", made);
+    name_product(out, index, totals, ".traceg", content.name, made);
     TBP_AUTOFREE char *unnamed = tbp_path_join(into, UNNAMED_FILE, diag),
                       *named = tbp_path_join(into, made->file, diag);
     if (!unnamed || !named || !check_totals(out, index, path, totals, diag))
@@ -324,8 +326,8 @@ static bool link_or_cut(exporting *out, size_t index, const char *path, const ch
     if (!suits)
         return cut(out, index, path, into, made, diag);
 
-    const char *suffix = strrchr(path, '.'); /* one of the three that suit the simulator */
-    name_product(out, index, totals, strcmp(suffix, ".xz") == 0 ? ".traceg.xz" : suffix, made);
+    name_product(out, index, totals, tbp_ends_with(path, ".tracez") ? ".tracez" : ".traceg",
+                 tbp_packing_suffix(TBP_PACK_AS_TRACED, path), made);
     return check_totals(out, index, path, totals, diag) &&
            tbp_export_link(path, into, made->file, diag);
 }
@@ -336,21 +338,6 @@ static bool add_line(tbp_bytes *list, const char *line, tbp_diag *diag)
            tbp_bytes_append(list, "\n", 1, diag);
 }
 
-/*
- * Adds the host-to-device copies before a slice. Every tracer run lists all of the program's
- * copies, so `copies` counts the same ones in any run.
- */
-static bool add_copies(const exporting *out, size_t index, size_t *added, tbp_bytes *lines,
-                       tbp_diag *diag)
-{
-    const tbp_trace_list *list = tbp_shelf_list(&out->found.shelf, out->found.traces[index]);
-    for (; *added < listed_for(out, index)->copies_before; ++*added)
-        if (!add_line(lines, list->copies.items[*added], diag))
-            return false;
-    return true;
-}
-
-/* Every earlier copy is kept, since the simulator fills L2 from them. */
 static bool write_job(const tbp_job *job, const char *into, void *context, tbp_diag *diag)
 {
     exporting *out = context;
@@ -361,9 +348,10 @@ static bool write_job(const tbp_job *job, const char *into, void *context, tbp_d
         product made;
         TBP_AUTOFREE char *path = trace_path(out, *index, diag);
         ok = path && link_or_cut(out, *index, path, into, &made, diag) &&
-             add_copies(out, *index, &copies, &list, diag) && add_line(&list, made.file, diag);
+             tbp_list_copies(&out->copies, out->found.traces[*index], &copies, &list, diag) &&
+             add_line(&list, made.file, diag);
     }
-    return ok && tbp_write_draft_in(into, "kernelslist.g", tbp_write_bytes, &list, diag);
+    return ok && tbp_write_draft_in(into, TBP_JOB_LIST, tbp_write_bytes, &list, diag);
 }
 
 static bool find_traces(exporting *out, tbp_diag *diag)
@@ -380,7 +368,7 @@ static bool find_traces(exporting *out, tbp_diag *diag)
         if (!is_lone && !tbp_export_check_apart(request, list->folder, diag))
             return false;
     }
-    return true;
+    return tbp_copies_init(&out->copies, shelf, diag);
 }
 
 static bool export_accel_sim(const tbp_export_request *request, tbp_diag *diag)
@@ -398,10 +386,11 @@ static bool export_accel_sim(const tbp_export_request *request, tbp_diag *diag)
                  "aborts; their exported copies have those EXITs' masks mended, and your traces "
                  "are unchanged",
                  (size_t)out.mended_slices);
+    tbp_copies_free(&out.copies);
     tbp_located_free(&out.found);
     return ok;
 }
 
 const tbp_exporter tbp_accel_sim_exporter = {
-    "accel-sim", "runnable job folders, with traces cut to the planned blocks and loops", true,
+    TBP_ACCEL_SIM, "runnable job folders, with traces cut to the planned blocks and loops", true,
     export_accel_sim};

@@ -1,6 +1,7 @@
 #include "core/export/export.h"
 
 #include "core/io/path.h"
+#include "core/io/xz.h"
 
 #include <errno.h>
 #include <string.h>
@@ -42,6 +43,12 @@ bool tbp_export(const tbp_exporter *exporter, const tbp_export_request *request,
     return (!request->profile ||
             tbp_plan_check_profile(request->plan, request->profile, "the profile", diag)) &&
            exporter->write(request, diag);
+}
+
+const char *tbp_packing_suffix(tbp_packing packing, const char *source)
+{
+    bool follows_source = packing == TBP_PACK_AS_TRACED && tbp_ends_with(source, TBP_XZ);
+    return packing == TBP_PACK_ALL || follows_source ? TBP_XZ : "";
 }
 
 /* `path` need not exist. */

@@ -13,6 +13,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define PARAMS_FILE "params.in"
+
 enum { WARPS_PER_BLOCK_ID = 1 << 16, NAME_MAX_SIZE = 64 };
 
 typedef struct {
@@ -229,6 +231,30 @@ static bool read_config(exporting *out, tbp_diag *diag)
             tbp_fail(diag, "%s: not a kernel_config.txt of MacSim's", path));
 }
 
+/* MacSim reads it where it runs, and stops without it. */
+static bool copy_params(const tbp_export_request *request, const tbp_jobs *jobs, tbp_diag *diag)
+{
+    if (!request->params && !tbp_path_exists(PARAMS_FILE)) {
+        tbp_warn(diag,
+                 "MacSim needs a " PARAMS_FILE " in each job's folder; export again with --params");
+        return true;
+    }
+
+    TBP_AUTOFREE tbp_bytes text = {0};
+    TBP_AUTOPTR(tbp_stream) stream =
+        tbp_stream_open_text(request->params ? request->params : PARAMS_FILE, diag);
+    if (!stream || !tbp_stream_read_all(stream, TBP_LINE_MAX, &text, diag))
+        return false;
+
+    for (const tbp_job *job = jobs->items; job < TBP_END(jobs); job++) {
+        TBP_AUTOFREE char *path = tbp_job_path(request->folder, job, PARAMS_FILE, diag);
+        if (!path || (job->is_needed && !tbp_path_exists(path) &&
+                      !tbp_write_file(path, tbp_write_bytes, &text, diag)))
+            return false;
+    }
+    return true;
+}
+
 static bool export_macsim(const tbp_export_request *request, tbp_diag *diag)
 {
     if (tbp_plan_cuts_loops(request->plan))
@@ -241,7 +267,8 @@ static bool export_macsim(const tbp_export_request *request, tbp_diag *diag)
     bool ok =
         tbp_jobs_init(&jobs, request->plan, diag) && read_config(&out, diag) &&
         tbp_export_check_apart(request, out.folder, diag) &&
-        tbp_jobs_write(&jobs, request->folder, tbp_macsim_exporter.name, write_job, &out, diag);
+        tbp_jobs_write(&jobs, request->folder, tbp_macsim_exporter.name, write_job, &out, diag) &&
+        copy_params(request, &jobs, diag);
     if (ok && tbp_plan_has_partial_slices(request->plan))
         tbp_warn(diag,
                  "projecting part of a launch takes block times, which MacSim does not print; "

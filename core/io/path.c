@@ -8,6 +8,7 @@
 #include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool tbp_path_exists(const char *path)
 {
@@ -129,4 +130,11 @@ bool tbp_make_folders(const char *path, tbp_diag *diag)
     if (mkdir(path, ACCESSPERMS) != 0 && !(errno == EEXIST && tbp_path_is_folder(path)))
         return tbp_fail(diag, "%s: cannot make the folder: %s", path, strerror(errno));
     return true;
+}
+
+bool tbp_replace_link(const char *target, const char *link, tbp_diag *diag)
+{
+    unlink(link);
+    return symlink(target, link) == 0 ||
+           tbp_fail(diag, "%s: cannot make the link: %s", link, strerror(errno));
 }

@@ -25,6 +25,9 @@ bool tbp_path_find(const char *folder, const char *name, char **found, tbp_diag 
  * shell, * passes over hidden files. It may have groups, as in *.@(a|b). */
 bool tbp_list_folder(const char *folder, const char *pattern, tbp_strings *paths, tbp_diag *diag);
 
+/* Like ln -sf. */
+bool tbp_replace_link(const char *target, const char *link, tbp_diag *diag);
+
 /* Like mkdir -p. */
 bool tbp_make_folders(const char *path, tbp_diag *diag);
 

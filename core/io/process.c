@@ -100,6 +100,35 @@ pid_t tbp_process_start(const tbp_process_order *order, tbp_diag *diag)
     return -1;
 }
 
+/* PR_SET_PDEATHSIG would miss what a wrapper script starts, and fire when a thread ends. */
+bool tbp_process_tie(pid_t process, tbp_lifeline *lifeline, tbp_diag *diag)
+{
+    if (!lifeline->is_open && pipe2(lifeline->ends, O_CLOEXEC) != 0)
+        return tbp_fail(diag, "cannot make a pipe: %s", strerror(errno));
+    lifeline->is_open = true;
+
+    char *const words[] = {"/bin/sh", "-c", "trap '' HUP TERM; read -r _; kill -KILL 0", NULL};
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, lifeline->ends[0], STDIN_FILENO);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setpgroup(&attributes, process);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+    int cause = posix_spawn(&(pid_t){0}, words[0], &files, &attributes, words, (char *[]){NULL});
+    posix_spawn_file_actions_destroy(&files);
+    posix_spawnattr_destroy(&attributes);
+    return !cause || tbp_fail(diag, "cannot run %s: %s", words[0], strerror(cause));
+}
+
+void tbp_lifeline_close(tbp_lifeline *lifeline)
+{
+    for (size_t i = 0; lifeline->is_open && i < TBP_COUNT_OF(lifeline->ends); i++)
+        close(lifeline->ends[i]);
+    lifeline->is_open = false;
+}
+
 /* Leaves the process unreaped, so that its group's number cannot pass to an unrelated one. */
 static bool has_ended(pid_t process, bool blocks)
 {
@@ -113,6 +142,7 @@ static int kill_and_reap(pid_t process)
     int status = 0;
     kill(-process, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(process, &status, 0));
+    TEMP_FAILURE_RETRY(waitpid(-process, NULL, 0)); /* the shell that ties it, if it has one */
     return status;
 }
 

@@ -20,6 +20,18 @@ typedef struct {
 /* On failure gives -1, with errno set too. */
 pid_t tbp_process_start(const tbp_process_order *order, tbp_diag *diag);
 
+/*
+ * A pipe that closes when this process ends, however it does. Zeroed, it is not open yet.
+ */
+typedef struct {
+    bool is_open;
+    int ends[2];
+} tbp_lifeline;
+
+/* For one in a group of its own: has the group killed once the lifeline closes. */
+bool tbp_process_tie(pid_t process, tbp_lifeline *lifeline, tbp_diag *diag);
+void tbp_lifeline_close(tbp_lifeline *lifeline);
+
 /* These two are for one in a group of its own. If it has ended, this kills what it left running and
  * gives its wait status. */
 bool tbp_process_reap(pid_t process, bool blocks, int *status);

@@ -15,6 +15,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define JOB_PREFIX "job-"
@@ -23,6 +24,9 @@
 #define LOCK_FILE ".lock"
 
 enum { LABEL_MAX = 1 << 28, WALK_DESCRIPTORS = 8 };
+
+/* A look at a folder holds its lock for a moment, and so do simulators that are being killed. */
+enum { LOCK_ATTEMPTS = 25, LOCK_PAUSE_NS = 20000000 };
 
 /* Each job at work holds a batch of lines in memory. */
 enum { JOBS_AT_ONCE = 8, JOBS_A_THREAD = 16 };
@@ -79,6 +83,33 @@ bool tbp_job_is_exported(const char *folder, const tbp_job *job)
     return path && tbp_path_exists(path);
 }
 
+bool tbp_job_list_traces(const char *folder, const tbp_job *job, tbp_strings *names, tbp_diag *diag)
+{
+    TBP_AUTOFREE char *path = tbp_job_path(folder, job, TBP_JOB_LIST, diag);
+    TBP_AUTOPTR(tbp_stream) stream = path ? tbp_stream_open(path, diag) : NULL;
+    tbp_read read = TBP_READ_FAILED;
+    for (tbp_span line; stream && (read = tbp_stream_line(stream, &line, diag)) == TBP_READ_OK;)
+        if (tbp_starts_with(line.data, "kernel") && !tbp_strings_add(names, diag, "%s", line.data))
+            return false;
+    return read == TBP_READ_END;
+}
+
+bool tbp_job_can_run(const char *folder, const tbp_job *job)
+{
+    tbp_diag ignored = {0};
+    TBP_AUTO(tbp_strings) names = {0};
+    if (!tbp_job_is_exported(folder, job) || !tbp_job_list_traces(folder, job, &names, &ignored))
+        return false;
+
+    for (size_t i = 0; i < names.count; i++) {
+        struct stat status;
+        TBP_AUTOFREE char *path = tbp_job_path(folder, job, names.items[i], &ignored);
+        if (!path || stat(path, &status) != 0 || !status.st_size)
+            return false;
+    }
+    return names.count >= job->slice_count;
+}
+
 /* What a job folder holds, in words by which it is recognised again. */
 static bool make_label(const tbp_plan *plan, const tbp_job *job, const char *format,
                        tbp_bytes *label, tbp_diag *diag)
@@ -101,8 +132,7 @@ static bool has_label(const tbp_plan *plan, const char *folder, const tbp_job *j
     TBP_AUTOFREE char *path = tbp_job_path(folder, job, LABEL_FILE, &ignored);
     TBP_AUTOPTR(tbp_stream) stream = path ? tbp_stream_open(path, &ignored) : NULL;
     return stream && tbp_stream_read_all(stream, LABEL_MAX, &found, &ignored) &&
-           make_label(plan, job, format, &expected, &ignored) && expected.count &&
-           found.count == expected.count && memcmp(found.items, expected.items, found.count) == 0;
+           make_label(plan, job, format, &expected, &ignored) && tbp_bytes_equal(&found, &expected);
 }
 
 bool tbp_jobs_check_folder(const tbp_jobs *jobs, const char *folder, const char *format,
@@ -169,7 +199,9 @@ typedef struct {
 
 static bool is_due(const writing *out, const tbp_job *job)
 {
-    return job->is_needed && !tbp_job_is_exported(out->folder, job);
+    bool lists_traces = strcmp(out->format, TBP_ACCEL_SIM) == 0;
+    return job->is_needed &&
+           !(lists_traces ? tbp_job_can_run : tbp_job_is_exported)(out->folder, job);
 }
 
 static tbp_read take_job(void *context, void *item, tbp_diag *diag)
@@ -219,13 +251,36 @@ static void release_draft(void *item)
     one->path = NULL;
 }
 
+static bool move(const char *from, const char *to, tbp_diag *diag)
+{
+    return rename(from, to) == 0 || tbp_fail(diag, "%s: cannot make it: %s", to, strerror(errno));
+}
+
+/* The list sorts after the traces, so it comes last, and a job that is half renewed cannot run. */
+static bool renew(const draft *one, const char *folder, tbp_diag *diag)
+{
+    TBP_AUTO(tbp_strings) old = {0}, new = {0};
+    if (!tbp_list_folder(folder, "@(kernel*|" TBP_NO_PRIMER_FILE ")", &old, diag) ||
+        !tbp_list_folder(one->path, "kernel*", &new, diag))
+        return false;
+
+    for (size_t i = 0; i < old.count; i++)
+        unlink(old.items[i]);
+    for (size_t i = 0; i < new.count; i++) {
+        TBP_AUTOFREE char *to = tbp_path_join(folder, tbp_path_name(new.items[i]), diag);
+        if (!to || !move(new.items[i], to, diag))
+            return false;
+    }
+    return true;
+}
+
 static bool publish_draft(void *context, void *item, tbp_diag *diag)
 {
     writing *out = context;
     draft *one = item;
     char *path = tbp_job_path(out->folder, one->job, NULL, diag);
-    bool ok = path && (rename(one->path, path) == 0 ||
-                       tbp_fail(diag, "%s: cannot make it: %s", path, strerror(errno)));
+    bool ok =
+        path && (tbp_path_exists(path) ? renew(one, path, diag) : move(one->path, path, diag));
     free(path);
     release_draft(one);
     out->done++;
@@ -280,8 +335,11 @@ static int open_lock(const char *folder, int flags, tbp_diag *diag)
 int tbp_lock_folder(const char *folder, tbp_diag *diag)
 {
     int lock = open_lock(folder, O_RDWR | O_CREAT, diag);
-    if (lock < 0 || !is_held(lock, LOCK_EX))
-        return lock;
+    for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
+        if (lock < 0 || !is_held(lock, LOCK_EX))
+            return lock;
+        nanosleep(&(struct timespec){.tv_nsec = LOCK_PAUSE_NS}, NULL);
+    }
     close(lock);
     tbp_set_error(diag, "%s: another tbpoint, or a simulator that it started, is at work there",
                   folder);

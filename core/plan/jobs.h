@@ -2,9 +2,16 @@
 #ifndef TBP_PLAN_JOBS_H
 #define TBP_PLAN_JOBS_H
 
+#include "core/base/strings.h"
 #include "core/plan/plan.h"
 
+#define TBP_ACCEL_SIM "accel-sim"
+
+/* What a job for Accel-Sim holds. Once it has been modelled, it lists a primer or has the note. */
 #define TBP_JOB_LOG "sim.log"
+#define TBP_JOB_LIST "kernelslist.g"
+#define TBP_PRIMER_FILE "kernel-primer.traceg"
+#define TBP_NO_PRIMER_FILE "no-primer.txt"
 
 typedef struct {
     uint64_t number;
@@ -30,6 +37,12 @@ char *tbp_job_path(const char *folder, const tbp_job *job, const char *name, tbp
 
 bool tbp_job_is_exported(const char *folder, const tbp_job *job);
 
+/* The traces in the list of a job for Accel-Sim. */
+bool tbp_job_list_traces(const char *folder, const tbp_job *job, tbp_strings *names,
+                         tbp_diag *diag);
+/* Whether such a job is exported, and has lost neither its list nor a trace that it names. */
+bool tbp_job_can_run(const char *folder, const tbp_job *job);
+
 /* Fails if `folder` holds a job of another plan, or for another simulator than `format`. */
 bool tbp_jobs_check_folder(const tbp_jobs *jobs, const char *folder, const char *format,
                            tbp_diag *diag);
@@ -37,7 +50,10 @@ bool tbp_jobs_check_folder(const tbp_jobs *jobs, const char *folder, const char 
 /* Fills the empty folder `into`. Several jobs may be written at once. */
 typedef bool tbp_job_writer(const tbp_job *job, const char *into, void *context, tbp_diag *diag);
 
-/* Writes the needed jobs that `folder` lacks. Each appears whole or not at all. */
+/*
+ * Writes the needed jobs that `folder` lacks; each appears whole or not at all. A job for Accel-Sim
+ * that cannot run gets new traces, and keeps its logs.
+ */
 bool tbp_jobs_write(const tbp_jobs *jobs, const char *folder, const char *format,
                     tbp_job_writer *write, void *context, tbp_diag *diag);
 

@@ -1,16 +1,15 @@
 #include "core/prime/primed_job.h"
 
 #include "core/base/text.h"
-#include "core/io/output.h"
 #include "core/io/path.h"
+#include "core/io/xz.h"
 #include "core/plan/stamp.h"
 #include "core/prime/kernels.h"
-#include "core/prime/priming.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
-#define LIST "kernelslist.g"
 #define DRAIN_FILE "kernel-drain.traceg"
 #define NEXT_FILE "replacement.next"
 #define NO_PRIMER "By the cache model, a primer would change next to nothing in this job.\n"
@@ -18,25 +17,21 @@
 /* So many sectors may wait for DRAM in each slice of L2; this share of a job's may go uncounted. */
 static const double QUEUED_SECTORS = 256, NEGLIGIBLE_SHARE = 0.005;
 
-/* The files of the job's list: any primer, and then its slices. */
-static bool list_traces(const char *folder, bool has_primer, size_t slices, tbp_strings *files,
-                        tbp_diag *diag)
+static bool list_slices(const char *folder, const tbp_job *job, tbp_strings *files, tbp_diag *diag)
 {
-    TBP_AUTOFREE char *path = tbp_path_join(folder, LIST, diag);
-    TBP_AUTOPTR(tbp_stream) stream = path ? tbp_stream_open(path, diag) : NULL;
-    if (!stream || (has_primer && !tbp_strings_add(files, diag, TBP_PRIMER_FILE)))
+    TBP_AUTO(tbp_strings) all = {0};
+    if (!tbp_job_list_traces(folder, job, &all, diag))
         return false;
 
-    tbp_span line;
-    tbp_read read;
-    while ((read = tbp_stream_line(stream, &line, diag)) == TBP_READ_OK)
-        if (tbp_stamp_find(line.data, &(tbp_stamp){0}) &&
-            !tbp_strings_add(files, diag, "%s", line.data))
+    for (size_t i = 0; i < all.count; i++)
+        if (tbp_stamp_find(all.items[i], &(tbp_stamp){0}) &&
+            !tbp_strings_add(files, diag, "%s", all.items[i]))
             return false;
-
-    return read == TBP_READ_END &&
-           (files->count == slices + has_primer ||
-            tbp_fail(diag, "%s: it no longer lists the job's slices", path));
+    return (files->count && files->count == job->slice_count) ||
+           tbp_fail(diag,
+                    "%s: the " TBP_JOB_LIST " of job %" PRIu64
+                    " no longer has its slices; remove that file",
+                    folder, job->number);
 }
 
 static bool write_list(FILE *file, const void *content, tbp_diag *diag)
@@ -57,7 +52,8 @@ static bool replace(const char *folder, const char *name, tbp_writer *write, con
 {
     TBP_AUTOFREE char *next = tbp_path_join(folder, NEXT_FILE, diag);
     TBP_AUTOFREE char *path = tbp_path_join(folder, name, diag);
-    if (!next || !path || !tbp_write_file(next, write, content, diag))
+    if (!next || !path ||
+        !tbp_write_file(next, tbp_write_as_named, &(tbp_named_content){write, content, name}, diag))
         return false;
     return rename(next, path) == 0 ||
            tbp_fail(diag, "%s: cannot replace it: %s", path, strerror(errno));
@@ -68,7 +64,7 @@ bool tbp_rewrite_slice(const char *folder, const tbp_job *job, size_t slice,
 {
     TBP_AUTO(tbp_strings) files = {0};
     TBP_AUTOFREE char *own = tbp_job_path(folder, job, NULL, diag);
-    if (!own || !list_traces(own, false, job->slice_count, &files, diag))
+    if (!own || !list_slices(folder, job, &files, diag))
         return false;
 
     for (size_t i = 0; i < files.count; i++) {
@@ -76,7 +72,7 @@ bool tbp_rewrite_slice(const char *folder, const tbp_job *job, size_t slice,
         if (tbp_stamp_find(files.items[i], &stamp) && stamp.slice == slice)
             return replace(own, files.items[i], tbp_write_shortened, shortener, diag);
     }
-    return tbp_fail(diag, "%s: its " LIST " no longer has slice %zu", own, slice);
+    return tbp_fail(diag, "%s: its " TBP_JOB_LIST " no longer has slice %zu", own, slice);
 }
 
 static bool model_slice(tbp_machine *machine, const char *path, const tbp_slice *slice,
@@ -165,13 +161,16 @@ bool tbp_prime_job(const tbp_primed_job *primed, const tbp_bytes *options,
         cuts_loops |= primed->plan->slices.items[job->slices[i]].loops != NULL;
     }
 
-    TBP_AUTO(tbp_strings) files = {0};
+    TBP_AUTO(tbp_strings) slices = {0}, files = {0};
     TBP_AUTOFREE char *folder = tbp_job_path(primed->folder, job, NULL, diag);
-    if (!folder || !list_traces(folder, pays, job->slice_count, &files, diag))
+    if (!folder || !list_slices(primed->folder, job, &slices, diag))
         return false;
-    if (pays && !tbp_write_file_in(folder, TBP_PRIMER_FILE, tbp_primer_write, primed->primer, diag))
+
+    const char *suffix = tbp_packing_suffix(primed->packing, slices.items[0]);
+    if (pays && (!tbp_strings_add(&files, diag, TBP_PRIMER_FILE "%s", suffix) ||
+                 !replace(folder, files.items[0], tbp_primer_write, primed->primer, diag)))
         return false;
-    if (!pays && !tbp_write_file_in(folder, TBP_NO_PRIMER_FILE, tbp_write_text, NO_PRIMER, diag))
+    if (!tbp_strings_add_all(&files, slices.items, diag))
         return false;
 
     /* One whole launch meets what it met in the full run, so it need not be modelled again. */
@@ -188,5 +187,6 @@ bool tbp_prime_job(const tbp_primed_job *primed, const tbp_bytes *options,
         return false;
 
     /* The copies go, since the model has made them. */
-    return replace(folder, LIST, write_list, &files, diag);
+    return replace(folder, TBP_JOB_LIST, write_list, &files, diag) &&
+           (pays || tbp_write_file_in(folder, TBP_NO_PRIMER_FILE, tbp_write_text, NO_PRIMER, diag));
 }

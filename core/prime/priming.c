@@ -59,12 +59,22 @@ bool tbp_has_been_primed(const char *folder)
     tbp_list_folder(folder, "@(job-*|" TBP_COVARIATES_FILE ")", &found, &(tbp_diag){0});
     for (size_t i = 0; i < found.count; i++) {
         TBP_AUTO(tbp_strings) marks = {0};
-        tbp_list_folder(found.items[i], "@(" TBP_PRIMER_FILE "|" TBP_NO_PRIMER_FILE ")", &marks,
+        tbp_list_folder(found.items[i], "@(" TBP_PRIMER_FILE "*|" TBP_NO_PRIMER_FILE ")", &marks,
                         &(tbp_diag){0});
         if (marks.count || tbp_ends_with(found.items[i], TBP_COVARIATES_FILE))
             return true;
     }
     return false;
+}
+
+bool tbp_job_is_primed(const char *folder, const tbp_job *job)
+{
+    tbp_diag ignored = {0};
+    TBP_AUTO(tbp_strings) files = {0};
+    TBP_AUTOFREE char *note = tbp_job_path(folder, job, TBP_NO_PRIMER_FILE, &ignored);
+    return (note && tbp_path_exists(note)) ||
+           (tbp_job_list_traces(folder, job, &files, &ignored) && files.count &&
+            tbp_starts_with(files.items[0], TBP_PRIMER_FILE));
 }
 
 bool tbp_is_primed(const tbp_plan *plan, const char *folder, const tbp_bytes *options)
@@ -91,7 +101,7 @@ static bool find_owners(priming *in, tbp_diag *diag)
     for (size_t number = 0; number < in->jobs.count; number++) {
         const tbp_job *job = &in->jobs.items[number];
         in->progress[number] = (job_progress){job, NULL, job->slice_count};
-        if (!tbp_job_is_exported(in->exported->folder, job))
+        if (!tbp_job_can_run(in->exported->folder, job))
             continue;
 
         for (const size_t *slice = job->slices; slice < job->slices + job->slice_count; slice++) {
@@ -254,8 +264,8 @@ static bool close_slices(priming *in, const tbp_modelled *launch, double unknown
         if (--one.owner->slices_left)
             continue;
 
-        tbp_primed_job job = {in->exported->plan, one.owner->job, in->exported->folder,
-                              one.owner->primer, &in->machine.l2.geometry};
+        tbp_primed_job job = {in->exported->plan, one.owner->job,           in->exported->folder,
+                              one.owner->primer,  &in->machine.l2.geometry, in->exported->packing};
         if (!tbp_prime_job(&job, in->options, &in->covariates, diag))
             return false;
         tbp_primer_free(one.owner->primer);

@@ -6,12 +6,10 @@
 #define TBP_PRIME_PRIMING_H
 
 #include "core/export/export.h"
-
-/* Each job that has been modelled has one of the two. */
-#define TBP_PRIMER_FILE "kernel-primer.traceg"
-#define TBP_NO_PRIMER_FILE "no-primer.txt"
+#include "core/plan/jobs.h"
 
 bool tbp_has_been_primed(const char *folder);
+bool tbp_job_is_primed(const char *folder, const tbp_job *job);
 
 /* Whether its covariates are for these options, and cover every job that the plan needs. */
 bool tbp_is_primed(const tbp_plan *plan, const char *folder, const tbp_bytes *options);

@@ -105,6 +105,16 @@ static bool take_option(parser *in, char *line, tbp_diag *diag)
     return option && tbp_pool_add(&in->log->options, option, &number, diag);
 }
 
+/* Accel-Sim and GPGPU-Sim each have a banner with "[build ...]". */
+static bool take_build(tbp_log *log, const char *build, tbp_diag *diag)
+{
+    char *both =
+        tbp_format(diag, "%s%s%.*s", log->build ? log->build : "", log->build ? " with " : "",
+                   (int)TBP_MIN(strcspn(build, "]"), LAST_LINE_MAX), build);
+    free(log->build);
+    return (log->build = both) != NULL;
+}
+
 static void clear_launch(parser *in)
 {
     in->launch = (tbp_logged_launch){
@@ -288,6 +298,7 @@ static bool check_for_failure(const parser *in, const char *line, tbp_diag *diag
          "this simulator does not know the trace's architecture or, with 0, could not read it"},
         {"break due to reaching the maximum", "a limit cut the run short; set -gpgpu_max_cycle, "
                                               "-gpgpu_max_insn and -gpgpu_max_cta to 0"},
+        {"GPGPU-Sim ** ERROR", "the simulator stopped; check its options"},
         {"deadlock detected", "the simulator aborted on a deadlock"},
         {"Assertion `", "the simulator aborted"},
     };
@@ -322,6 +333,8 @@ static bool take_line(parser *in, char *line, tbp_diag *diag)
         in->phase = FINISHED;
     } else if (line[0] == '-' && in->phase == IN_OPTIONS) {
         return !strchr(line, '#') || take_option(in, line, diag);
+    } else if (in->phase == IN_OPTIONS && (rest = strstr(line, "[build "))) {
+        return take_build(in->log, after(rest, "[build "), diag);
     } else if (line[0] == '-') {
         take_header_line(in, line);
     } else if ((rest = value_of(line, "thread block"))) {
@@ -400,5 +413,6 @@ void tbp_log_free(tbp_log *log)
     free(log->launches.items);
     free(log->statistics.items);
     tbp_pool_free(&log->options);
+    free(log->build);
     free(log->name);
 }

@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct {
     char *name;
+    char *build;      /* as its banner names it; may be NULL */
     tbp_pool options; /* "-name value" for each one that can change a result */
     bool has_gpu;
     tbp_gpu gpu;

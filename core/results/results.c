@@ -3,7 +3,7 @@
 #include "core/io/path.h"
 #include "core/plan/target.h"
 #include "core/profile/names.h"
-#include "core/results/log.h"
+#include "core/results/results_csv.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -250,6 +250,17 @@ static bool find_covariates(const tbp_plan *plan, tbp_result_set *set, const cha
     return folder && tbp_covariates_load(&set->covariates, plan, folder, diag);
 }
 
+static bool note_build(tbp_result_set *set, const tbp_log *log, tbp_diag *diag)
+{
+    size_t known = set->builds.strings.count, number = 0;
+    if (log->build && !tbp_pool_add(&set->builds, log->build, &number, diag))
+        return false;
+    if (known && number == known)
+        tbp_warn(diag, "%s: it is from the simulator's build %s, but %s is from %s", log->name,
+                 log->build, set->first_log, set->builds.strings.items[0]);
+    return true;
+}
+
 static bool add_log(tbp_results *results, tbp_log *log, size_t which, tbp_diag *diag)
 {
     tbp_diag difference = {0};
@@ -271,32 +282,39 @@ static bool add_log(tbp_results *results, tbp_log *log, size_t which, tbp_diag *
     else if (!may_differ && !tbp_check_target(results->plan, &log->gpu, log->name, diag))
         return false;
 
-    if (!adopt_options(results, set, log, diag))
+    if (!adopt_options(results, set, log, diag) || !note_build(set, log, diag))
         return false;
     if (!take_launches(results, &set->timings, log, diag))
         return tbp_fail(diag, "%s: %s", log->name, diag->error);
     return find_covariates(results->plan, set, log->name, diag);
 }
 
-static bool add_file(tbp_results *results, const char *path, size_t which, bool is_log,
-                     tbp_diag *diag)
+/* A job's log has its folder's provenance, and any other file NULL. */
+static bool add_file(tbp_results *results, const char *path, size_t which,
+                     const tbp_provenance *provenance, tbp_diag *diag)
 {
+    bool is_log = provenance != NULL;
     TBP_AUTO(tbp_log) log = {0};
     TBP_AUTOPTR(tbp_stream) stream = tbp_stream_open(path, diag);
     if (!stream || (!is_log && !tbp_log_detect(stream, &is_log, diag)))
         return false;
     if (is_log)
         return tbp_log_read(stream, &results->statistics, &log, diag) &&
+               (!provenance || tbp_provenance_check(provenance, &log, diag)) &&
                add_log(results, &log, which, diag);
 
     tbp_result_set *set = set_at(results, which, diag);
-    return set && tbp_timings_read_csv(&set->timings, stream, "slice", diag);
+    return set && tbp_results_read_csv(results->plan, &set->timings, stream, diag);
 }
 
 /* Names every log that is refused: the last in the error, and the others in warnings. */
 static bool add_job_logs(tbp_results *results, const tbp_jobs *jobs, const char *folder,
                          size_t which, tbp_diag *diag)
 {
+    TBP_AUTO(tbp_provenance) provenance = {0};
+    if (!tbp_provenance_load(&provenance, folder, diag))
+        return false;
+
     char refusal[TBP_MESSAGE_MAX] = "";
     size_t logs = 0;
     for (const tbp_job *job = jobs->items; job < TBP_END(jobs); job++) {
@@ -304,7 +322,7 @@ static bool add_job_logs(tbp_results *results, const tbp_jobs *jobs, const char 
         bool ok = plain && tbp_path_find("", plain, &path, diag) &&
                   tbp_progress(diag, "reading logs", (uint64_t)(job - jobs->items), jobs->count);
         logs += path != NULL;
-        if (ok && path && job->is_needed && !add_file(results, path, which, true, diag)) {
+        if (ok && path && job->is_needed && !add_file(results, path, which, &provenance, diag)) {
             if (*refusal)
                 tbp_warn(diag, "%s", refusal);
             memcpy(refusal, diag->error, sizeof refusal);
@@ -324,7 +342,7 @@ static bool add_job_logs(tbp_results *results, const tbp_jobs *jobs, const char 
 bool tbp_results_add(tbp_results *results, const char *path, size_t first, tbp_diag *diag)
 {
     if (!tbp_path_is_folder(path))
-        return add_file(results, path, first, false, diag);
+        return add_file(results, path, first, NULL, diag);
 
     TBP_AUTO(tbp_jobs) jobs = {0};
     return tbp_jobs_init(&jobs, results->plan, diag) &&
@@ -341,6 +359,7 @@ void tbp_results_free(tbp_results *results)
 {
     for (tbp_result_set *set = results->sets.items; set < TBP_END(&results->sets); set++) {
         tbp_timings_free(&set->timings);
+        tbp_pool_free(&set->builds);
         tbp_covariates_free(&set->covariates);
         free(set->first_log);
     }
@@ -351,7 +370,7 @@ void tbp_results_free(tbp_results *results)
 static bool finish_statistic(const tbp_results *results, tbp_result_set *set, size_t index,
                              tbp_diag *diag)
 {
-    const tbp_statistic *statistic = &results->statistics.items[index];
+    tbp_statistic *statistic = &results->statistics.items[index];
     if (!set->first_log)
         return tbp_fail(diag, "%s can only be read from the simulator's logs", statistic->name);
 
@@ -367,9 +386,14 @@ static bool finish_statistic(const tbp_results *results, tbp_result_set *set, si
         else if (statistic->is_per_launch)
             value->own = value->printed;
     }
-    return is_found ||
-           tbp_fail(diag, "no line of the logs matches the expression for %s; compare it with %s",
-                    statistic->name, set->first_log);
+    if (is_found)
+        return true;
+
+    tbp_set_error(diag, "no line of the logs matches the expression for %s; compare it with %s",
+                  statistic->name, set->first_log);
+    if (results->allows_absence)
+        tbp_warn(diag, "%s", diag->error);
+    return statistic->is_absent = results->allows_absence;
 }
 
 bool tbp_results_finish(tbp_results *results, tbp_diag *diag)
@@ -477,12 +501,9 @@ static bool holds_job(const tbp_plan *plan, const tbp_job *job, const tbp_log *l
     return true;
 }
 
-bool tbp_check_job_log(const tbp_plan *plan, const tbp_job *job, const char *path, bool any_gpu,
+bool tbp_check_job_log(const tbp_plan *plan, const tbp_job *job, const tbp_log *log, bool any_gpu,
                        tbp_diag *diag)
 {
-    TBP_AUTO(tbp_log) log = {0};
-    TBP_AUTOPTR(tbp_stream) stream = tbp_stream_open(path, diag);
-    return stream && tbp_log_read(stream, NULL, &log, diag) &&
-           (any_gpu || !log.has_gpu || tbp_check_target(plan, &log.gpu, path, diag)) &&
-           (holds_job(plan, job, &log, diag) || tbp_fail(diag, "%s: %s", path, diag->error));
+    return (any_gpu || !log->has_gpu || tbp_check_target(plan, &log->gpu, log->name, diag)) &&
+           (holds_job(plan, job, log, diag) || tbp_fail(diag, "%s: %s", log->name, diag->error));
 }

@@ -4,6 +4,7 @@
 
 #include "core/plan/jobs.h"
 #include "core/results/covariates.h"
+#include "core/results/provenance.h"
 #include "core/results/statistics.h"
 #include "core/results/timings.h"
 
@@ -16,12 +17,14 @@ typedef struct {
     char difference[TBP_MESSAGE_MAX]; /* an option that sets it apart from the baseline, if one does
                                        */
     uint64_t geometry_key;
+    tbp_pool builds;           /* of the simulator */
     tbp_covariates covariates; /* from the folder of its logs, or zeroed */
 } tbp_result_set;
 
 typedef struct {
     const tbp_plan *plan;
     bool any_gpu;              /* accept logs of another GPU than the plan's */
+    bool allows_absence;       /* a statistic that no log has is only a warning */
     tbp_statistics statistics; /* add them before any results */
     TBP_VECTOR(tbp_result_set) sets;
 } tbp_results;
@@ -47,8 +50,8 @@ const tbp_covariates *tbp_results_covariates(const tbp_results *results, size_t 
 void tbp_results_review(const tbp_results *results, const tbp_timings *truth, const char *name,
                         tbp_diag *diag);
 
-/* Whether the log at `path` is a sound run of all of the job. */
-bool tbp_check_job_log(const tbp_plan *plan, const tbp_job *job, const char *path, bool any_gpu,
+/* Whether it is a sound run of all of the job. */
+bool tbp_check_job_log(const tbp_plan *plan, const tbp_job *job, const tbp_log *log, bool any_gpu,
                        tbp_diag *diag);
 
 #endif

@@ -8,6 +8,7 @@ typedef struct {
     char *name;
     struct tbp_pattern_code *code;
     bool is_per_launch; /* otherwise it is a running total, as most of GPGPU-Sim's are */
+    bool is_absent;     /* from every log, where that is allowed */
 } tbp_statistic;
 
 /* Zeroed, it is empty. */

@@ -1,7 +1,5 @@
 #include "core/results/timings.h"
 
-#include "core/io/csv.h"
-
 #include <inttypes.h>
 
 bool tbp_timings_init(tbp_timings *timings, size_t count, tbp_diag *diag)
@@ -50,7 +48,7 @@ static bool take_row(tbp_timings *timings, const uint64_t *row, const char *owne
 }
 
 bool tbp_timings_read_csv(tbp_timings *timings, tbp_stream *stream, const char *owner,
-                          tbp_diag *diag)
+                          const tbp_row_check *check, tbp_diag *diag)
 {
     const char *const keys[] = {owner, "block", "start_cycle", "end_cycle", NULL};
     TBP_AUTOPTR(tbp_csv) csv = tbp_csv_open(stream, keys, diag);
@@ -70,6 +68,8 @@ bool tbp_timings_read_csv(tbp_timings *timings, tbp_stream *stream, const char *
                 return false;
         if (!take_row(timings, row, owner, stream, diag))
             return false;
+        if (check && !check->passes(check->context, csv, row[OWNER], diag))
+            return tbp_stream_fail(stream, diag, "%s", diag->error);
     }
     return read == TBP_READ_END;
 }

@@ -4,7 +4,7 @@
 
 #include "core/base/count.h"
 #include "core/base/pool.h"
-#include "core/io/stream.h"
+#include "core/io/csv.h"
 #include "core/results/counters.h"
 
 typedef struct {
@@ -70,12 +70,18 @@ static inline uint64_t tbp_timing_cycles(const tbp_timing *timing)
     return timing->end - timing->start;
 }
 
+/* Sets an error without a place. */
+typedef struct {
+    bool (*passes)(const void *context, const tbp_csv *csv, size_t owner, tbp_diag *diag);
+    const void *context;
+} tbp_row_check;
+
 /*
  * Adds the rows of a CSV with the columns `owner` ("slice" or "launch"), block, start_cycle and
- * end_cycle. A row without a block gives the whole length.
+ * end_cycle. A row without a block gives the whole length. `check` may be NULL.
  */
 bool tbp_timings_read_csv(tbp_timings *timings, tbp_stream *stream, const char *owner,
-                          tbp_diag *diag);
+                          const tbp_row_check *check, tbp_diag *diag);
 
 /* Puts each timing's blocks in order of number, which the projection and the replay need. */
 void tbp_timings_sort(tbp_timings *timings);

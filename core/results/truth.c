@@ -64,7 +64,7 @@ bool tbp_truth_read(tbp_timings *truth, tbp_stream *launches, tbp_stream *blocks
 {
     if (!tbp_timings_init(truth, profile->launch_count, diag) ||
         !read_launches(truth, launches, diag) ||
-        (blocks && !tbp_timings_read_csv(truth, blocks, "launch", diag)))
+        (blocks && !tbp_timings_read_csv(truth, blocks, "launch", NULL, diag)))
         return false;
     tbp_timings_sort(truth);
     return !blocks || check_blocks(truth, profile, tbp_stream_name(blocks), diag);

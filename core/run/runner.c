@@ -1,42 +1,13 @@
-#include "core/run/runner.h"
+#include "core/run/runner_state.h"
 
-#include "core/io/output.h"
-#include "core/io/path.h"
-#include "core/plan/target.h"
-#include "core/prime/priming.h"
-#include "core/results/covariates.h"
-#include "core/results/log.h"
-#include "core/run/job_state.h"
-#include "core/run/simulator.h"
-#include "core/run/slurm.h"
+#include "core/base/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
-
-#define OPTIONS_FILE "simulator-options.txt"
-
-/* Slurm's controller is shared, so it is asked less and less often. */
-enum { QUEUE_PAUSE_MAX = 30, OPTIONS_MAX = 32 << 20 };
-
-struct tbp_runner {
-    tbp_workplace place;
-    tbp_jobs jobs;
-    TBP_VECTOR(tbp_tracked_job) tracked;
-
-    tbp_simulator simulator;
-    TBP_VECTOR(tbp_tracked_job *) line; /* longest first */
-    size_t started, running, most_at_once;
-    int lock;
-
-    tbp_queue queue;
-    time_t next_look, pause;
-};
 
 static bool is_active(const tbp_tracked_job *job)
 {
@@ -48,183 +19,104 @@ static bool is_on_slurm(const tbp_tracked_job *job)
     return job->status.slurm_task && is_active(job);
 }
 
-static void follow_queue(tbp_runner *runner)
+static bool follow_queue(tbp_runner *runner, bool blocks, tbp_diag *diag)
 {
-    for (tbp_tracked_job *job = runner->tracked.items; job < TBP_END(&runner->tracked); job++) {
-        if (!is_on_slurm(job))
-            continue;
-
-        const char *state = tbp_queue_state(&runner->queue, job->status.slurm_task);
-        if (!state) {
-            tbp_job_judge(job, &runner->place);
-        } else if (strcmp(state, "PD") == 0) {
-            job->status.state = TBP_JOB_WAITING;
-        } else {
-            job->status.state = TBP_JOB_RUNNING;
-            tbp_job_follow(job, &runner->place);
-        }
-    }
-}
-
-static bool look_at_queue(tbp_runner *runner, bool blocks, tbp_diag *diag)
-{
+    tbp_queue *queue = &runner->scheduler->queue;
     bool any = false;
     for (tbp_tracked_job *job = runner->tracked.items; job < TBP_END(&runner->tracked); job++)
         any |= is_on_slurm(job);
-    if (!any || (!blocks && !runner->queue.process && time(NULL) < runner->next_look))
+    if (any && !tbp_queue_update(queue, blocks, diag))
+        return false;
+    if (!any || runner->answers_seen == queue->answers)
         return true;
 
-    tbp_queue_progress progress = tbp_queue_ask(&runner->queue, blocks, diag);
-    if (progress == TBP_QUEUE_ASKING)
-        return true;
-
-    runner->pause = TBP_MIN(runner->pause + 1, QUEUE_PAUSE_MAX);
-    runner->next_look = time(NULL) + runner->pause;
-    if (progress == TBP_QUEUE_ANSWERED)
-        follow_queue(runner);
-    return progress == TBP_QUEUE_ANSWERED;
+    runner->answers_seen = queue->answers;
+    for (tbp_tracked_job *job = runner->tracked.items; job < TBP_END(&runner->tracked); job++) {
+        tbp_task_state state =
+            is_on_slurm(job) ? tbp_queue_state(queue, &job->task) : TBP_TASK_UNKNOWN;
+        if (state == TBP_TASK_GONE) {
+            tbp_job_judge(job);
+        } else if (state == TBP_TASK_PENDING) {
+            job->status.state = TBP_JOB_WAITING;
+        } else if (state == TBP_TASK_RUNNING) {
+            job->status.state = TBP_JOB_RUNNING;
+            tbp_job_follow(job);
+        }
+    }
+    return true;
 }
 
 /* An unfinished log is no failure while Slurm, or another tbpoint, may still be writing it. */
 static bool track(tbp_runner *runner, const tbp_job *added, bool is_in_use, tbp_diag *diag)
 {
     tbp_tracked_job *job = &runner->tracked.items[runner->tracked.count++];
-    *job = (tbp_tracked_job){.status.job = added};
-    if (!tbp_job_load_task(job, &runner->place, diag))
+    *job = (tbp_tracked_job){.status.job = added, .place = &runner->place};
+    if (!tbp_job_load_task(job, diag))
         return false;
-    tbp_job_judge(job, &runner->place);
+
+    tbp_job_judge(job);
     if (job->status.state == TBP_JOB_FAILED && (job->status.slurm_task || is_in_use)) {
         free(job->status.problem);
         job->status.problem = NULL;
         job->status.state = TBP_JOB_RUNNING;
-        tbp_job_follow(job, &runner->place);
+        tbp_job_follow(job);
     }
-    return tbp_progress(diag, "reading logs", runner->tracked.count, runner->jobs.count);
+    return (!is_on_slurm(job) ||
+            tbp_queue_watch(&runner->scheduler->queue, job->task.cluster, diag)) &&
+           tbp_progress(diag, "reading logs", runner->tracked.count, runner->jobs.count);
 }
 
-tbp_runner *tbp_runner_open(const tbp_plan *plan, const char *folder, bool any_gpu, tbp_diag *diag)
+static bool note_arrays(const tbp_runner *runner, tbp_diag *diag)
+{
+    for (const tbp_tracked_job *job = runner->tracked.items; job < TBP_END(&runner->tracked);
+         job++) {
+        tbp_slurm_id array = job->task;
+        array.id[strcspn(array.id, "_")] = '\0';
+        if (is_on_slurm(job) &&
+            !tbp_pool_add(&runner->scheduler->earlier_arrays, array.id, &(size_t){0}, diag))
+            return false;
+    }
+    return true;
+}
+
+tbp_runner *tbp_runner_open(const tbp_plan *plan, const char *folder, bool any_gpu,
+                            tbp_scheduler *scheduler, tbp_diag *diag)
 {
     tbp_runner *runner = tbp_alloc(1, sizeof *runner, diag);
     if (!runner)
         return NULL;
 
-    *runner = (tbp_runner){.place = {plan, tbp_format(diag, "%s", folder), any_gpu}, .lock = -1};
+    *runner = (tbp_runner){.place = {plan, tbp_format(diag, "%s", folder), .any_gpu = any_gpu},
+                           .scheduler = scheduler,
+                           .lock = -1};
     bool is_in_use = tbp_folder_is_locked(folder);
     bool ok = runner->place.folder && tbp_jobs_init(&runner->jobs, plan, diag) &&
-              tbp_jobs_check_folder(&runner->jobs, folder, tbp_accel_sim_exporter.name, diag) &&
+              tbp_jobs_check_folder(&runner->jobs, folder, TBP_ACCEL_SIM, diag) &&
+              tbp_provenance_load(&runner->place.provenance, folder, diag) &&
               TBP_RESERVE(&runner->tracked, runner->jobs.count + 1, diag);
     for (size_t i = 0; ok && i < runner->jobs.count; i++)
         ok = !runner->jobs.items[i].is_needed ||
              track(runner, &runner->jobs.items[i], is_in_use, diag);
-    if (ok && look_at_queue(runner, true, diag))
+    if (ok && follow_queue(runner, true, diag) && note_arrays(runner, diag))
         return runner;
     tbp_runner_close(runner);
     return NULL;
 }
 
-bool tbp_runner_is_exported(const tbp_runner *runner)
+/* The first sound logs decide which builds of the simulator the folder accepts. */
+static bool update_provenance(tbp_workplace *place, tbp_diag *diag)
 {
-    for (tbp_tracked_job *job = runner->tracked.items; job < TBP_END(&runner->tracked); job++)
-        if (!tbp_job_is_exported(runner->place.folder, job->status.job))
+    tbp_provenance_free(&place->provenance);
+    if (!tbp_provenance_load(&place->provenance, place->folder, diag))
+        return false;
+
+    tbp_pool *accepted = &place->provenance.builds;
+    if (accepted->strings.count)
+        return true;
+    for (size_t i = 0; i < place->builds.strings.count; i++)
+        if (!tbp_accept_build(place->folder, place->builds.strings.items[i], diag))
             return false;
-    return true;
-}
-
-/* Results of two configurations must not meet in one folder. */
-static bool check_options(const tbp_runner *runner, const tbp_bytes *options, tbp_diag *diag)
-{
-    if (!tbp_runner_count(runner, TBP_JOB_DONE) && !tbp_runner_is_busy(runner))
-        return true;
-
-    tbp_diag ignored = {0};
-    TBP_AUTOFREE tbp_bytes earlier = {0};
-    TBP_AUTOFREE char *path = tbp_path_join(runner->place.folder, OPTIONS_FILE, &ignored);
-    TBP_AUTOPTR(tbp_stream) stream = path ? tbp_stream_open(path, &ignored) : NULL;
-    if (!stream || !tbp_stream_read_all(stream, OPTIONS_MAX, &earlier, &ignored))
-        return true;
-
-    if (earlier.count == options->count &&
-        (!earlier.count || memcmp(earlier.items, options->items, earlier.count) == 0))
-        return true;
-
-    return tbp_fail(diag,
-                    "%s: its jobs were run with other simulator options, which are in %s; give "
-                    "each configuration a folder of its own",
-                    runner->place.folder, path);
-}
-
-static bool prepare(const tbp_runner *runner, const tbp_run_order *order, tbp_simulator *simulator,
-                    tbp_diag *diag)
-{
-    if (order->is_cold && tbp_has_been_primed(runner->place.folder))
-        return tbp_fail(diag, "%s: its jobs are primed; give cold ones a folder of their own",
-                        runner->place.folder);
-
-    static char *const progress[] = {TBP_PROGRESS_OPTIONS, NULL};
-    return tbp_simulator_init(simulator, order->command, diag) &&
-           (!tbp_plan_cuts_loops(runner->place.plan) ||
-            tbp_strings_add_all(&simulator->command, progress, diag)) &&
-           (runner->place.any_gpu ||
-            tbp_simulator_check_target(simulator, runner->place.plan, diag)) &&
-           check_options(runner, &simulator->options, diag);
-}
-
-bool tbp_runner_check(const tbp_runner *runner, const tbp_run_order *order, tbp_diag *diag)
-{
-    TBP_AUTO(tbp_simulator) simulator = {0};
-    return prepare(runner, order, &simulator, diag);
-}
-
-static bool has_cold_results(const tbp_runner *runner)
-{
-    if (!tbp_runner_count(runner, TBP_JOB_DONE) && !tbp_runner_is_busy(runner))
-        return false;
-    return !tbp_has_been_primed(runner->place.folder);
-}
-
-bool tbp_runner_needs_priming(const tbp_runner *runner, const tbp_run_order *order, tbp_diag *diag)
-{
-    TBP_AUTO(tbp_simulator) simulator = {0};
-    TBP_AUTO(tbp_machine) machine = {0};
-    tbp_diag cause = {0};
-    if (order->is_cold || !tbp_simulator_init(&simulator, order->command, &cause))
-        return false;
-    if (tbp_is_primed(runner->place.plan, runner->place.folder, &simulator.options))
-        return false;
-
-    bool can_model = false;
-    if (!tbp_gpu_of_options(&simulator.options, "", &(tbp_gpu){0}))
-        tbp_set_error(&cause, "its command does not name the -config files");
-    else
-        can_model = tbp_machine_init(&machine, &simulator.options, &cause);
-    if (can_model && !has_cold_results(runner))
-        return true;
-
-    if (can_model)
-        tbp_warn(diag,
-                 "%s: it was begun without priming, and stays so; to compare it with primed runs, "
-                 "simulate into a new folder",
-                 runner->place.folder);
-    else
-        tbp_warn(diag,
-                 "the simulator's caches cannot be modelled, so slices start cold and intervals "
-                 "are wide: %s",
-                 cause.error);
-    return false;
-}
-
-bool tbp_runner_prime(const tbp_run_order *order, const tbp_export_request *exported,
-                      tbp_diag *diag)
-{
-    TBP_AUTO(tbp_simulator) simulator = {0};
-    int lock = tbp_lock_folder(exported->folder, diag);
-    if (lock < 0)
-        return false;
-
-    bool ok = tbp_simulator_init(&simulator, order->command, diag) &&
-              tbp_prime(exported, &simulator.options, diag);
-    close(lock);
-    return ok;
+    return tbp_pool_add_all(accepted, &place->builds, diag);
 }
 
 static int longest_first(const void *left, const void *right)
@@ -237,59 +129,41 @@ static int longest_first(const void *left, const void *right)
 /* With the lock held, only Slurm can be at work on a job; anything else is judged afresh. */
 static bool line_up(tbp_runner *runner, tbp_diag *diag)
 {
-    runner->line.count = runner->started = 0;
     for (tbp_tracked_job *job = runner->tracked.items; job < TBP_END(&runner->tracked); job++) {
         if (job->status.state == TBP_JOB_DONE || is_on_slurm(job))
             continue;
 
-        tbp_job_judge(job, &runner->place);
+        tbp_job_judge(job);
         if (job->status.state == TBP_JOB_DONE)
             continue;
 
-        char *folder = tbp_job_path(runner->place.folder, job->status.job, NULL, diag);
-        bool ok = folder && tbp_simulator_link_files(&runner->simulator, folder, diag) &&
-                  TBP_PUSH(&runner->line, job, diag);
-        free(folder);
-        if (!ok)
+        TBP_AUTOFREE char *folder = tbp_job_path(runner->place.folder, job->status.job, NULL, diag);
+        if (!folder || !tbp_simulator_link_companions(&runner->simulator, folder, diag) ||
+            !TBP_PUSH(&runner->line, job, diag))
             return false;
     }
     tbp_sort(runner->line.items, runner->line.count, sizeof *runner->line.items, longest_first);
     return true;
 }
 
-static bool submit_array(tbp_runner *runner, const tbp_run_order *order, tbp_diag *diag)
+static bool have_wait(tbp_runner *runner, tbp_diag *diag)
 {
-    tbp_tracked_job **jobs = runner->line.items + runner->started;
-    uint64_t numbers[TBP_ARRAY_MAX], id;
-    tbp_array_order array = {runner->place.folder, numbers,
-                             TBP_MIN(runner->line.count - runner->started, (size_t)TBP_ARRAY_MAX),
-                             order->most_at_once, order->sbatch_options};
-
-    for (size_t i = 0; i < array.job_count; i++) {
-        numbers[i] = jobs[i]->status.job->number;
-        if (!tbp_job_reset(jobs[i], &runner->place, diag))
-            return false;
-    }
-    if (!tbp_slurm_submit(&array, &id, diag))
+    tbp_scheduler *scheduler = runner->scheduler;
+    bool on_slurm = scheduler->placement.on_slurm;
+    if (on_slurm &&
+        !tbp_slurm_write_job_script(runner->place.folder, &runner->simulator.command, diag))
         return false;
 
-    runner->started += array.job_count;
-    for (size_t i = 0; i < array.job_count; i++) {
-        jobs[i]->status.state = TBP_JOB_WAITING;
-        if (!tbp_job_save_task(jobs[i], &runner->place, id, i, diag))
-            return tbp_fail(diag, "%s; stop the array with `scancel %" PRIu64 "`", diag->error, id);
+    for (size_t i = 0; i < runner->line.count; i++)
+        if (!tbp_job_reset(runner->line.items[i], diag) ||
+            (on_slurm && !TBP_PUSH(&scheduler->backlog, runner->line.items[i], diag)))
+            return false;
+
+    if (on_slurm) {
+        runner->line.count = 0;
+        tbp_simulator_free(&runner->simulator); /* a large sweep has all of its runners open */
     }
     return true;
-}
-
-static bool submit(tbp_runner *runner, const tbp_run_order *order, tbp_diag *diag)
-{
-    tbp_queue_free(&runner->queue); /* an answer under way would not list these tasks */
-    runner->pause = runner->next_look = 0;
-    bool ok = tbp_slurm_write_script(runner->place.folder, &runner->simulator.command, diag);
-    while (ok && runner->started < runner->line.count)
-        ok = submit_array(runner, order, diag);
-    return ok;
 }
 
 static void unlock(tbp_runner *runner)
@@ -299,39 +173,26 @@ static void unlock(tbp_runner *runner)
     runner->lock = -1;
 }
 
-static bool claim_folder(tbp_runner *runner, tbp_diag *diag)
+static void drop_waiting(tbp_runner *runner)
 {
-    const char *folder = runner->place.folder;
-    runner->lock = tbp_lock_folder(folder, diag);
-    return runner->lock >= 0 && tbp_write_file_in(folder, OPTIONS_FILE, tbp_write_bytes,
-                                                  &runner->simulator.options, diag);
+    runner->line.count = runner->started;
+    tbp_scheduler_withdraw(runner->scheduler, &runner->place);
+    for (tbp_tracked_job *job = runner->tracked.items; job < TBP_END(&runner->tracked); job++)
+        if (job->status.state == TBP_JOB_WAITING && !job->status.slurm_task)
+            tbp_job_judge(job);
 }
 
-bool tbp_runner_start(tbp_runner *runner, const tbp_run_order *order, tbp_diag *diag)
+bool tbp_runner_start(tbp_runner *runner, tbp_diag *diag)
 {
-    const char *folder = runner->place.folder;
-    if (runner->lock >= 0)
-        return tbp_fail(diag, "%s: its jobs are running already", folder);
-    if (!tbp_runner_is_exported(runner))
-        return tbp_fail(diag, "%s: not all of the plan's jobs have been exported there", folder);
-
-    tbp_simulator_free(&runner->simulator);
-    runner->most_at_once = TBP_MAX(order->most_at_once, 1);
-    bool ok = prepare(runner, order, &runner->simulator, diag) && claim_folder(runner, diag) &&
-              line_up(runner, diag);
-    if (ok && order->on_slurm)
-        ok = submit(runner, order, diag);
+    runner->lock = tbp_lock_folder(runner->place.folder, diag);
+    bool ok = runner->lock >= 0 && tbp_runner_keep_inputs(runner, diag) &&
+              update_provenance(&runner->place, diag) &&
+              (runner->order.only_prepares || (line_up(runner, diag) && have_wait(runner, diag)));
     if (!ok)
-        runner->line.count = runner->started = 0;
+        drop_waiting(runner);
 
-    for (size_t i = runner->started; i < runner->line.count; i++) {
-        tbp_job_status *status = &runner->line.items[i]->status;
-        free(status->slurm_task);
-        free(status->problem);
-        *status = (tbp_job_status){.job = status->job, .state = TBP_JOB_WAITING};
-    }
-
-    if (runner->started == runner->line.count)
+    /* Jobs for Slurm need the lock until they are submitted, unless their store has one. */
+    if (!ok || !tbp_runner_is_busy(runner) || (runner->order.store && !runner->line.count))
         unlock(runner);
     return ok;
 }
@@ -341,7 +202,7 @@ static bool start_here(tbp_runner *runner, tbp_tracked_job *job, tbp_diag *diag)
     TBP_AUTOFREE char *folder = tbp_job_path(runner->place.folder, job->status.job, NULL, diag);
     TBP_AUTOFREE char *path =
         tbp_job_path(runner->place.folder, job->status.job, TBP_JOB_LOG, diag);
-    if (!folder || !path || !tbp_job_reset(job, &runner->place, diag))
+    if (!folder || !path)
         return false;
 
     int log = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, DEFFILEMODE);
@@ -358,69 +219,70 @@ static bool start_here(tbp_runner *runner, tbp_tracked_job *job, tbp_diag *diag)
     }
 
     job->process = process;
+    job->started_at = tbp_seconds_now();
     job->status.state = TBP_JOB_RUNNING;
     runner->running++;
+    runner->scheduler->running++;
+    return tbp_process_tie(process, &runner->scheduler->lifeline, diag);
+}
+
+/* `cause` may be NULL. */
+static void end_here(tbp_runner *runner, tbp_tracked_job *job, const char *cause)
+{
+    job->process = 0;
+    runner->running--;
+    runner->scheduler->running--;
+    if (cause)
+        tbp_job_note_end(job, cause);
+    tbp_job_judge(job);
+}
+
+static bool follow_process(tbp_runner *runner, tbp_tracked_job *job, tbp_diag *diag)
+{
+    double limit = runner->scheduler->placement.time_limit;
+    int status;
+    if (tbp_process_reap(job->process, false, &status)) {
+        bool knows_build = runner->place.provenance.builds.strings.count;
+        if (!knows_build) /* another runner of the store may have found it */
+            update_provenance(&runner->place, &(tbp_diag){0});
+        end_here(runner, job, WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : NULL);
+        return knows_build || !runner->place.builds.strings.count ||
+               update_provenance(&runner->place, diag);
+    }
+
+    if (limit > 0 && tbp_seconds_now() > job->started_at + limit) {
+        tbp_processes_stop(&job->process, 1);
+        end_here(runner, job, TBP_AT_TIME_LIMIT);
+    } else {
+        tbp_job_follow(job);
+    }
     return true;
-}
-
-static void explain_end(tbp_job_status *status, int wait_status)
-{
-    if (!status->problem || !WIFSIGNALED(wait_status))
-        return;
-    char *fuller = tbp_format(&(tbp_diag){0}, "%s (the simulator's end: %s)", status->problem,
-                              strsignal(WTERMSIG(wait_status)));
-    if (fuller) {
-        free(status->problem);
-        status->problem = fuller;
-    }
-}
-
-static void follow_processes(tbp_runner *runner)
-{
-    for (size_t i = 0; i < runner->started; i++) {
-        tbp_tracked_job *job = runner->line.items[i];
-        int wait_status;
-        if (job->process && tbp_process_reap(job->process, false, &wait_status)) {
-            job->process = 0;
-            runner->running--;
-            tbp_job_judge(job, &runner->place);
-            explain_end(&job->status, wait_status);
-        } else if (job->process) {
-            tbp_job_follow(job, &runner->place);
-        }
-    }
-}
-
-static void drop_waiting(tbp_runner *runner)
-{
-    while (runner->line.count > runner->started)
-        tbp_job_judge(runner->line.items[--runner->line.count], &runner->place);
 }
 
 /* Jobs that another tbpoint has started show as running until it unlocks the folder. */
 static void follow_foreign_jobs(tbp_runner *runner)
 {
     for (tbp_tracked_job *job = runner->tracked.items; job < TBP_END(&runner->tracked); job++)
-        if (job->status.state == TBP_JOB_RUNNING && !job->process && !job->status.slurm_task) {
-            if (tbp_folder_is_locked(runner->place.folder))
-                tbp_job_follow(job, &runner->place);
-            else
-                tbp_job_judge(job, &runner->place);
-        }
+        if (job->status.state == TBP_JOB_RUNNING && !job->process && !job->status.slurm_task)
+            (tbp_folder_is_locked(runner->place.folder) ? tbp_job_follow : tbp_job_judge)(job);
 }
 
 bool tbp_runner_poll(tbp_runner *runner, tbp_diag *diag)
 {
+    tbp_scheduler *scheduler = runner->scheduler;
     bool ok = true;
-    follow_processes(runner);
-    while (ok && runner->started < runner->line.count && runner->running < runner->most_at_once)
+    for (size_t i = 0; ok && i < runner->started; i++)
+        ok = !runner->line.items[i]->process || follow_process(runner, runner->line.items[i], diag);
+    while (ok && runner->started < runner->line.count && tbp_scheduler_has_room(scheduler))
         ok = start_here(runner, runner->line.items[runner->started++], diag);
+    ok = ok && (runner->order.store || tbp_scheduler_submit(scheduler, diag));
     if (!ok)
         drop_waiting(runner);
-    if (!runner->running)
+    if (!runner->running && runner->started == runner->line.count && !scheduler->backlog.count)
         unlock(runner);
+
     follow_foreign_jobs(runner);
-    if (ok && !look_at_queue(runner, false, diag))
+    if (ok && !follow_queue(runner, false, diag))
         tbp_warn(diag, "%s; it will be asked again", diag->error);
     return ok;
 }
@@ -438,12 +300,9 @@ static void stop_here(tbp_runner *runner)
     tbp_processes_stop(processes, count);
     free(processes);
     for (tbp_tracked_job *job = runner->tracked.items; job < TBP_END(&runner->tracked); job++)
-        if (job->process) {
-            job->process = 0;
-            tbp_job_judge(job, &runner->place);
-        }
+        if (job->process)
+            end_here(runner, job, NULL);
 
-    runner->running = 0;
     drop_waiting(runner);
     unlock(runner);
 }
@@ -451,13 +310,22 @@ static void stop_here(tbp_runner *runner)
 bool tbp_runner_cancel(tbp_runner *runner, tbp_diag *diag)
 {
     stop_here(runner);
-    runner->pause = runner->next_look = 0;
+    runner->scheduler->queue.pause = runner->scheduler->queue.next_look = 0;
 
-    TBP_AUTO(tbp_strings) tasks = {0};
+    TBP_AUTOFREE TBP_VECTOR(tbp_slurm_id) tasks = {0};
     for (tbp_tracked_job *job = runner->tracked.items; job < TBP_END(&runner->tracked); job++)
-        if (is_on_slurm(job) && !tbp_strings_add(&tasks, diag, "%s", job->status.slurm_task))
+        if (is_on_slurm(job) && !TBP_PUSH(&tasks, job->task, diag))
             return false;
-    return !tasks.count || tbp_slurm_cancel(&tasks, diag);
+    return tbp_slurm_cancel(tasks.items, tasks.count, diag);
+}
+
+bool tbp_check_all_cancelled(const char *folder, tbp_diag *diag)
+{
+    return !tbp_folder_is_locked(folder) ||
+           tbp_fail(
+               diag,
+               "%s: --cancel stops only Slurm's jobs; interrupt the tbpoint that is at work there",
+               folder);
 }
 
 void tbp_runner_close(tbp_runner *runner)
@@ -465,13 +333,15 @@ void tbp_runner_close(tbp_runner *runner)
     if (!runner)
         return;
 
-    stop_here(runner);
+    if (runner->scheduler)
+        stop_here(runner);
     for (size_t i = 0; i < runner->tracked.count; i++) {
         free(runner->tracked.items[i].status.problem);
         free(runner->tracked.items[i].status.slurm_task);
     }
 
-    tbp_queue_free(&runner->queue);
+    tbp_provenance_free(&runner->place.provenance);
+    tbp_pool_free(&runner->place.builds);
     tbp_simulator_free(&runner->simulator);
     tbp_jobs_free(&runner->jobs);
     free(runner->tracked.items);

@@ -50,6 +50,8 @@ static bool apply_method(const tbp_choices *choices, tbp_settings *settings, tbp
 bool tbp_apply_choices(const tbp_choices *choices, const tbp_profile *profile,
                        tbp_settings *settings, tbp_diag *diag)
 {
+    if (choices->target)
+        settings->gpu = *choices->target;
     if (choices->gpu && !tbp_gpu_load(choices->gpu, &settings->gpu, diag))
         return false;
 

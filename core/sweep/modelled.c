@@ -12,8 +12,8 @@ static bool is_followed(const tbp_swept *swept)
            tbp_find_parameter(swept->option, &ignored) >= 0;
 }
 
-bool tbp_apply_point(const tbp_sweep *sweep, const tbp_sweep_point *point,
-                     tbp_parameters *parameters, tbp_diag *diag)
+static bool apply_point(const tbp_sweep *sweep, const tbp_sweep_point *point,
+                        tbp_parameters *parameters, tbp_diag *diag)
 {
     for (size_t i = 0; i < sweep->options.count; i++)
         if (is_followed(&sweep->options.items[i]) &&
@@ -90,7 +90,7 @@ bool tbp_sweep_model(tbp_sweep *sweep, const tbp_plan *plan, const tbp_profile *
     for (size_t i = 0; ok && i < sweep->points.count; i++) {
         variants[i].parameters = *base;
         sweep->points.items[i].cycles = 0;
-        ok = tbp_apply_point(sweep, &sweep->points.items[i], &variants[i].parameters, diag);
+        ok = apply_point(sweep, &sweep->points.items[i], &variants[i].parameters, diag);
     }
     if (!ok || !add_slices(sweep, variants, plan, profile, diag))
         return false;
@@ -98,9 +98,7 @@ bool tbp_sweep_model(tbp_sweep *sweep, const tbp_plan *plan, const tbp_profile *
     uint64_t thread_insts = 0;
     for (size_t i = 0; i < plan->kernels.count; i++)
         thread_insts = tbp_add(thread_insts, plan->kernels.items[i].thread_insts);
-    for (tbp_sweep_point *point = sweep->points.items; point < TBP_END(&sweep->points); point++) {
-        point->state = TBP_POINT_DONE;
+    for (tbp_sweep_point *point = sweep->points.items; point < TBP_END(&sweep->points); point++)
         point->ipc = tbp_ipc(tbp_real(thread_insts), point->cycles);
-    }
     return true;
 }

@@ -9,8 +9,4 @@
 bool tbp_sweep_model(tbp_sweep *sweep, const tbp_plan *plan, const tbp_profile *profile,
                      const tbp_parameters *base, tbp_diag *diag);
 
-/* Applies those of the point's options that the model follows. */
-bool tbp_apply_point(const tbp_sweep *sweep, const tbp_sweep_point *point,
-                     tbp_parameters *parameters, tbp_diag *diag);
-
 #endif

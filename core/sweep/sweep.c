@@ -70,8 +70,9 @@ static bool is_option_name(const char *word)
 static bool check_names(const tbp_sweep *sweep, const char *name, const char *option,
                         tbp_diag *diag)
 {
-    static const char *const taken[] = {"status",     "cycles",     "cycles_low", "cycles_high",
-                                        "thread_ipc", "sample_pct", "folder"};
+    static const char *const taken[] = {"status",     "cycles",       "cycles_low",  "cycles_high",
+                                        "thread_ipc", "sample_pct",   "folder",      "speedup",
+                                        "dram_bytes", "l1_miss_rate", "l2_miss_rate"};
     if (!is_option_name(option) || !*name)
         return tbp_fail(diag, "expected `-option VALUE...` or `name = -option VALUE...`");
 
@@ -158,7 +159,6 @@ static bool add_point(tbp_sweep *sweep, tbp_sweep_point point, tbp_pool *drawn, 
         hash = hash_on(hash_on(hash, sweep->options.items[i].option),
                        tbp_swept_value(sweep, &point, i));
     snprintf(point.folder, sizeof point.folder, "run-%016" PRIx64, hash);
-    point.cycles = point.cycles_low = point.cycles_high = point.ipc = point.sample_percent = NAN;
     return tbp_pool_add(drawn, point.folder, &number, diag) &&
            (number < sweep->points.count || TBP_PUSH(&sweep->points, point, diag));
 }
@@ -202,16 +202,34 @@ bool tbp_sweep_draw(tbp_sweep *sweep, uint64_t count, uint64_t seed, tbp_diag *d
     return ok;
 }
 
-size_t tbp_sweep_count(const tbp_sweep *sweep, tbp_point_state state)
+static bool add_config(const tbp_sweep *sweep, const tbp_sweep_point *point,
+                       tbp_experiment *experiment, tbp_diag *diag)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < sweep->points.count; i++)
-        count += sweep->points.items[i].state == state;
-    return count;
+    if (!TBP_PUSH(&experiment->configs, (tbp_config){0}, diag))
+        return false;
+
+    tbp_config *config = TBP_END(&experiment->configs) - 1;
+    bool ok = (config->name = tbp_format(diag, "%s", point->folder)) &&
+              (config->folder = tbp_format(diag, "%s", point->folder));
+    for (size_t i = 0; ok && i < sweep->options.count; i++)
+        ok = tbp_strings_add(&config->options, diag, "-%s", sweep->options.items[i].option) &&
+             tbp_strings_add(&config->options, diag, "%s", tbp_swept_value(sweep, point, i));
+    return ok;
 }
 
-const char *tbp_point_state_name(tbp_point_state state)
+bool tbp_sweep_as_experiment(const tbp_sweep *sweep, const char *plan_path, char *const *command,
+                             tbp_experiment *experiment, tbp_diag *diag)
 {
-    static const char *const names[] = {"not run", "under way", "done", "failed"};
-    return names[state];
+    *experiment = (tbp_experiment){0};
+    if (!TBP_PUSH(&experiment->benchmarks, (tbp_benchmark){0}, diag))
+        return false;
+
+    tbp_benchmark *only = experiment->benchmarks.items;
+    bool ok = (only->name = tbp_alloc(1, 1, diag)) && (only->folder = tbp_alloc(1, 1, diag)) &&
+              (only->source = tbp_format(diag, "%s", plan_path)) &&
+              tbp_strings_add_all(&experiment->command, command, diag);
+    for (const tbp_sweep_point *point = sweep->points.items; ok && point < TBP_END(&sweep->points);
+         point++)
+        ok = add_config(sweep, point, experiment, diag);
+    return ok;
 }

@@ -2,8 +2,7 @@
 #ifndef TBP_SWEEP_SWEEP_H
 #define TBP_SWEEP_SWEEP_H
 
-#include "core/base/strings.h"
-#include "core/io/process.h"
+#include "core/experiment/experiment.h"
 #include "core/io/stream.h"
 #include "core/plan/plan.h"
 
@@ -15,19 +14,11 @@ typedef struct {
     tbp_strings values, labels; /* for the simulator, and for the table */
 } tbp_swept;
 
-typedef enum {
-    TBP_POINT_NOT_RUN,
-    TBP_POINT_UNDER_WAY,
-    TBP_POINT_DONE,
-    TBP_POINT_FAILED,
-} tbp_point_state;
-
 typedef struct {
     uint16_t choices[TBP_SWEPT_MAX]; /* an index into each option's values */
-    char
-        folder[sizeof "run-0123456789abcdef"]; /* by its options, so that any draw finds it again */
-    tbp_point_state state;
-    double cycles, cycles_low, cycles_high, ipc, sample_percent; /* NaN when unknown */
+    /* By its options, so that any draw finds it again. */
+    char folder[sizeof "run-0123456789abcdef"];
+    double cycles, ipc; /* by the analytical model */
 } tbp_sweep_point;
 
 typedef struct {
@@ -48,7 +39,8 @@ static inline const char *tbp_swept_value(const tbp_sweep *sweep, const tbp_swee
     return sweep->options.items[option].values.items[point->choices[option]];
 }
 
-size_t tbp_sweep_count(const tbp_sweep *sweep, tbp_point_state state);
-const char *tbp_point_state_name(tbp_point_state state);
+/* The drawn configurations, for one benchmark that is a plan. Free it even after a failure. */
+bool tbp_sweep_as_experiment(const tbp_sweep *sweep, const char *plan_path, char *const *command,
+                             tbp_experiment *experiment, tbp_diag *diag);
 
 #endif

@@ -278,7 +278,9 @@ TEST(macsim_slices_are_renumbered_links)
     tbp_slice *slice = &plan->slices.items[1];
     assert_ok(TBP_PUSH(&slice->blocks, ((tbp_range){0, 0}), &diag));
     assert_ok(TBP_PUSH(&slice->blocks, ((tbp_range){3, 3}), &diag));
+    write_text("params.in", "num_sim_cores 16\n");
     assert_ok(export_to("macsim", plan, NULL, "in", "out"));
+    assert_string_equal(read_text("out/job-1/params.in", NULL), "num_sim_cores 16\n");
     assert_true(is_link("out/job-0/Kernel0"));
     assert_string_equal(read_text("out/job-1/kernel_config.txt", NULL),
                         "nvbit\n14\n-1\n./Kernel0/trace.txt\n");

@@ -43,7 +43,7 @@ static double project(const char *results_text)
     tbp_projection projection = {0};
     tbp_stream *stream = tbp_stream_open(write_text("results.csv", results_text), &diag);
     assert_ok(stream && tbp_timings_init(&results, plan->slices.count, &diag));
-    bool ok = tbp_timings_read_csv(&results, stream, "slice", &diag);
+    bool ok = tbp_timings_read_csv(&results, stream, "slice", NULL, &diag);
     tbp_timings_sort(&results);
     double cycles =
         ok && tbp_project(plan, &results, NULL, &projection, &diag) ? projection.cycles : NAN;

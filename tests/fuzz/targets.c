@@ -151,7 +151,7 @@ static bool run_plan(const unsigned char *data, size_t size, tbp_diag *diag)
     tbp_timings results = {0};
     tbp_projection projection = {0};
     bool ok = plan && (!rows || (tbp_timings_init(&results, plan->slices.count, diag) &&
-                                 tbp_timings_read_csv(&results, rows, "slice", diag)));
+                                 tbp_timings_read_csv(&results, rows, "slice", NULL, diag)));
     tbp_timings_sort(&results);
     ok = ok && (!rows || tbp_project(plan, &results, NULL, &projection, diag));
     tbp_projection_free(&projection);

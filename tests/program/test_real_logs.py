@@ -72,7 +72,7 @@ def test_stored_folders_give_cycles_traffic_and_speed_ups():
 
 def test_todays_model_writes_the_same_primers_and_is_as_close():
     replay = Path("replay").resolve()
-    replay.write_text('#!/bin/sh\ncat "${2%/*}/${PWD##*/}/sim.log"\n')
+    replay.write_text('#!/bin/sh\ncat "$1/${PWD##*/}/sim.log"\n')
     replay.chmod(0o755)
     runs = []
     for program in ("at-1", "stencil-1"):
@@ -81,7 +81,7 @@ def test_todays_model_writes_the_same_primers_and_is_as_close():
                         Path(program, "traces")], check=True)
         for design in ("base", VARIANTS[program]):
             run = Path(program, design)
-            tbpoint("simulate", folder / "plan.json", "-o", run, "--", replay,
+            tbpoint("simulate", folder / "plan.json", "-o", run, "--", replay, folder / design,
                     "-config", folder / design / "simulator-options.txt")
             assert list(run.glob("job-*/kernel-primer.traceg"))
             runs.append((program, design, run))

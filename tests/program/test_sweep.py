@@ -116,7 +116,24 @@ def test_an_interrupt_stops_the_simulators_and_keeps_the_results():
     assert Path("out/sweep.csv").read_text().count(",done,") == 1
 
 
-def test_slurm_gets_an_array_for_each_configuration():
+def test_speed_ups_are_paired_and_two_bases_never_meet():
+    prepare("-mock_cycles_per_line 10 20\n")
+    base, slow = sweep()
+    folders = [Path("out", row["folder"]) for row in (base, slow)]
+    pair = json.loads(tbpoint("project", "plan.json", *folders, "--json").stdout)
+    assert abs(float(slow["speedup_low"]) - pair["speedup_low"]) < 1e-9 and base["speedup"] == "1"
+
+    Path("gpu.config").write_text(Path("gpu.config").read_text().replace("latency 1000", "latency 2000"))
+    Path("options.txt").write_text("-mock_cycles_per_line 10 20 30\n")
+    assert "other simulator options" in tbpoint(*SWEEP, "--", *MOCK, status=1).stderr
+    options = Path("out", slow["folder"], "simulator-options.txt")
+    options.write_text("-mock_older 1\n" + options.read_text())
+    assert "another base configuration" in tbpoint(*SWEEP, "--status").stderr
+    tbpoint("plan", "demo", "-o", "plan.json")
+    assert "another plan" in tbpoint(*SWEEP, "--status", status=1).stderr
+
+
+def test_slurm_runs_every_configuration():
     prepare("-mock_cycles_per_line 10 20\n", "--method", "tbpoint")
     Path("bin").mkdir()
     for name, script in (("squeue", ""), ("sbatch", 'while [[ $1 == -* ]]; do shift; done\n'

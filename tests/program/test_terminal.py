@@ -312,10 +312,10 @@ def test_no_simulator_outlives_the_browser():
         start_mock_jobs(terminal)
         terminal.shows("1 running  2 done")
         browser = terminal.children()[0]
-        (simulator,) = map(int, Path(f"/proc/{browser}/task/{browser}/children").read_text().split())
+        simulator, its_tie = map(int, Path(f"/proc/{browser}/task/{browser}/children").read_text().split())
         terminal.keys("q")
         terminal.shows("Simulators are running here")
-    assert is_gone(simulator)
+    assert is_gone(simulator) and is_gone(its_tie)
 
 
 run_tests(globals())

@@ -3,6 +3,7 @@
 # A block takes -mock_cycles_per_line for each of its lines, and in the first -mock_cold_waves
 # waves half as long again for each cold wave that is still to come.
 # If $MOCK/job-N exists, its content is a fault: fail, short or hang. Starts go to $MOCK/starts.
+# $MOCK_BUILD names the build in its banner.
 set -euo pipefail
 
 options=
@@ -18,6 +19,7 @@ job=${PWD##*/} fault=
 [[ ! -e ${MOCK:?}/$job ]] || fault=$(<"$MOCK/$job")
 echo "$job" >>"$MOCK/starts"
 
+echo "Accel-Sim [build ${MOCK_BUILD:-mock}]"
 echo 'GPGPU-Sim: Configuration options:'
 printf %s "$options" | sed 's/$/ # help/'
 case $fault in
@@ -28,7 +30,8 @@ esac
 # The real one leaves the path unquoted for a shell, too.
 grep '^kernel' "$list" | while read -r name; do
     echo "Processing kernel ${list%/*}/$name"
-    sh -c "cat ${list%/*}/$name"
+    [[ $name == *.xz ]] && reader='xz -dc' || reader='cat'
+    sh -c "$reader ${list%/*}/$name"
     echo END
 done | OPTIONS=$options awk -v fault="$fault" '
     BEGIN {

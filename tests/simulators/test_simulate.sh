@@ -253,6 +253,48 @@ a_killed_export_loses_nothing() {
     equal "$(projected cycles plan.json run)" 14300
 }
 
+moved_traces_are_found_again_and_logs_are_kept() {
+    echo fail >"$MOCK/job-0"
+    refused '1 of 3 jobs are not done' simulate
+    rm "$MOCK"/*
+    mv traces moved
+    refused 'no longer there' simulate
+    simulate --traces moved
+    equal "$(starts)" job-0
+    equal "$(projected cycles plan.json run)" 14300
+}
+
+slices_of_compressed_traces_are_compressed_and_sized_beforehand() {
+    write_trace traces/kernel-2.traceg long 2 400 5000
+    xz -0 traces/*.traceg
+    tbpoint plan traces --gpu gpu.config --method tbpoint -o plan.json
+    tbpoint export plan.json --to accel-sim -o plain 2>&1 | grep 'need about 3 MB'
+    equal "$(($(du -sk plain | cut -f1) * 1024 / 1000000))" 2
+    simulate 2>&1 | grep 'need about 1 MB'
+    xz -dc run/job-1/kernel-slice*.xz | cmp - plain/job-1/kernel-slice*.traceg
+}
+
+a_job_lists_only_the_latest_distinct_copies() {
+    { seq -f 'MemcpyHtoD,0x%g,4' 1000 1999 && yes MemcpyHtoD,0x10,4 | head -500; } >copies || true
+    cat copies traces/kernelslist.g >list
+    mv list traces/kernelslist.g
+    tbpoint plan traces --gpu gpu.config --method tbpoint -o plan.json
+    tbpoint export plan.json --to accel-sim -o run
+    equal "$(grep -c Memcpy run/job-2/kernelslist.g)" 64
+    equal "$(grep Memcpy run/job-2/kernelslist.g | tail -2 | xargs)" 'MemcpyHtoD,0x1999,4 MemcpyHtoD,0x10,4'
+}
+
+a_results_csv_that_names_other_launches_is_refused() {
+    tbpoint plan traces --gpu gpu.config --method tbpoint --intra off -o plan.json
+    tbpoint export plan.json --to csv -o listed
+    sed '1s/$/,block,start_cycle,end_cycle/; 2,$s/$/,,0,1500/' listed/slices.csv >results.csv
+    tbpoint project plan.json results.csv
+    sed s/medium/other/ results.csv >renamed.csv
+    refused 'renamed.csv:4: slice 2 is of other there' tbpoint project plan.json renamed.csv
+    sed -E 's/^(2,[0-9]+),3,/\1,2,/' results.csv >renumbered.csv
+    refused 'is of launch 2 there, but of 3' tbpoint project plan.json renumbered.csv
+}
+
 # The array's tasks wait in $MOCK/queue until run_queue runs them.
 mock_slurm() {
     mkdir bin
@@ -281,7 +323,7 @@ slurm_gets_only_what_is_neither_done_nor_queued() {
     mock_slurm
     simulate --slurm -j 2 --sbatch '--time=5 --comment="two words"'
     equal "$(tail -n +3 "$MOCK/sbatch" | paste -sd'|')" \
-        '--time=5|--comment=two words|--array=0-2%2|./slurm-task.sh|1|2|0'
+        '--time=5|--comment=two words|--array=0-2%2|./slurm-task.sh|job-1|job-2|job-0'
     simulate --slurm
     SQUEUE_STATES=R simulate --slurm
     equal "$(wc -l <"$MOCK/queue")" 3
@@ -344,7 +386,9 @@ cases=(the_projection_equals_a_full_run the_default_plan_is_bounded_and_can_be_r
     a_wrapper_without_a_first_line_runs
     a_missing_simulator_is_named a_full_run_of_another_configuration_is_named
     traces_with_other_masks_are_not_exported concurrent_launches_are_refused_before_anything_runs
-    refining_replaces_only_a_plan)
+    refining_replaces_only_a_plan moved_traces_are_found_again_and_logs_are_kept
+    slices_of_compressed_traces_are_compressed_and_sized_beforehand
+    a_job_lists_only_the_latest_distinct_copies a_results_csv_that_names_other_launches_is_refused)
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -2,7 +2,6 @@
 
 #include <lzma.h>
 #include <string.h>
-#include <time.h>
 
 static const double SETTLING_SECONDS = 0.3;
 
@@ -29,11 +28,4 @@ short_text pace_text(const pace *work)
     double left = ceil((double)(work->total - work->done) / rate);
     short_text time = left < 100 ? format_short("%.0f s", left) : format_seconds(left);
     return format_short("%s/s, %s left", speed.text, time.text);
-}
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }

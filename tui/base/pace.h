@@ -2,6 +2,7 @@
 #ifndef TUI_BASE_PACE_H
 #define TUI_BASE_PACE_H
 
+#include "core/base/clock.h"
 #include "tui/base/format.h"
 
 /* Zeroed, it has seen nothing. */
@@ -9,9 +10,6 @@ typedef struct {
     uint64_t stage_hash, first_done, done, total;
     double start, now;
 } pace;
-
-/* On a clock that never goes back. */
-double seconds_now(void);
 
 /* A new stage or total starts it afresh. `now` is in seconds. */
 void pace_observe(pace *work, const char *stage, uint64_t done, uint64_t total, double now);

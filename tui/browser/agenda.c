@@ -40,7 +40,7 @@ static void press_kept_keys(browser *app)
 void run_tasks(browser *app, int milliseconds)
 {
     workspace *work = &app->work;
-    double deadline = seconds_now() + milliseconds / 1e3;
+    double deadline = tbp_seconds_now() + milliseconds / 1e3;
     follow_simulation(work);
     for (task_runner *tasks = work->tasks;;) {
         if (!app->glimpse)
@@ -48,7 +48,7 @@ void run_tasks(browser *app, int milliseconds)
         take_spare(work);
         start_needed_task(app);
 
-        int left = tasks->is_in_background ? 0 : (int)fmax(0, 1e3 * (deadline - seconds_now()));
+        int left = tasks->is_in_background ? 0 : (int)fmax(0, 1e3 * (deadline - tbp_seconds_now()));
         if (!tasks->kind || !worker_wait(&tasks->worker, milliseconds < 0 ? -1 : left))
             return;
         finish_task(work, tasks->is_abandoned ? tasks->abandoned_as : TASK_FAILED);

@@ -168,28 +168,37 @@ static void report_size(void *diag, uint64_t bytes)
                  0, 0);
 }
 
-bool export_with_plan(const tbp_exporter *exporter, tbp_plan *plan, const tbp_document *doc,
-                      const run_request *asked, tbp_diag *diag)
+tbp_export_request request_for(const tbp_exporter *exporter, const tbp_plan *plan,
+                               const tbp_document *doc, const run_request *asked,
+                               const char *const *traces, tbp_diag *diag)
 {
-    const char *traces = asked->traces;
     bool uses_list = *asked->list && exporter != &tbp_accel_sim_exporter;
-    tbp_export_request request = {
+    return (tbp_export_request){
         .plan = plan,
         .profile = doc->profile,
         .folder = asked->folder,
-        .tracing = {{&traces, *traces != '\0'}, uses_list ? asked->list : NULL, 0},
+        .tracing = {{traces, **traces != '\0'}, uses_list ? asked->list : NULL, 0},
         .announce = report_size,
         .listener = diag};
+}
+
+bool save_beside_jobs(const tbp_plan *plan, const tbp_document *doc, const run_request *asked,
+                      tbp_diag *diag)
+{
     TBP_AUTOFREE char *path = tbp_path_join(asked->folder, "tbpoint-plan.json", diag);
-    return path && tbp_export(exporter, &request, diag) && tbp_save_plan_of(doc, plan, path, diag);
+    return path && tbp_save_plan_of(doc, plan, path, diag);
 }
 
 static bool export_folder(void *data, tbp_diag *diag)
 {
     const export *task = data;
-    TBP_AUTOPTR(tbp_plan) plan = plan_with(task->shown, &task->settings, &task->request, diag);
-    return plan &&
-           export_with_plan(task->request.exporter, plan, task->shown->doc, &task->request, diag);
+    const run_request *asked = &task->request;
+    const char *traces = asked->traces;
+    TBP_AUTOPTR(tbp_plan) plan = plan_with(task->shown, &task->settings, asked, diag);
+    tbp_export_request request =
+        request_for(asked->exporter, plan, task->shown->doc, asked, &traces, diag);
+    return plan && tbp_export(asked->exporter, &request, diag) &&
+           save_beside_jobs(plan, task->shown->doc, asked, diag);
 }
 
 static void write_folder(workspace *work)

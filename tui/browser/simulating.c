@@ -18,26 +18,32 @@ typedef struct {
     simulation made;
 } launching;
 
-static bool start_jobs(launching *task, const tbp_run_order *order, tbp_diag *diag)
+static bool start_jobs(launching *task, char *const *command, const tbp_placement *placement,
+                       tbp_diag *diag)
 {
     simulation *run = &task->made;
     const run_request *asked = &task->request;
+    const tbp_document *doc = task->shown->doc;
     run->plan = plan_with(task->shown, &run->settings, asked, diag);
-    run->live = run->plan ? tbp_runner_open(run->plan, asked->folder, false, diag) : NULL;
-    if (!run->live || !tbp_runner_check(run->live, order, diag) ||
-        !export_with_plan(&tbp_accel_sim_exporter, run->plan, task->shown->doc, asked, diag))
+    run->scheduler = run->plan ? tbp_scheduler_new(asked->folder, placement, diag) : NULL;
+    run->live = run->scheduler
+                    ? tbp_runner_open(run->plan, asked->folder, false, run->scheduler, diag)
+                    : NULL;
+    if (!run->live ||
+        !tbp_runner_configure(run->live, &(tbp_run_order){command, .packing = TBP_PACK_AS_TRACED},
+                              diag))
         return false;
 
     const char *traces = asked->traces;
-    tbp_export_request exported = {run->plan, task->shown->doc->profile, asked->folder,
-                                   .tracing.traces = {&traces, *traces != '\0'}};
-    if (tbp_runner_needs_priming(run->live, order, diag) &&
-        !tbp_runner_prime(order, &exported, diag))
+    tbp_export_request from =
+        request_for(&tbp_accel_sim_exporter, run->plan, doc, asked, &traces, diag);
+    if ((tbp_runner_needs_traces(run->live) && !tbp_runner_prepare(run->live, &from, diag)) ||
+        !save_beside_jobs(run->plan, doc, asked, diag))
         return false;
 
     run->watcher = tbp_alloc(1, sizeof *run->watcher, diag);
     return run->watcher && worker_init(&run->watcher->worker, diag) &&
-           tbp_runner_start(run->live, order, diag) &&
+           tbp_runner_start(run->live, diag) && tbp_scheduler_submit(run->scheduler, diag) &&
            (run->runner = tbp_runner_snapshot(run->live, diag));
 }
 
@@ -49,9 +55,8 @@ static bool launch(void *data, tbp_diag *diag)
     return tbp_strings_add_words(&command, asked->command, diag) &&
            (command.count || tbp_fail(diag, "name the simulator to run")) &&
            tbp_strings_add_words(&sbatch, asked->sbatch, diag) &&
-           start_jobs(task,
-                      &(tbp_run_order){command.items, asked->most_at_once, asked->on_slurm,
-                                       sbatch.items, false},
+           start_jobs(task, command.items,
+                      &(tbp_placement){asked->most_at_once, 0, asked->on_slurm, sbatch.items},
                       diag);
 }
 

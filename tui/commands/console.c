@@ -7,6 +7,10 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#define BAR "############"
+
+enum { BAR_WIDTH = sizeof BAR - 1 };
+
 static const double QUIET_SECONDS = 0.4, REDRAW_SECONDS = 0.1;
 
 static double next_redraw;
@@ -48,7 +52,7 @@ static void inform(void *listener, const char *message)
 static bool show_progress(void *listener, const char *stage, uint64_t done, uint64_t total)
 {
     (void)listener;
-    double now = seconds_now();
+    double now = tbp_seconds_now();
     pace_observe(&work, stage, done, total, now);
     if (now < next_redraw)
         return true;
@@ -60,14 +64,18 @@ static bool show_progress(void *listener, const char *stage, uint64_t done, uint
                                          : format_amount((double)done).text,
                                    *speed.text ? ", " : "", speed.text);
     console_end_progress();
+    if (total) {
+        int filled = (int)(BAR_WIDTH * fmin((double)done / (double)total, 1));
+        fprintf(stderr, "[%.*s%*s] ", filled, BAR, BAR_WIDTH - filled, "");
+    }
     tbp_print_safely(stderr, line.text);
-    shown_width = (int)sizeof line.text;
+    shown_width = BAR_WIDTH + (int)sizeof "[] " + (int)sizeof line.text - 2;
     return true;
 }
 
 tbp_diag console_diag(void)
 {
-    next_redraw = seconds_now() + QUIET_SECONDS;
+    next_redraw = tbp_seconds_now() + QUIET_SECONDS;
     return (tbp_diag){
         .warn = warn, .inform = inform, .progress = isatty(STDERR_FILENO) ? show_progress : NULL};
 }

@@ -80,6 +80,7 @@ static const struct {
     {"ncu", ".ncu-rep files", find_program, "ncu", "put it on PATH, or export CSV"},
     {"Accel-Sim", "simulate, sweep", find_program, "accel-sim.out", "give its path after --"},
     {"Slurm", "--slurm", find_program, "sbatch", "run on a login node, or use -j"},
+    {"gnuplot", "figures", find_program, "gnuplot", "install it (Debian: gnuplot-nox)"},
     {"cache folder", "quick reopening", find_cache, "", "set XDG_CACHE_HOME to a writable one"},
     {"UTF-8 locale", "finer plots", find_charset, "UTF-8", "set LANG=C.UTF-8"},
 };

@@ -2,6 +2,7 @@
 
 #include "core/io/number.h"
 #include "core/model/parameters.h"
+#include "core/run/scheduler.h"
 #include "core/sampling/method.h"
 #include "core/space/predictor.h"
 #include "tui/base/format.h"
@@ -83,6 +84,17 @@ static bool is_mode(const char *text, tbp_diag *diag)
            tbp_fail(diag, "\"%s\" is no mode; choose count, time or both", text);
 }
 
+static bool is_time_limit(const char *text, tbp_diag *diag)
+{
+    return tbp_parse_time_limit(text, &(double){0}, diag);
+}
+
+static bool is_report_format(const char *text, tbp_diag *diag)
+{
+    return strcmp(text, "latex") == 0 || strcmp(text, "pdf") == 0 || strcmp(text, "svg") == 0 ||
+           tbp_fail(diag, "\"%s\" is no format; choose latex, pdf or svg", text);
+}
+
 static const struct {
     const char *name;
     char letter;
@@ -129,6 +141,9 @@ static const struct {
     [OPT_NO_COUNT] = {"no-count", 0, "PATTERN", NULL, "list these kernels but run them untouched"},
     [OPT_SPOOLS] = {"spools", 0, "FOLDER", NULL, "keep the collector's raw files there"},
     [OPT_TO] = {"to", 0, "FORMAT", NULL, "accel-sim, macsim, simpoint, csv, tracer or ncu"},
+    [OPT_REPORT_TO] = {"to", 0, "FORMAT", is_report_format,
+                       "a latex table, or a pdf or svg figure"},
+    [OPT_METRIC] = {"metric", 0, "NAME", NULL, "what the chart or that table shows (speedup)"},
     [OPT_TRACES] = {"traces", 0, "DIR", NULL, "the planned launches' traces; may be repeated"},
     [OPT_TRACER_LIST] = {"tracer-list", 0, "STATS", NULL,
                          "the tracer's stats.csv, to number launches by"},
@@ -136,7 +151,11 @@ static const struct {
                           "the tracer's number for the profile's first launch"},
     [OPT_LEAD_INS] = {"lead-ins", 0, NULL, NULL,
                       "also trace the launch before a short one, to prime L2"},
+    [OPT_PARAMS] = {"params", 0, "FILE", NULL, "MacSim's parameters, for every job (params.in)"},
+    [OPT_COMPRESS] = {"compress", 0, NULL, NULL, "write slices as xz, even of plain traces"},
     [OPT_JOBS] = {"jobs", 'j', "N", is_positive, "how many jobs to run at once (1)"},
+    [OPT_TIME_LIMIT] = {"time-limit", 0, "TIME", is_time_limit,
+                        "stop a job after 90s, 30m, 12h or the like"},
     [OPT_SLURM] = {"slurm", 0, NULL, NULL, "submit the jobs as a Slurm array"},
     [OPT_SBATCH] = {"sbatch", 0, "'OPTIONS'", NULL, "passed on to sbatch; may be repeated"},
     [OPT_WAIT] = {"wait", 0, NULL, NULL, "wait for submitted jobs to end"},
@@ -144,6 +163,9 @@ static const struct {
     [OPT_CANCEL] = {"cancel", 0, NULL, NULL, "only take the jobs out of Slurm's queue"},
     [OPT_ANY_GPU] = {"any-gpu", 0, NULL, NULL, "accept another GPU than the plan's"},
     [OPT_COLD] = {"cold", 0, NULL, NULL, "do not model the caches, nor prime L2"},
+    [OPT_SELF_CONTAINED] = {"self-contained", 0, NULL, NULL,
+                            "copy traces in, so that the folder can be moved"},
+    [OPT_PREPARE] = {"prepare", 0, NULL, NULL, "only export and prime the jobs"},
     [OPT_UNTIL_ERROR] = {"until-error", 0, "PERCENT", is_percent,
                          "simulate more until the interval is that narrow"},
     [OPT_VERSUS] = {"versus", 0, "RESULTS", NULL, "another configuration's, for the speed-up"},

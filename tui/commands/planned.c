@@ -22,7 +22,9 @@ tbp_document *open_planned_profile(const invocation *call, const tbp_plan *plan,
     TBP_AUTOFREE char *hinted = NULL;
     if (!path && !hinted_profile_path(call, plan, &hinted, diag))
         return NULL;
-    if (hinted && !tbp_path_exists(hinted)) {
+
+    /* A profile that was a folder of traces has moved with them. */
+    if (hinted && !tbp_path_exists(hinted) && !(path = option_value(call, OPT_TRACES))) {
         tbp_set_error(diag, "%s: the plan's profile is no longer there; name it with --profile",
                       hinted);
         return NULL;
@@ -96,26 +98,25 @@ tbp_tracing tracing_as_asked(const invocation *call)
 static void announce_size(void *listener, uint64_t bytes)
 {
     (void)listener;
-    if (bytes)
-        console_say("the sliced traces need about %s MB of disk",
-                    format_count(tbp_divide_up(bytes, 1000000)).text);
-    else
-        console_say("no trace has to be copied, so the jobs need next to no disk");
+    console_say(TBP_DISK_NEEDED, tbp_megabytes(bytes));
 }
 
-bool export_as_asked(const invocation *call, const tbp_plan *plan, const tbp_exporter *exporter,
-                     tbp_diag *diag)
+bool request_as_asked(const invocation *call, const tbp_plan *plan, const tbp_exporter *exporter,
+                      tbp_document **doc, tbp_export_request *request, tbp_diag *diag)
 {
     bool needs_profile =
         tbp_export_needs_profile(exporter, plan) || option_value(call, OPT_PROFILE);
-    TBP_AUTOPTR(tbp_document) doc = needs_profile ? open_planned_profile(call, plan, diag) : NULL;
-    tbp_export_request request = {.plan = plan,
-                                  .profile = doc ? doc->profile : NULL,
-                                  .folder = option_value(call, OPT_OUTPUT),
-                                  .tracing = tracing_as_asked(call),
-                                  .with_lead_ins = option_value(call, OPT_LEAD_INS) != NULL,
-                                  .announce = announce_size};
-    return (doc || !needs_profile) && tbp_export(exporter, &request, diag);
+    *doc = needs_profile ? open_planned_profile(call, plan, diag) : NULL;
+    *request = (tbp_export_request){.plan = plan,
+                                    .profile = *doc ? (*doc)->profile : NULL,
+                                    .folder = option_value(call, OPT_OUTPUT),
+                                    .tracing = tracing_as_asked(call),
+                                    .with_lead_ins = option_value(call, OPT_LEAD_INS) != NULL,
+                                    .packing = option_value(call, OPT_COMPRESS) ? TBP_PACK_ALL
+                                                                                : TBP_PACK_NONE,
+                                    .params = option_value(call, OPT_PARAMS),
+                                    .announce = announce_size};
+    return *doc || !needs_profile;
 }
 
 bool check_replaceable(const char *next, tbp_diag *diag)

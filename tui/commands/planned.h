@@ -25,8 +25,8 @@ bool check_replaceable(const char *next, tbp_diag *diag);
 
 tbp_tracing tracing_as_asked(const invocation *call);
 
-/* Into the folder named by --output, obeying --traces. */
-bool export_as_asked(const invocation *call, const tbp_plan *plan, const tbp_exporter *exporter,
-                     tbp_diag *diag);
+/* For the folder named by --output. *doc holds any profile, and is the caller's to free. */
+bool request_as_asked(const invocation *call, const tbp_plan *plan, const tbp_exporter *exporter,
+                      tbp_document **doc, tbp_export_request *request, tbp_diag *diag);
 
 #endif

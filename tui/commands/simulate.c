@@ -39,7 +39,7 @@ static bool wait_for_jobs(tbp_runner *runner, tbp_diag *diag)
              tbp_progress(diag, "simulating",
                           (uint64_t)(PROGRESS_STEPS * tbp_runner_progress(runner)), PROGRESS_STEPS);
         report_ends(runner, is_reported);
-        pause_between_polls();
+        tbp_pause_between_polls();
     }
     return ok && !caught_signal();
 }
@@ -54,41 +54,45 @@ static bool conclude(const tbp_runner *runner, tbp_diag *diag)
     return true;
 }
 
-static bool prime(const invocation *call, const tbp_plan *plan, const tbp_run_order *order,
-                  tbp_diag *diag)
+static bool keep_plan(const invocation *call, const tbp_plan *plan, tbp_diag *diag)
 {
-    bool needs_profile =
-        tbp_export_needs_profile(&tbp_accel_sim_exporter, plan) || option_value(call, OPT_PROFILE);
-    TBP_AUTOPTR(tbp_document) doc = needs_profile ? open_planned_profile(call, plan, diag) : NULL;
-    tbp_export_request exported = {plan, doc ? doc->profile : NULL, option_value(call, OPT_OUTPUT),
-                                   .tracing = tracing_as_asked(call)};
-    if ((doc || !needs_profile) && tbp_runner_prime(order, &exported, diag))
-        return true;
-    return tbp_fail(diag, "%s; the cache model needs that, and --cold does without", diag->error);
+    TBP_AUTOFREE char *path =
+        tbp_path_join(option_value(call, OPT_OUTPUT), TBP_RUN_PLAN_FILE, diag);
+    return path && (tbp_path_is_same(path, call->arguments.items[0]) ||
+                    (check_replaceable(path, diag) &&
+                     tbp_save_plan_of(&(tbp_document){0}, plan, path, diag)));
 }
 
 static bool start(const invocation *call, const tbp_plan *plan, tbp_runner *runner, tbp_diag *diag)
 {
-    TBP_AUTO(tbp_strings) sbatch = {0};
-    tbp_run_order order;
+    TBP_AUTOPTR(tbp_document) doc = NULL;
+    tbp_export_request from;
+    tbp_run_order order = order_as_asked(call);
     repeat_plan_warnings(plan, diag);
-    if (!order_as_asked(call, &order, &sbatch, diag) || !tbp_runner_check(runner, &order, diag))
+    if (!tbp_runner_configure(runner, &order, diag))
         return false;
 
-    if (!tbp_runner_is_exported(runner) &&
-        !export_as_asked(call, plan, &tbp_accel_sim_exporter, diag))
+    if (tbp_runner_needs_traces(runner) &&
+        !(request_as_asked(call, plan, &tbp_accel_sim_exporter, &doc, &from, diag) &&
+          tbp_runner_prepare(runner, &from, diag)))
         return false;
-    if (tbp_runner_needs_priming(runner, &order, diag) && !prime(call, plan, &order, diag))
-        return false;
-    return tbp_runner_start(runner, &order, diag);
+    return (!order.is_self_contained || keep_plan(call, plan, diag)) &&
+           tbp_runner_start(runner, diag);
 }
 
 static bool simulate(const invocation *call, const tbp_plan *plan, tbp_runner *runner,
-                     tbp_diag *diag)
+                     tbp_scheduler *scheduler, tbp_diag *diag)
 {
     bool on_slurm = option_value(call, OPT_SLURM);
-    if (!start(call, plan, runner, diag))
+    bool waits = option_value(call, OPT_WAIT) || option_value(call, OPT_UNTIL_ERROR);
+    if (!start(call, plan, runner, diag) || !tbp_scheduler_submit(scheduler, diag) ||
+        (!waits && !tbp_scheduler_check_submitted(scheduler, diag)))
         return false;
+
+    if (option_value(call, OPT_PREPARE)) {
+        console_say(PREPARED);
+        return true;
+    }
 
     if (tbp_runner_is_busy(runner))
         console_say("%zu of %zu jobs %s",
@@ -97,7 +101,6 @@ static bool simulate(const invocation *call, const tbp_plan *plan, tbp_runner *r
                     on_slurm ? "are with Slurm; --status shows how they stand" : "to run");
     else
         console_say("nothing was run; a changed simulator needs a folder of its own");
-    bool waits = option_value(call, OPT_WAIT) || option_value(call, OPT_UNTIL_ERROR);
     if (on_slurm && !waits && tbp_runner_is_busy(runner))
         return true;
     if (wait_for_jobs(runner, diag))
@@ -115,12 +118,7 @@ static bool show_status(const invocation *call, tbp_runner *runner, tbp_diag *di
     if (!tbp_path_is_folder(folder))
         return tbp_fail(diag, "%s: there is no such folder", folder);
     if (option_value(call, OPT_CANCEL))
-        return tbp_runner_cancel(runner, diag) &&
-               (!tbp_folder_is_locked(folder) ||
-                tbp_fail(diag,
-                         "%s: --cancel stops only Slurm's jobs; interrupt the tbpoint that is at "
-                         "work there",
-                         folder));
+        return tbp_runner_cancel(runner, diag) && tbp_check_all_cancelled(folder, diag);
 
     bool waits = option_value(call, OPT_WAIT);
     return (!waits || wait_for_jobs(runner, diag)) && print_table(call, &jobs, diag) &&
@@ -129,13 +127,20 @@ static bool show_status(const invocation *call, tbp_runner *runner, tbp_diag *di
 
 static bool run_jobs(const invocation *call, const tbp_plan *plan, tbp_diag *diag)
 {
-    TBP_AUTOPTR(tbp_runner) runner = tbp_runner_open(plan, option_value(call, OPT_OUTPUT),
-                                                     option_value(call, OPT_ANY_GPU), diag);
+    const char *folder = option_value(call, OPT_OUTPUT);
+    TBP_AUTO(tbp_strings) sbatch = {0};
+    tbp_placement placement = {0};
+    TBP_AUTOPTR(tbp_scheduler) scheduler = placement_as_asked(call, &placement, &sbatch, diag)
+                                               ? tbp_scheduler_new(folder, &placement, diag)
+                                               : NULL;
+    TBP_AUTOPTR(tbp_runner) runner =
+        scheduler ? tbp_runner_open(plan, folder, option_value(call, OPT_ANY_GPU), scheduler, diag)
+                  : NULL;
     if (!runner)
         return false;
     if (option_value(call, OPT_STATUS) || option_value(call, OPT_CANCEL))
         return show_status(call, runner, diag);
-    return simulate(call, plan, runner, diag);
+    return simulate(call, plan, runner, scheduler, diag);
 }
 
 static bool save_refined(const invocation *call, const tbp_plan *plan, const tbp_document *doc,
@@ -144,19 +149,6 @@ static bool save_refined(const invocation *call, const tbp_plan *plan, const tbp
     TBP_AUTOFREE char *path =
         tbp_path_join(option_value(call, OPT_OUTPUT), TBP_REFINED_PLAN_FILE, diag);
     return path && tbp_save_plan_of(doc ? doc : &(tbp_document){0}, plan, path, diag);
-}
-
-static void say_why_it_ends(const tbp_plan *plan, tbp_round_outcome outcome, tbp_diag *diag)
-{
-    if (outcome == TBP_ROUND_FLOORED)
-        tbp_warn(
-            diag,
-            "the interval cannot narrow further: it is now mostly the allowance for what L2 starts "
-            "with, which more samples do not change");
-    if (outcome == TBP_ROUND_SPENT)
-        tbp_warn(diag, "the interval cannot narrow further: the slices that matter cannot grow%s",
-                 tbp_plan_is_trimmed(plan) ? "; plan more launches with --error, and trace them"
-                                           : "");
 }
 
 static bool run_rounds(const invocation *call, tbp_plan *plan, tbp_diag *diag)
@@ -184,7 +176,8 @@ static bool run_rounds(const invocation *call, tbp_plan *plan, tbp_diag *diag)
                                  option_real(call, OPT_UNTIL_ERROR, 0), &outcome, diag))
             return false;
         if (outcome != TBP_ROUND_ADDED) {
-            say_why_it_ends(plan, outcome, diag);
+            if (outcome != TBP_ROUND_REACHED)
+                tbp_warn(diag, "%s", tbp_why_rounds_end(plan, outcome));
             return true;
         }
         if (!save_refined(call, plan, doc, diag))
@@ -194,13 +187,11 @@ static bool run_rounds(const invocation *call, tbp_plan *plan, tbp_diag *diag)
 
 static bool check_options(const invocation *call, tbp_diag *diag)
 {
-    if (option_value(call, OPT_SBATCH) && !option_value(call, OPT_SLURM))
-        return tbp_fail(diag, "--sbatch goes with --slurm");
     if (option_value(call, OPT_UNTIL_ERROR) &&
         (option_value(call, OPT_STATUS) || option_value(call, OPT_CANCEL)))
         return tbp_fail(diag,
                         "--until-error simulates, so it goes with neither --status nor --cancel");
-    return true;
+    return check_running_options(call, diag);
 }
 
 static int run(const invocation *call, tbp_diag *diag)

@@ -1,9 +1,6 @@
 #include "tui/tables/sweep.h"
 #include "core/io/output.h"
-#include "core/io/path.h"
 #include "core/plan/target.h"
-#include "core/run/simulator.h"
-#include "core/sweep/campaign.h"
 #include "core/sweep/modelled.h"
 #include "tui/commands/console.h"
 #include "tui/commands/planned.h"
@@ -18,26 +15,17 @@ static bool read_sweep(const invocation *call, tbp_sweep *sweep, tbp_diag *diag)
 }
 
 /* The model's table has a name of its own, so that it never replaces days of simulation. */
-static bool save(const invocation *call, const tbp_sweep *sweep, tbp_diag *diag)
+static bool save(const invocation *call, const table *rows, size_t done, tbp_diag *diag)
 {
     const char *folder = option_value(call, OPT_OUTPUT);
     const char *name = option_value(call, OPT_MODEL) ? "model.csv" : "sweep.csv";
-    sweep_layout layout;
-    table rows = sweep_table(sweep, &layout);
-    if (folder && !tbp_write_file_in(folder, name, write_table_csv, &rows, diag))
+    if (folder && !tbp_write_file_in(folder, name, write_table_csv, rows, diag))
         return false;
 
     if (folder)
-        console_say("wrote %s/%s, with results for %zu of %zu configurations", folder, name,
-                    tbp_sweep_count(sweep, TBP_POINT_DONE), sweep->points.count);
+        console_say("wrote %s/%s, with results for %zu of %zu configurations", folder, name, done,
+                    rows->row_count);
     return true;
-}
-
-static bool report(const invocation *call, const tbp_sweep *sweep, tbp_diag *diag)
-{
-    sweep_layout layout;
-    table rows = sweep_table(sweep, &layout);
-    return save(call, sweep, diag) && print_table(call, &rows, diag);
 }
 
 /* From --gpu, or else the simulator's command, or else the little that the plan knows. */
@@ -48,7 +36,8 @@ static bool find_base(const invocation *call, const tbp_plan *plan, tbp_paramete
         return tbp_parameters_load(option_value(call, OPT_GPU), base, diag);
 
     TBP_AUTO(tbp_simulator) simulator = {0};
-    if (call->program && !tbp_simulator_init(&simulator, call->program, diag))
+    if (call->program &&
+        !tbp_simulator_read(&simulator, call->program, &(tbp_command_context){0}, diag))
         return false;
 
     tbp_resource options = {"the simulator's options", simulator.options.items,
@@ -64,93 +53,75 @@ static bool find_base(const invocation *call, const tbp_plan *plan, tbp_paramete
     return true;
 }
 
-static bool model(const invocation *call, tbp_sweep *sweep, tbp_plan *plan, const tbp_document *doc,
-                  tbp_diag *diag)
-{
-    tbp_parameters base;
-    return find_base(call, plan, &base, diag) &&
-           tbp_sweep_model(sweep, plan, doc->profile, &base, diag) && report(call, sweep, diag);
-}
-
-static size_t count_ended(const tbp_sweep *sweep)
-{
-    return tbp_sweep_count(sweep, TBP_POINT_DONE) + tbp_sweep_count(sweep, TBP_POINT_FAILED);
-}
-
-static bool follow(tbp_campaign *campaign, tbp_diag *diag)
-{
-    const tbp_sweep *sweep = campaign->sweep;
-    catch_signals();
-    while (!caught_signal() && tbp_campaign_is_busy(campaign)) {
-        size_t started = campaign->started, active = campaign->active.count;
-        if (!tbp_campaign_poll(campaign, diag) ||
-            !tbp_progress(diag, "configurations", count_ended(sweep), sweep->points.count))
-            return false;
-        if (campaign->active.count < active)
-            console_say("%zu of %zu configurations have run", count_ended(sweep),
-                        sweep->points.count);
-        if (campaign->started == started)
-            pause_between_polls();
-    }
-    return true;
-}
-
-static bool conclude(const tbp_sweep *sweep, tbp_diag *diag)
-{
-    size_t failed = tbp_sweep_count(sweep, TBP_POINT_FAILED);
-    if (tbp_sweep_count(sweep, TBP_POINT_UNDER_WAY))
-        console_say("the rest are with Slurm; the same command with --status fills in the table");
-    return !failed || tbp_fail(diag,
-                               "%zu of %zu configurations failed; the same command tries "
-                               "just those again",
-                               failed, sweep->points.count);
-}
-
-static bool simulate(const invocation *call, tbp_sweep *sweep, tbp_plan *plan,
-                     const tbp_document *doc, tbp_diag *diag)
-{
-    const char *folder = option_value(call, OPT_OUTPUT);
-    TBP_AUTO(tbp_strings) sbatch = {0};
-    tbp_campaign campaign = {.sweep = sweep,
-                             .plans = {.first = plan,
-                                       .profile = doc->profile,
-                                       .folder = folder,
-                                       .tracing = tracing_as_asked(call)},
-                             .profile_path = doc->path,
-                             .waits = option_value(call, OPT_WAIT)};
-    repeat_plan_warnings(plan, diag);
-
-    bool ok = order_as_asked(call, &campaign.order, &sbatch, diag) && follow(&campaign, diag);
-    tbp_campaign_close(&campaign);
-    if (!ok || !caught_signal())
-        return ok && report(call, sweep, diag) && conclude(sweep, diag);
-
-    /* What an earlier run finished stays in the table. The jobs just stopped are no news. */
-    tbp_diag quiet = {0};
-    bool cancels = campaign.order.on_slurm && caught_signal() == SIGINT;
-    return tbp_sweep_collect(sweep, folder, cancels, &quiet) && save(call, sweep, diag);
-}
-
-static bool look(const invocation *call, tbp_sweep *sweep, tbp_diag *diag)
-{
-    const char *folder = option_value(call, OPT_OUTPUT);
-    if (!tbp_path_is_folder(folder))
-        return tbp_fail(diag, "%s: there is no such folder", folder);
-
-    return tbp_sweep_collect(sweep, folder, option_value(call, OPT_CANCEL), diag) &&
-           (tbp_sweep_count(sweep, TBP_POINT_NOT_RUN) < sweep->points.count ||
-            tbp_fail(diag,
-                     "%s: none of these configurations has run there; give the options, "
-                     "--draw and --seed of the sweep",
-                     folder)) &&
-           report(call, sweep, diag);
-}
-
-static bool fill(const invocation *call, tbp_sweep *sweep, tbp_diag *diag)
+static bool model(const invocation *call, tbp_sweep *sweep, tbp_diag *diag)
 {
     TBP_AUTOPTR(tbp_plan) plan = tbp_plan_load(call->arguments.items[0], diag);
     TBP_AUTOPTR(tbp_document) doc = plan ? open_planned_profile(call, plan, diag) : NULL;
-    return doc && (option_value(call, OPT_MODEL) ? model : simulate)(call, sweep, plan, doc, diag);
+    tbp_parameters base;
+    sweep_layout layout;
+    table rows = sweep_table(sweep, NULL, &layout);
+    return doc && find_base(call, plan, &base, diag) &&
+           tbp_sweep_model(sweep, plan, doc->profile, &base, diag) &&
+           save(call, &rows, rows.row_count, diag) && print_table(call, &rows, diag);
+}
+
+static bool tabulate(const invocation *call, const tbp_sweep *sweep, tbp_grid *grid, tbp_diag *diag)
+{
+    TBP_AUTO(tbp_comparison) found = {0};
+    sweep_layout layout;
+    table rows = sweep_table(sweep, &found, &layout);
+    if (!tbp_compare(&found, grid, diag) ||
+        !save(call, &rows, tbp_grid_count(grid, TBP_RUN_DONE), diag))
+        return false;
+
+    /* The jobs that a signal has just stopped are no news. */
+    for (const tbp_run *run = grid->items; !caught_signal() && run < TBP_END(grid); run++)
+        if (run->problem && !run->is_announced)
+            tbp_warn(diag, "%s", run->problem);
+    return caught_signal() || print_table(call, &rows, diag);
+}
+
+static bool simulate(const invocation *call, const tbp_sweep *sweep,
+                     const tbp_experiment *experiment, tbp_diag *diag)
+{
+    /* What has finished stays in the table, even after a signal. */
+    TBP_AUTO(tbp_grid) grid = {0};
+    bool ok = run_campaign_as_asked(call, experiment, &grid, diag);
+    if (!(ok || (caught_signal() && grid.count == sweep->points.count)) ||
+        !tabulate(call, sweep, &grid, diag))
+        return false;
+
+    if (ok && tbp_grid_count(&grid, TBP_RUN_UNDER_WAY))
+        console_say("the rest are with Slurm; the same command with --status fills in the table");
+    return ok && conclude_campaign(call, &grid, "configurations", diag);
+}
+
+static bool look(const invocation *call, const tbp_sweep *sweep, const tbp_experiment *experiment,
+                 tbp_diag *diag)
+{
+    TBP_AUTO(tbp_grid) grid = {0};
+    TBP_AUTOPTR(tbp_plan) plan = tbp_plan_load(call->arguments.items[0], diag);
+    return plan && open_grid_as_asked(call, experiment, &grid, diag) &&
+           tbp_check_runs_stem_from(&grid, 0, plan, diag) &&
+           (grid.plans->count || tbp_fail(diag,
+                                          "%s: none of these configurations has run there; give "
+                                          "the options, --draw and --seed of the sweep",
+                                          grid.folder)) &&
+           tabulate(call, sweep, &grid, diag);
+}
+
+static bool run_as_experiment(const invocation *call, const tbp_sweep *sweep, bool only_looks,
+                              tbp_diag *diag)
+{
+    TBP_AUTO(tbp_experiment) experiment = {0};
+    const char *profile = option_value(call, OPT_PROFILE);
+    if (!tbp_sweep_as_experiment(sweep, call->arguments.items[0], call->program, &experiment, diag))
+        return false;
+
+    tbp_benchmark *only = experiment.benchmarks.items;
+    only->tracing = tracing_as_asked(call);
+    return (!profile || (only->profile = tbp_format(diag, "%s", profile))) &&
+           (only_looks ? look : simulate)(call, sweep, &experiment, diag);
 }
 
 static bool check_options(const invocation *call, bool only_looks, tbp_diag *diag)
@@ -162,7 +133,8 @@ static bool check_options(const invocation *call, bool only_looks, tbp_diag *dia
         return !(on_slurm || only_looks) || tbp_fail(diag, "--model runs no jobs");
     if (option_value(call, OPT_GPU))
         return tbp_fail(diag, "--gpu goes with --model; a simulator's GPU is in its options");
-    return option_value(call, OPT_OUTPUT) || tbp_fail(diag, "--output is needed");
+    return (option_value(call, OPT_OUTPUT) || tbp_fail(diag, "--output is needed")) &&
+           check_running_options(call, diag);
 }
 
 static int run(const invocation *call, tbp_diag *diag)
@@ -171,7 +143,9 @@ static int run(const invocation *call, tbp_diag *diag)
     if (!check_options(call, only_looks, diag))
         return EXIT_USAGE;
     tbp_sweep sweep = {0};
-    bool ok = read_sweep(call, &sweep, diag) && (only_looks ? look : fill)(call, &sweep, diag);
+    bool ok = read_sweep(call, &sweep, diag) &&
+              (option_value(call, OPT_MODEL) ? model(call, &sweep, diag)
+                                             : run_as_experiment(call, &sweep, only_looks, diag));
     tbp_sweep_free(&sweep);
     die_if_stopped();
     return exit_status(ok);

@@ -7,7 +7,9 @@ void close_runner(simulation *run)
     if (run->live && run->watcher && run->watcher->should_stop)
         tbp_runner_cancel(run->live, &(tbp_diag){0});
     tbp_runner_close(run->live);
+    tbp_scheduler_free(run->scheduler);
     run->live = NULL;
+    run->scheduler = NULL;
 }
 
 void end_simulation(simulation *run)

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct simulation {
     tbp_runner *runner; /* a snapshot of `live`; NULL until jobs have been started */
     tbp_runner *live;   /* touched only by the watcher, since logs and Slurm can be slow */
+    tbp_scheduler *scheduler;
     watcher *watcher;
     tbp_plan *plan;
     tbp_settings settings;

@@ -42,7 +42,7 @@ static bool note_progress(void *listener, const char *stage, uint64_t done, uint
     pthread_mutex_lock(&helper->lock);
     helper->progress.stage = format_short("%s", tbp_path_name(stage));
     helper->progress.fraction = total ? (double)done / (double)total : NAN;
-    pace_observe(&helper->progress.pace, stage, done, total, seconds_now());
+    pace_observe(&helper->progress.pace, stage, done, total, tbp_seconds_now());
     bool go_on = !helper->cancelled;
     pthread_mutex_unlock(&helper->lock);
     return go_on;
