@@ -2,6 +2,7 @@
 program_tests = \
 	tests/program/test_commands.py \
 	tests/program/test_evaluate.py \
+	tests/program/test_experiment.py \
 	tests/program/test_help.py \
 	tests/program/test_limits.py \
 	tests/program/test_loops.py \
@@ -28,6 +29,7 @@ EXTRA_DIST += $(program_tests) tests/program/harness.py tests/program/programs.p
 	tests/fixtures/1.0.0-results.csv \
 	tests/fixtures/1.0.0-settings.ini \
 	tests/fixtures/accel-sim-runs.tar.xz \
+	tests/fixtures/1.0.0-folders.tar.xz \
 	tests/fixtures/loop-runs.tar.xz \
 	tests/fixtures/profilers \
 	tests/fixtures/v1-plan.json \
