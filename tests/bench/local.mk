@@ -22,6 +22,7 @@ EXTRA_DIST += \
 	tests/bench/rows_browser.py \
 	tests/bench/tables.py \
 	tests/bench/profilers.py \
+	tests/bench/rows_experiments.py \
 	tests/bench/rows_profilers.py \
 	tests/bench/rows_traces.py \
 	tests/bench/traces.py

@@ -31,30 +31,30 @@ static void draw_frame(browser *app, int wait_ms)
 static void time_frames(browser *app, double start)
 {
     draw_frame(app, FRAME_WAIT_MS);
-    double first = seconds_now();
+    double first = tbp_seconds_now();
     while (!app->work.quit && !is_finished(app)) {
         worker_wait(&app->work.tasks->worker, PROGRESS_MS);
         draw_frame(app, 0);
     }
-    printf("%.6f %.6f %zu\n", first - start, seconds_now() - start,
+    printf("%.6f %.6f %zu\n", first - start, tbp_seconds_now() - start,
            app->work.state ? app->work.state->sample->clusters.count : 0);
 }
 
 static void rest(browser *app, double seconds)
 {
-    for (double end = seconds_now() + seconds; seconds_now() < end;)
-        if (worker_wait(&app->work.tasks->worker, (int)ceil(1e3 * (end - seconds_now()))))
+    for (double end = tbp_seconds_now() + seconds; tbp_seconds_now() < end;)
+        if (worker_wait(&app->work.tasks->worker, (int)ceil(1e3 * (end - tbp_seconds_now()))))
             draw_frame(app, 0);
 }
 
 static void follow_script(browser *app)
 {
     char line[64];
-    time_frames(app, seconds_now());
+    time_frames(app, tbp_seconds_now());
     while (!app->work.quit && fgets(line, sizeof line, stdin)) {
         char *pause = line;
         int key = key_named(strsep(&pause, " "));
-        double start = seconds_now();
+        double start = tbp_seconds_now();
         browser_key(app, key);
         time_frames(app, start);
         rest(app, pause ? strtod(pause, NULL) / 1e3 : 0);

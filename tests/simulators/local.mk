@@ -11,9 +11,11 @@ EXTRA_DIST += $(simulator_scripts) \
 	tests/simulators/mock_simulator.sh \
 	tests/simulators/plans.h \
 	tests/simulators/real_accel_sim.sh \
+	tests/simulators/real_experiment.sh \
 	tests/simulators/real_runs.sh \
 	tests/simulators/real_slurm.sh \
 	tests/simulators/real_two_stages.sh \
+	tests/simulators/slurm_node.sh \
 	tests/simulators/synthetic.py \
 	tests/simulators/unseen.py \
 	tests/simulators/workload.sh
@@ -30,7 +32,7 @@ tests_core_test_online_LDADD = $(LDADD) libtbpoint-online.la
 endif
 
 # These need programs that CI lacks; doc/simulators.md describes them.
-.PHONY: accuracy check-accel-sim check-loops check-slurm check-two-stages check-unseen
+.PHONY: accuracy check-accel-sim check-experiment check-loops check-slurm check-two-stages check-unseen
 
 accuracy: tbpoint$(EXEEXT)
 	$(PYTHON) $(srcdir)/tests/simulators/accuracy.py ./tbpoint '$(SHARED)' accel-sim-runs $(ACCEL_SIM)
@@ -50,6 +52,11 @@ check-loops: tbpoint$(EXEEXT)
 
 check-two-stages: tbpoint$(EXEEXT)
 	$(srcdir)/tests/simulators/real_two_stages.sh ./tbpoint '$(ACCEL_SIM)' '$(SHARED)' two-stage-runs
+
+WHERE = here
+
+check-experiment: tbpoint$(EXEEXT)
+	$(srcdir)/tests/simulators/real_experiment.sh ./tbpoint '$(ACCEL_SIM)' '$(SHARED)' experiment-runs $(WHERE)
 
 check-slurm: tbpoint$(EXEEXT)
 	$(srcdir)/tests/simulators/real_slurm.sh ./tbpoint

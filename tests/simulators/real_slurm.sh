@@ -1,70 +1,16 @@
 #!/usr/bin/env bash
 # Usage: real_slurm.sh TBPOINT
-# Starts a one-node Slurm of its own, submits an array, cancels one job, and has a second `simulate`
-# complete it. Needs root and Debian's slurm-wlm and munge. The daemons run in a network namespace
-# that has nothing but loopback, and are stopped at the end. The simulator is the mock.
+# Runs the mock simulator on a real Slurm: cancelling, resuming, small arrays, a limit on all jobs,
+# and a time limit, which takes Slurm up to two minutes to enforce.
 set -euo pipefail
-
-for program in munged mungekey slurmctld slurmd sbatch unshare ip; do
-    command -v $program >/dev/null ||
-        { echo "$program is missing (Debian: slurm-wlm, munge, iproute2)" >&2 && exit 2; }
-done
-((EUID == 0)) || { echo "Slurm's daemons need root" >&2 && exit 2; }
-[[ ${IN_OWN_NETWORK:-} ]] || IN_OWN_NETWORK=1 exec unshare --net "$0" "$@"
-ip link set lo up
-# Slurm resolves no name while 127.0.0.1 is the only address.
-ip address add 127.0.0.2/8 dev lo
-
 here=$(realpath "$(dirname "$0")") tbpoint=$(realpath "$1")
 # shellcheck source=tests/simulators/workload.sh
 . "$here/workload.sh"
-scratch=$(mktemp -d)
-daemons=()
-is_drained() { [[ -z $(squeue --noheader) ]]; }
-# A job's keeper outlives a controller that is stopped before it has heard of the job's end.
-stop() {
-    if ((${#daemons[@]} == 3)) && scancel --user=root; then
-        eventually is_drained || true
-    fi
-    for daemon in "${daemons[@]}"; do
-        kill "$daemon" && wait "$daemon"
-    done || true
-    rm -rf "$scratch"
-}
-trap stop EXIT
+# shellcheck source=tests/simulators/slurm_node.sh
+. "$here/slurm_node.sh"
 cd "$scratch"
-chmod 755 .
-export SLURM_CONF=$scratch/slurm.conf MOCK=$scratch/mock
-mkdir state spool mock
-
-cat >slurm.conf <<END
-ClusterName=check
-SlurmctldHost=$(hostname -s)(127.0.0.1)
-SlurmUser=root
-AuthInfo=socket=$scratch/munge.socket
-CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
-StateSaveLocation=$scratch/state
-SlurmdSpoolDir=$scratch/spool
-SlurmctldPidFile=$scratch/slurmctld.pid
-SlurmdPidFile=$scratch/slurmd.pid
-ProctrackType=proctrack/linuxproc
-SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
-SlurmdParameters=config_overrides
-NodeName=node NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 CPUs=2
-PartitionName=only Nodes=node Default=YES
-END
-mungekey --create --keyfile=munge.key
-munged --foreground --force --key-file="$scratch/munge.key" --socket="$scratch/munge.socket" \
-    --pid-file="$scratch/munge.pid" --seed-file="$scratch/munge.seed" &>munged.log &
-daemons=("$!" "${daemons[@]}")
-eventually test -S munge.socket
-slurmctld -D &>slurmctld.log &
-daemons=("$!" "${daemons[@]}")
-slurmd -D -N node &>slurmd.log &
-daemons=("$!" "${daemons[@]}")
-is_idle() { [[ $(sinfo --noheader --format=%t) == idle ]]; }
-eventually is_idle || { cat ./*.log >&2 && exit 1; }
+export MOCK=$scratch/mock
+mkdir mock
 
 run="a \$(run) folder"
 write_workload traces
@@ -77,12 +23,12 @@ states_are() {
     [[ $("$tbpoint" simulate plan.json -o "$run" --status --csv | cut -d, -f2 | xargs) == "state $*" ]]
 }
 
-"$tbpoint" plan traces --gpu gpu.config -o plan.json
+"$tbpoint" plan traces --gpu gpu.config --method tbpoint -o plan.json
 echo hang >mock/job-1
 simulate
 eventually states_are 'done' running 'done'
 [[ $(squeue --noheader --format=%k) == 'from a check' ]]
-scancel "$(<"$run/job-1/slurm-task")"
+SCANCEL_PARTITION=other "$tbpoint" simulate plan.json -o "$run" --cancel
 eventually states_are 'done' failed 'done'
 "$tbpoint" simulate plan.json -o "$run" --status
 
@@ -91,3 +37,32 @@ simulate --wait
 [[ $(<mock/starts) == job-1 ]]
 "$tbpoint" project plan.json "$run" --json | grep '"cycles": 14300[,.]' >/dev/null
 echo 'PASS: the array ran, one job was cancelled, and a second simulate ran just that one'
+
+cat >paper.ini <<END
+[simulator]
+command = "$here/mock_simulator.sh" -config gpu.config
+[benchmarks]
+one = plan.json
+[configs]
+a =
+b = -mock_cycles_per_line 20
+c = -mock_cycles_per_line 30
+d = -mock_cycles_per_line 40
+END
+echo hang | tee mock/job-{0,1,2} >/dev/null
+"$tbpoint" experiment paper.ini -o paper --slurm -j 3
+are_running() { (($(squeue --noheader --states=R | wc -l) == $1)); }
+eventually are_running 3
+sleep 5
+are_running 3
+(($(squeue --noheader --array | wc -l) == 12))
+"$tbpoint" experiment paper.ini -o paper --cancel
+eventually is_drained
+echo 'PASS: twelve jobs went in arrays of at most four, and three ran at once'
+
+rm mock/job-{0,2}
+"$tbpoint" experiment paper.ini -o paper --slurm --wait --time-limit 1m 2>said >/dev/null && exit 1
+grep 'DUE TO TIME LIMIT.*longer --time-limit' said
+rm mock/job-1
+"$tbpoint" experiment paper.ini -o paper --slurm --wait --csv | grep 'one,a,cycles,14300,'
+echo 'PASS: the time limit was named, and the same command went on'
