@@ -6,6 +6,7 @@ dist_doc_DATA = README.md \
 	doc/auto.md \
 	doc/browser.md \
 	doc/caches.md \
+	doc/experiments.md \
 	doc/formats.md \
 	doc/inputs.md \
 	doc/loops.md \
@@ -19,6 +20,7 @@ dist_doc_DATA = README.md \
 	doc/screenshot.svg \
 	doc/simulators.md \
 	doc/spaces.md \
+	doc/speedups.svg \
 	doc/tour.md \
 	doc/traces.md \
 	doc/tracing.md

@@ -67,6 +67,8 @@ def test_the_readmes_commands_run():
     Path("app").write_text("#!/bin/sh\nexec " + shlex.join(
         map(str, (standin / "workload", kernels / "zstd.fatbin", SOURCE / "tests/gpu/by_hand.ptx"))))
     Path("app").chmod(0o755)
+    Path("paper.ini").write_text("[simulator]\ncommand = accel-sim.out -config gpgpusim.config\n"
+                                 "[benchmarks]\napp = plan.json\n[configs]\nbase =\n")
     left_out = ("./quickstart",) if can_record else ("./quickstart", "tbpoint record")
     assert run_examples("README.md", left_out, LD_LIBRARY_PATH=str(Path.cwd()),
                         STANDIN_PTX=str(kernels / "kernels-75.ptx")) >= 10
