@@ -11,11 +11,11 @@
 typedef struct {
     uint32_t lanes;
     bool is_return;
+    bool may_be_next; /* the last line jumped, exited or joined */
     uint64_t pc;
 } tbp_branch;
 
-/* It ends the passes of all loops behind its target. Unless it is a return, that is a loop's head.
- */
+/* It ends the passes of all loops behind its target, which is a loop's head unless it returns. */
 typedef struct {
     uint64_t head, branch;
     bool is_return;
@@ -46,7 +46,7 @@ static inline bool tbp_follow_branch(const tbp_trace_header *header, tbp_branch 
     const tbp_run_counts *counts = run.counts;
     bool is_back = false;
     if (last->lanes && counts->warp_insts &&
-        (counts->active_lanes & last->lanes || !counts->active_lanes)) {
+        (counts->active_lanes & last->lanes || (!counts->active_lanes && last->may_be_next))) {
         *edge = (tbp_back_edge){tbp_pc_of_line(header, run.lines->text.data), last->pc,
                                 last->is_return};
         is_back = edge->head <= edge->branch;
@@ -54,9 +54,11 @@ static inline bool tbp_follow_branch(const tbp_trace_header *header, tbp_branch 
             last->lanes = 0;
     }
 
+    if (counts->warp_insts)
+        last->may_be_next = counts->exiting_lanes || counts->joins;
     if (counts->jumping_lanes)
         *last =
-            (tbp_branch){counts->jumping_lanes, counts->returns,
+            (tbp_branch){counts->jumping_lanes, counts->returns, true,
                          tbp_pc_of_line(header, tbp_last_line(run.lines->text)) & TBP_COUNT_MAX};
     return is_back;
 }

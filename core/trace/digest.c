@@ -234,6 +234,7 @@ TBP_INLINE bool count_instruction(const reader *in, size_t at, size_t end, tbp_r
     line fields = {.end = end};
     if ((in->order.header->has_line_numbers && !skip_numbers(&in->marks, &at, 1)) ||
         !read_fields(&in->marks, &at, &fields) ||
+        (fields.mask & ~counts->active_lanes && counts->warp_insts) ||
         (tbp_opcode_may_be_notable(&in->memory->filter, in->marks.text + fields.opcode) &&
          !count_notable(in, at, &fields, counts)))
         return false;
@@ -244,8 +245,7 @@ TBP_INLINE bool count_instruction(const reader *in, size_t at, size_t end, tbp_r
     return true;
 }
 
-/* Lines without columns, for as long as they are instructions and no lane exits, jumps or joins.
- */
+/* Instructions without columns, until a lane exits, jumps or joins, or another lane comes in. */
 TBP_INLINE void read_bare_run(const reader *in, size_t at, tbp_digest_run *run)
 {
     tbp_run_counts counts = {0};

@@ -12,7 +12,7 @@
 typedef struct {
     uint32_t warp_insts, thread_insts, mem_insts, mem_requests, barriers;
     uint32_t async_lanes;  /* the thread instructions that are LDGSTS */
-    uint32_t active_lanes; /* in any of its lines */
+    uint32_t active_lanes; /* in its first line; no later one has others */
     /* These four are of its last line, and of no other: after any, other lanes may go on. */
     uint32_t exiting_lanes, jumping_lanes;
     bool returns, joins;

@@ -116,11 +116,13 @@ static const char *outcome(const char *path, int simd, unsigned threads)
     uint64_t sum = 0;
     for (int column = 0; column < TBP_BLOCK_COLUMN_COUNT; column++)
         sum = lzma_crc64((uint8_t *)tally.blocks.columns[column], 8 * tally.blocks.count, sum);
-    tbp_blocks_free(&tally.blocks);
-    return text_of(
-        "counts %" PRIx64 ", footprint %" PRIu64 ", \"%s\", %d %d %d, %" PRIu64 " %" PRIu64, sum,
-        tally.footprint, tally.flaw, tally.is_incomplete, tally.quirks.has_spin_loops, suits,
-        tally.quirks.false_exits, tally.quirks.async_lanes);
+    const char *found =
+        text_of("counts %" PRIx64 ", footprint %" PRIu64 ", \"%s\", %d %d %d, %" PRIu64 " %" PRIu64
+                ", loops %s",
+                sum, tally.footprint, tally.flaw, tally.is_incomplete, tally.quirks.has_spin_loops,
+                suits, tally.quirks.false_exits, tally.quirks.async_lanes, tally.loops);
+    tbp_tally_free(&tally);
+    return found;
 }
 
 /* Gives whether the trace is sound. */
