@@ -240,6 +240,12 @@ static bool run_sweep(const unsigned char *data, size_t size, tbp_diag *diag)
     return ok;
 }
 
+static bool run_experiment(const unsigned char *data, size_t size, tbp_diag *diag)
+{
+    TBP_AUTO(tbp_experiment) experiment = {0};
+    return tbp_experiment_load(&experiment, as_file(data, size), NULL, diag);
+}
+
 const fuzz_target fuzz_targets[] = {
     {"profile", run_profile},
     {"trace", run_import},
@@ -253,5 +259,6 @@ const fuzz_target fuzz_targets[] = {
     {"space", run_space},
     {"variant", run_variant},
     {"sweep", run_sweep},
+    {"experiment", run_experiment},
     {0},
 };
