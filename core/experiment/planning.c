@@ -5,6 +5,7 @@
 #include "core/model/parameters.h"
 #include "core/sampling/method.h"
 #include "core/session/choices.h"
+#include "core/trim/located.h"
 
 #include <string.h>
 
@@ -280,9 +281,13 @@ bool tbp_refine_benchmark(tbp_planner *planner, size_t benchmark, tbp_plan *plan
     if (!widest.slice_count)
         return true;
 
+    /* A round that could not be exported would take finished runs out of the report. */
     const tbp_profile *profile;
+    TBP_AUTO(tbp_located) traces = {0};
     tbp_round_outcome outcome;
     if (!tbp_planner_profile(planner, benchmark, plan, &profile, diag) ||
+        !tbp_locate_traces(plan, profile, &benchmark_at(planner, benchmark)->tracing, false,
+                           &traces, diag) ||
         !tbp_plan_next_round(plan, profile, &widest, wanted, &outcome, diag))
         return false;
 

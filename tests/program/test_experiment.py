@@ -301,6 +301,10 @@ def test_a_trimmed_plan_runs_without_its_profile_and_on_moved_traces():
     experiment()
     assert report()["one", "base", "cycles"][0] == 14300 and report()["one", "base", "sample_pct"][0] < 50
 
+    shutil.rmtree("moved")
+    describe(("one = trimmed.json",), more="[sampling]\nerror = 0.001")
+    assert "if the traces have moved" in experiment().stderr and report()["one", "slow", "speedup"]
+
 
 def test_a_job_is_stopped_at_its_time_limit():
     prepare(benchmarks=("one = one",), configs=(), more="[simulator]\ntime_limit = 0.2s")
