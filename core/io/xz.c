@@ -5,7 +5,7 @@
 
 #include <lzma.h>
 
-/* Higher presets save little on traces, and take several times as long. */
+/* The fastest preset, since traces are large. */
 enum { PRESET = 0, BUFFER = 64 << 10 };
 
 typedef struct {
