@@ -34,11 +34,7 @@ static tbp_plan *plan_wider(const tbp_plan *plan, const tbp_profile *profile, do
                                   diag);
     settings.budget = budget;
     settings.error = 0;
-
-    TBP_AUTOPTR(tbp_study) study =
-        ok ? tbp_study_new(profile, &settings.gpu, &settings.selection, diag) : NULL;
-    TBP_AUTOPTR(tbp_sample) sample = study ? tbp_sample_new(study, &settings, diag) : NULL;
-    return sample ? tbp_plan_new(sample, &settings, diag) : NULL;
+    return ok ? tbp_plan_from_settings(profile, &settings, diag) : NULL;
 }
 
 static bool is_new_launch(const size_t *slice_of, const tbp_slice *slice)

@@ -16,10 +16,7 @@ static tbp_plan *plan_again(const tbp_plan *first, const tbp_profile *profile, c
     TBP_AUTO(tbp_settings) settings = {0};
     bool ok = tbp_recall_settings(first, profile, &settings, diag);
     settings.gpu = *gpu;
-    TBP_AUTOPTR(tbp_study) study =
-        ok ? tbp_study_new(profile, gpu, &settings.selection, diag) : NULL;
-    TBP_AUTOPTR(tbp_sample) sample = study ? tbp_sample_new(study, &settings, diag) : NULL;
-    return sample ? tbp_plan_new(sample, &settings, diag) : NULL;
+    return ok ? tbp_plan_from_settings(profile, &settings, diag) : NULL;
 }
 
 /* Only settings carry over to another GPU, and the report is to say so if the plan had more. */

@@ -44,6 +44,15 @@ bool tbp_recall_settings(const tbp_plan *plan, const tbp_profile *profile, tbp_s
     return tbp_choose_method(settings, plan->method, diag);
 }
 
+tbp_plan *tbp_plan_from_settings(const tbp_profile *profile, const tbp_settings *settings,
+                                 tbp_diag *diag)
+{
+    TBP_AUTOPTR(tbp_study) study =
+        tbp_study_new(profile, &settings->gpu, &settings->selection, diag);
+    TBP_AUTOPTR(tbp_sample) sample = study ? tbp_sample_new(study, settings, diag) : NULL;
+    return sample ? tbp_plan_new(sample, settings, diag) : NULL;
+}
+
 bool tbp_recall(const tbp_plan *plan, const tbp_profile *profile, tbp_recalled *recalled,
                 tbp_diag *diag)
 {

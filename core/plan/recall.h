@@ -9,6 +9,10 @@
 bool tbp_recall_settings(const tbp_plan *plan, const tbp_profile *profile, tbp_settings *settings,
                          tbp_diag *diag);
 
+/* Plans again from recalled settings, for the GPU that they name. */
+tbp_plan *tbp_plan_from_settings(const tbp_profile *profile, const tbp_settings *settings,
+                                 tbp_diag *diag);
+
 /*
  * A plan does not list its clusters' members, so they are worked out again. For an edited plan, or
  * another release's, a launch's cluster may have another representative; its members are still
