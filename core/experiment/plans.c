@@ -114,6 +114,8 @@ static bool has_same_settings(const tbp_plan *a, const tbp_plan *b)
                    a->error == b->error && a->seed == b->seed && a->trim_budget == b->trim_budget &&
                    a->trim_error == b->trim_error && a->keeps_loops == b->keeps_loops &&
                    a->launches.first == b->launches.first && a->launches.last == b->launches.last &&
+                   a->communication.launches == b->communication.launches &&
+                   tbp_plan_is_trimmed(a) == tbp_plan_is_trimmed(b) &&
                    a->overrides.strings.count == b->overrides.strings.count;
     for (size_t i = 0; is_same && i < a->overrides.strings.count; i++)
         is_same = tbp_pool_find(&b->overrides, a->overrides.strings.items[i], &(size_t){0});

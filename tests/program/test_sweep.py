@@ -90,6 +90,16 @@ def test_a_configuration_resumes_by_the_plan_that_it_was_begun_with():
     assert "choose another folder" in tbpoint(*SWEEP, "--", *MOCK, status=1).stderr
 
 
+def test_a_plan_that_now_keeps_communication_is_not_taken_for_the_earlier_one():
+    prepare("gpgpu_shader_cta = 4\n")
+    trace = Path("traces/kernel-4.traceg")
+    trace.write_text(trace.read_text().replace("medium", "ncclKernel_AllReduce"))
+    tbpoint("plan", "traces", "--gpu", "gpu.config", "-o", "plan.json")
+    sweep()
+    tbpoint("plan", "traces", "--gpu", "gpu.config", "--keep-communication", "-o", "plan.json")
+    assert "choose another folder" in tbpoint(*SWEEP, "--", *MOCK, status=1).stderr
+
+
 def test_a_second_run_does_only_what_failed_or_is_new():
     prepare("-mock_cycles_per_line 10 20 30 40 50 60\n", "--method", "tbpoint")
     Path("mock/job-1").write_text("fail")
