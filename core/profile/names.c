@@ -4,6 +4,7 @@
 #include "core/base/memory.h"
 #include "core/base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define HAVE_DECL_BASENAME 1
@@ -16,6 +17,8 @@
 /* The demangler's stack grows with the name, and its own limit refuses real PyTorch names. */
 enum { MANGLED_MAX = 8192, TEMPLATE_SHOWN = 60 };
 
+static const char ANONYMOUS[] = "(anonymous namespace)::", UNNAMED[] = "<unnamed>::";
+
 char *tbp_demangle(const char *name, tbp_diag *diag)
 {
     char *plain = NULL;
@@ -24,25 +27,60 @@ char *tbp_demangle(const char *name, tbp_diag *diag)
     return plain ? plain : tbp_format(diag, "%s", name);
 }
 
-/* Drops every `scope::`, and at the top level the return type and the parameters. In place. */
+/* In parentheses, as in enable_if<(8 > 0)>, the angle brackets are operators. */
+typedef struct {
+    int angles, parentheses;
+} nesting;
+
+static bool is_outermost(nesting depth)
+{
+    return !depth.angles && !depth.parentheses;
+}
+
+static void nest(nesting *depth, char character)
+{
+    depth->parentheses += (character == '(') - (character == ')' && depth->parentheses);
+    if (!depth->parentheses)
+        depth->angles += (character == '<') - (character == '>' && depth->angles);
+}
+
+/* A kernel returns void, but a template may spell that as a condition on its arguments. */
+static const char *after_return_type(const char *name)
+{
+    bool is_type = tbp_starts_with(name, "void ") || tbp_starts_with(name, "decltype");
+    nesting depth = {0};
+    for (const char *at = name; *at; nest(&depth, *at++)) {
+        if (!is_outermost(depth))
+            continue;
+        if (*at == '(' && !tbp_starts_with(name, "decltype"))
+            break;
+
+        is_type |= *at == '<';
+        bool precedes_name = isalpha((unsigned char)at[1]) || at[1] == '_' ||
+                             tbp_starts_with(at + 1, ANONYMOUS) || tbp_starts_with(at + 1, UNNAMED);
+        if (*at == ' ' && is_type && precedes_name)
+            return at + 1;
+    }
+    return name;
+}
+
+/* Drops the return type, every `namespace::` and the parameters. In place. */
 static void strip(char *name)
 {
-    static const char anonymous[] = "(anonymous namespace)::", unnamed[] = "<unnamed>::";
     char *out = name, *word = name;
-    int depth = 0;
-    for (const char *in = name; *in && (*in != '(' || depth || tbp_starts_with(in, anonymous));) {
-        if (tbp_starts_with(in, anonymous)) {
-            in += strlen(anonymous);
-        } else if (tbp_starts_with(in, unnamed)) {
-            in += strlen(unnamed);
+    nesting depth = {0};
+    for (const char *in = after_return_type(name); *in;) {
+        if (tbp_starts_with(in, ANONYMOUS)) {
+            in += strlen(ANONYMOUS);
+        } else if (tbp_starts_with(in, UNNAMED)) {
+            in += strlen(UNNAMED);
         } else if (tbp_starts_with(in, "::")) {
             out = word;
             in += 2;
-        } else if (word == name && out - name == 4 && tbp_starts_with(name, "void") && *in == ' ') {
-            out = name;
-            in++;
+        } else if (*in == '(' && is_outermost(depth)) {
+            break;
         } else {
-            depth += (*in == '<') - (*in == '>' && depth);
+            nest(&depth, *in);
             *out++ = *in;
             if (strchr("<>(){}, *&", *in++))
                 word = out;

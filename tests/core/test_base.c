@@ -158,6 +158,14 @@ TEST(names_are_shortened_to_what_tells_them_apart)
         {"f", "f"},
         {"_Zbroken", "_Zbroken"},
         {"(odd)", "(odd)"},
+        {"std::enable_if<(((8)>(0)))&&a::convert<b::Half>::exists, void>::type a::norm<b::Half, 8>("
+         "b::Half*, long)",
+         "norm<Half, 8>"},
+        {"std::enable_if_t<(4 < 8), void> (anonymous namespace)::fill<4>(int*)", "fill<4>"},
+        {"decltype (f(1)) scan<int>(int*)", "scan<int>"},
+        {"void pick<(1 > 0), (2 < 3)>(float*)", "pick<(1 > 0), (2 < 3)>"},
+        {"reduce<float>(float const*) const", "reduce<float>"},
+        {"first pass of sort", "first pass of sort"},
     };
     for (size_t i = 0; i < TBP_COUNT_OF(cases); i++)
         assert_owned(tbp_short_name(cases[i][0], &diag), cases[i][1]);
