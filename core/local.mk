@@ -64,7 +64,15 @@ libcore_a_SOURCES += \
 	core/profile/overview_chunk.c core/profile/overview_chunk.h \
 	core/profile/packing.c core/profile/packing.h \
 	core/profile/profile.c core/profile/profile.h \
+	core/profile/timeline.c core/profile/timeline.h \
 	core/profile/times.c core/profile/times.h
+
+libcore_a_SOURCES += \
+	core/phase/matching.c core/phase/matching.h \
+	core/phase/naming.c \
+	core/phase/phases.c core/phase/phases.h \
+	core/phase/ranges.c core/phase/ranges.h \
+	core/phase/repeats.c core/phase/repeats.h
 
 libcore_a_SOURCES += \
 	core/trace/back_edge.h \
@@ -143,6 +151,7 @@ libcore_a_SOURCES += \
 	core/sampling/kernels.c core/sampling/kernels.h \
 	core/sampling/layout.c core/sampling/layout.h \
 	core/sampling/method.c core/sampling/method.h \
+	core/sampling/phase_selection.c core/sampling/phase_selection.h \
 	core/sampling/picks.c core/sampling/picks.h \
 	core/sampling/review.c \
 	core/sampling/sample.c core/sampling/sample.h \
@@ -218,6 +227,7 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	core/estimate/activity.c core/estimate/activity.h \
 	core/estimate/allowances.h \
+	core/estimate/breakdown.c core/estimate/breakdown.h \
 	core/estimate/calibration.c core/estimate/calibration.h \
 	core/estimate/counts.c core/estimate/counts.h \
 	core/estimate/estimator.c core/estimate/estimator.h \
@@ -229,7 +239,8 @@ libcore_a_SOURCES += \
 	core/estimate/refine.c core/estimate/refine.h \
 	core/estimate/rounds.c core/estimate/rounds.h \
 	core/estimate/schedule.c core/estimate/schedule.h \
-	core/estimate/share.h
+	core/estimate/share.h \
+	core/estimate/stretching.c core/estimate/stretching.h
 
 libcore_a_SOURCES += \
 	core/evaluate/evaluation.c core/evaluate/evaluation.h \

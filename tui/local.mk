@@ -33,6 +33,9 @@ libtui_a_SOURCES += \
 	tui/tables/metrics.c \
 	tui/tables/models.h \
 	tui/tables/mrpb.c \
+	tui/tables/phase_cycles.c tui/tables/phase_cycles.h \
+	tui/tables/phase_tree.c \
+	tui/tables/phases.c tui/tables/phases.h \
 	tui/tables/projection.c tui/tables/projection.h \
 	tui/tables/scores.c tui/tables/scores.h \
 	tui/tables/sentences.c tui/tables/sentences.h \
@@ -41,6 +44,7 @@ libtui_a_SOURCES += \
 	tui/tables/stretches.c \
 	tui/tables/sweep.c tui/tables/sweep.h \
 	tui/tables/table.c tui/tables/table.h \
+	tui/tables/table_text.c \
 	tui/tables/tables.h \
 	tui/tables/threads.c \
 	tui/tables/totals.c
@@ -147,6 +151,7 @@ libtui_a_SOURCES += \
 	tui/commands/model.c \
 	tui/commands/modelled.c tui/commands/modelled.h \
 	tui/commands/options.c tui/commands/options.h \
+	tui/commands/phases.c \
 	tui/commands/plan.c \
 	tui/commands/planned.c tui/commands/planned.h \
 	tui/commands/project.c \

@@ -1,5 +1,6 @@
 #include "collectors/import/annotations.h"
 
+#include "core/base/order.h"
 #include "core/io/encoding.h"
 
 #include <string.h>
@@ -11,6 +12,37 @@ bool tbp_annotations_add_range(tbp_annotations *all, tbp_host_range range, const
 {
     return tbp_pool_add_text(&all->names, name, &range.name, diag) &&
            TBP_PUSH(&all->ranges, range, diag);
+}
+
+bool tbp_annotations_share_main_thread(tbp_annotations *all, uint64_t process, tbp_diag *diag)
+{
+    TBP_AUTOFREE tbp_keyed *threads = tbp_alloc(all->ranges.count, sizeof *threads, diag);
+    if (!threads)
+        return false;
+
+    size_t count = 0;
+    for (size_t i = 0; i < all->ranges.count; i++)
+        if (all->ranges.items[i].process == process)
+            threads[count++] = (tbp_keyed){all->ranges.items[i].thread, i};
+    tbp_order(threads, count);
+
+    uint64_t main_thread = 0;
+    double longest = -1, open = 0;
+    for (size_t i = 0; i < count; i++) {
+        const tbp_host_range *range = &all->ranges.items[threads[i].item];
+        if (i && threads[i].key != threads[i - 1].key)
+            open = 0;
+        if (tbp_known(range->end))
+            open += (double)range->end - (double)range->start;
+        if (open > longest) {
+            longest = open;
+            main_thread = range->thread;
+        }
+    }
+
+    for (size_t i = 0; i < count; i++)
+        all->ranges.items[threads[i].item].is_shared |= threads[i].key == main_thread;
+    return true;
 }
 
 /* Outer before inner. */
@@ -60,7 +92,7 @@ static bool name_call(const open_ranges *open, const tbp_annotations *all, tbp_h
         const tbp_host_range *range = open->items[i];
         const char *name = all->names.strings.items[range->name];
         if (range->process == call->process &&
-            tbp_known_or(range->thread, call->thread) == call->thread &&
+            (range->is_shared || range->thread == call->thread) &&
             (size_t)(end - path) + strlen(name) <= TBP_RANGE_PATH_MAX)
             end = stpcpy(stpcpy(end, end > path ? TBP_RANGE_SEPARATOR : ""), name);
     }

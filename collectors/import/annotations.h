@@ -6,9 +6,10 @@
 #include "core/profile/profile.h"
 
 typedef struct {
-    uint64_t process, thread; /* an unknown thread is every thread of the process */
+    uint64_t process, thread;
     uint64_t start, end;
     size_t name;
+    bool is_shared; /* it holds the calls of every thread of its process */
 } tbp_host_range;
 
 typedef struct {
@@ -26,6 +27,13 @@ typedef struct {
 
 bool tbp_annotations_add_range(tbp_annotations *all, tbp_host_range range, const char *name,
                                tbp_diag *diag);
+
+/*
+ * PyTorch's main thread waits while another runs the backward pass, so its ranges hold that one's
+ * calls too. It is the thread whose ranges are open longest.
+ */
+bool tbp_annotations_share_main_thread(tbp_annotations *all, uint64_t process, tbp_diag *diag);
+
 bool tbp_annotations_resolve(tbp_annotations *all, tbp_pool *paths, tbp_diag *diag);
 /* After resolving. NULL when the call was not recorded, which is common. */
 tbp_host_call *tbp_annotations_find(const tbp_annotations *all, uint64_t process,

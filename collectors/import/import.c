@@ -13,7 +13,7 @@
 enum { HEAD_SIZE = 512 << 10, OUTPUT_MAX = 256 << 20 };
 
 /* A source is worth caching if it is this large, or has taken this long. */
-enum { LARGE_BYTES = 4 << 20, SLOW_MILLISECONDS = 200 };
+enum { HUGE_BYTES = 128 << 20, LARGE_BYTES = 4 << 20, SLOW_MILLISECONDS = 200 };
 static const uint64_t CACHE_BYTES = UINT64_C(2) << 30;
 
 /* The first that recognises a source reads it. */
@@ -219,14 +219,19 @@ static int64_t milliseconds_now(void)
 static tbp_profile *build(const tbp_source *source, const tbp_importer *importer,
                           tbp_builder *builder, tbp_diag *diag)
 {
-    tbp_identity files;
+    tbp_identity files = {0};
     tbp_cache_key key, key_after;
     bool may_cache = identify(source, importer, &files, &key);
     tbp_profile *profile = may_cache ? tbp_cached_import(&key) : NULL;
     may_cache = may_cache && !profile && tbp_identity_settle(&files);
+    if (profile)
+        profile->old_notes = 0; /* the user has named the source, and knows of no cache */
 
     int64_t start = milliseconds_now();
-    if (profile || !read_source(source, importer, builder, diag)) {
+    bool is_refused = source->options->only_if_quick && files.bytes >= HUGE_BYTES;
+    if (is_refused && !profile)
+        tbp_set_error(diag, "%s: it is large, and not imported yet", source->path);
+    if (profile || is_refused || !read_source(source, importer, builder, diag)) {
         tbp_builder_free(builder);
         return profile;
     }
@@ -272,7 +277,11 @@ tbp_profile *tbp_import_quietly(const char *path, const tbp_import_options *opti
 static tbp_profile *import_one(const char *path, const tbp_import_options *options, tbp_diag *diag)
 {
     tbp_profile *profile = tbp_import_quietly(path, options, diag);
-    for (size_t i = 0; profile && i < profile->notes.strings.count; i++)
+    if (!profile || options->notes == TBP_NO_NOTES)
+        return profile;
+
+    bool gives_all = options->notes == TBP_ALL_NOTES || profile->incomplete;
+    for (size_t i = gives_all ? 0 : profile->old_notes; i < profile->notes.strings.count; i++)
         tbp_warn(diag, "%s: %s", path, profile->notes.strings.items[i]);
     return profile;
 }

@@ -6,13 +6,17 @@
 #include "collectors/import/vocabulary.h"
 #include "core/profile/builder.h"
 
+/* Which of a profile's notes to warn of. Those of an incomplete one are never old. */
+typedef enum { TBP_ALL_NOTES, TBP_NEW_NOTES, TBP_NO_NOTES } tbp_notes_wanted;
+
 typedef struct {
     bool partial; /* load the whole launches of an interrupted source instead of refusing it */
     const char *timing;       /* another run of the program, to take durations from; may be NULL */
     const char *cache_folder; /* where large sources' profiles are kept; may be NULL */
+    tbp_notes_wanted notes;
+    bool only_if_quick; /* refuse a source that is very large and not in the cache */
 } tbp_import_options;
 
-/* Warns of each note that the profile carries. */
 tbp_profile *tbp_import(const char *path, const tbp_import_options *options, tbp_diag *diag);
 
 /* Neither warns of notes nor joins a timing run. */

@@ -88,10 +88,10 @@ static bool is_step(const tbp_event *event)
 static bool take_range(tbp_ledger *ledger, const tbp_event *event, tbp_diag *diag)
 {
     const char *const *members = event->members;
-    /* A step also holds what other threads launch, such as the backward pass. */
     tbp_host_range range = {.process = TBP_UNKNOWN,
                             .start = number_in(ledger, members[TBP_EVENT_START], MICROSECONDS),
-                            .thread = is_step(event) ? TBP_UNKNOWN : thread_of(event)};
+                            .thread = thread_of(event),
+                            .is_shared = is_step(event)};
     range.end = tbp_add(range.start, number_in(ledger, members[TBP_EVENT_DURATION], MICROSECONDS));
     return !tbp_known(range.end) ||
            tbp_annotations_add_range(&ledger->annotations, range, members[TBP_EVENT_NAME], diag);

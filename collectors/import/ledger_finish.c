@@ -192,6 +192,9 @@ static size_t operator_of(const tbp_ledger *ledger, const tbp_ledger_entry *entr
 static bool attach_calls(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag)
 {
     tbp_annotations *annotations = &ledger->annotations;
+    if (ledger->dialect == TBP_KINETO &&
+        !tbp_annotations_share_main_thread(annotations, TBP_UNKNOWN, diag))
+        return false;
     if (!tbp_annotations_resolve(annotations, &ledger->texts, diag) ||
         !tbp_operators_index(&ledger->operators, diag))
         return false;

@@ -18,13 +18,19 @@ static bool take_range(void *context, sqlite3_stmt *row, tbp_diag *diag)
 {
     reader *in = context;
     uint64_t thread = tbp_row_count(row, "globalTid");
-    tbp_host_range range = {
-        .process = process_of(thread),
-        .thread = tbp_row_count(row, "eventType") == PUSH_POP_RANGE ? thread : TBP_UNKNOWN,
-        .start = tbp_row_count(row, "start"),
-        .end = tbp_row_count(row, "end")};
+    tbp_host_range range = {.process = process_of(thread),
+                            .thread = thread,
+                            .is_shared = tbp_row_count(row, "eventType") != PUSH_POP_RANGE,
+                            .start = tbp_row_count(row, "start"),
+                            .end = tbp_row_count(row, "end")};
     return tbp_annotations_add_range(&in->ledger.annotations, range, tbp_row_text(row, "label"),
                                      diag);
+}
+
+static bool take_autograd_thread(void *context, sqlite3_stmt *row, tbp_diag *diag)
+{
+    return tbp_annotations_share_main_thread(&((reader *)context)->ledger.annotations,
+                                             process_of(tbp_row_count(row, "globalTid")), diag);
 }
 
 static bool take_call(void *context, sqlite3_stmt *row, tbp_diag *diag)
@@ -91,6 +97,10 @@ static const struct {
      "LEFT JOIN StringIds ON StringIds.id = textId WHERE eventType IN (59, 60) AND label IS NOT "
      "NULL",
      take_range},
+    {"ThreadNames",
+     "SELECT globalTid FROM \"%w\" JOIN StringIds ON StringIds.id = nameId "
+     "WHERE value GLOB 'pt_autograd_*' GROUP BY globalTid >> 24",
+     take_autograd_thread},
     {"CUPTI_ACTIVITY_KIND_RUNTIME", "SELECT start, globalTid, correlationId FROM \"%w\"",
      take_call},
 };

@@ -1,5 +1,6 @@
 #include "core/estimate/projection.h"
 
+#include "core/base/text.h"
 #include "core/estimate/activity.h"
 #include "core/estimate/counts.h"
 #include "core/estimate/extension.h"
@@ -116,6 +117,20 @@ static double sample_with_primers(const tbp_plan *plan, const tbp_timings *resul
     return percent * (1 + (insts > 0 ? (double)results->priming_insts / insts : 0));
 }
 
+/* The SMs' comes first, in MHz. */
+static double clock_of(const tbp_timings *results)
+{
+    static const char name[] = "-gpgpu_clock_domains ";
+    for (char **option = results->options.strings.items;
+         option < TBP_END(&results->options.strings); option++) {
+        double megahertz =
+            tbp_starts_with(*option, name) ? strtod(*option + strlen(name), NULL) : 0;
+        if (megahertz > 0 && isfinite(megahertz))
+            return megahertz / 1000;
+    }
+    return NAN;
+}
+
 bool tbp_project(const tbp_plan *plan, const tbp_timings *results, const tbp_covariates *model,
                  tbp_projection *projection, tbp_diag *diag)
 {
@@ -131,6 +146,7 @@ bool tbp_project(const tbp_plan *plan, const tbp_timings *results, const tbp_cov
                               projection, diag))
             return false;
 
+    projection->clock_ghz = clock_of(results);
     projection->sample_percent = sample_with_primers(plan, results);
     return add_kernels(plan, for_cycles, results->latency, projection, diag) &&
            tbp_project_activity(plan, results, projection, diag) &&

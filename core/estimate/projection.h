@@ -40,6 +40,7 @@ typedef struct {
     tbp_calibration *calibrations; /* by slice; zeroed where the model has not extended it */
     tbp_loop_fit *loop_fits;       /* by slice, and NULL unless the plan cuts loops */
     size_t slice_count;
+    double clock_ghz;      /* of the simulated SMs; NaN if the results do not say */
     double sample_percent; /* with the primers */
     double *kernel_cycles; /* by the plan's kernels */
     tbp_activity activity, *kernel_activity;

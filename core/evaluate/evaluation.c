@@ -153,10 +153,10 @@ static bool try_method(const tbp_evaluation *asked, tbp_score *score, tbp_diag *
 static bool try_phases(const tbp_timed_intervals *units, uint64_t seed, tbp_score *score,
                        tbp_diag *diag)
 {
-    tbp_phases phases;
+    tbp_code_clusters phases;
     TBP_AUTOPTR(gsl_rng) random = tbp_random_new(seed, diag);
-    if (!random || !tbp_find_phases(units->intervals.items, units->intervals.count, random, &phases,
-                                    NULL, diag))
+    if (!random || !tbp_cluster_code_vectors(units->intervals.items, units->intervals.count, random,
+                                             &phases, NULL, diag))
         return false;
 
     tbp_outcome outcome = {.actual = units->all_cycles};

@@ -70,37 +70,54 @@ static void write_inline(FILE *file, const json_t *value)
     json_dumpf(value, file, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
 }
 
-static void write_member(FILE *file, const json_t *value)
+static bool write_list(FILE *file, tbp_json_list list)
 {
-    size_t count = json_array_size(value);
-    if (!count) {
-        write_inline(file, value);
-        return;
-    }
-
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < list.count; i++) {
+        TBP_AUTOPTR(json_t) item = list.item(list.context, i);
+        if (!item)
+            return false;
         fputs(i ? ",\n    " : "[\n    ", file);
-        write_inline(file, json_array_get(value, i));
+        write_inline(file, item);
     }
-    fputs("\n  ]", file);
+    fputs(list.count ? "\n  ]" : "[]", file);
+    return true;
 }
 
-bool tbp_json_write(FILE *file, json_t *object, tbp_diag *diag)
+static json_t *array_item(const void *array, size_t index)
 {
-    if (!object)
+    return json_incref(json_array_get(array, index));
+}
+
+bool tbp_json_write_with_list(FILE *file, json_t *object, tbp_json_list last, tbp_diag *diag)
+{
+    TBP_AUTOPTR(json_t) owned = object;
+    if (!owned)
         return tbp_fail(diag, "out of memory while writing JSON");
 
     const char *separator = "";
     fputc('{', file);
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+    for (void *at = json_object_iter(owned); at; at = json_object_iter_next(owned, at)) {
+        const json_t *value = json_object_iter_value(at);
         fprintf(file, "%s\n  \"%s\": ", separator, json_object_iter_key(at));
-        write_member(file, json_object_iter_value(at));
+        if (json_is_array(value))
+            write_list(file, (tbp_json_list){NULL, json_array_size(value), array_item, value});
+        else
+            write_inline(file, value);
         separator = ",";
     }
 
+    if (last.key) {
+        fprintf(file, "%s\n  \"%s\": ", separator, last.key);
+        if (!write_list(file, last))
+            return tbp_fail(diag, "out of memory while writing JSON");
+    }
     fputs("\n}\n", file);
-    json_decref(object);
     return true;
+}
+
+bool tbp_json_write(FILE *file, json_t *object, tbp_diag *diag)
+{
+    return tbp_json_write_with_list(file, object, (tbp_json_list){0}, diag);
 }
 
 static json_t *parse(const char *name, const tbp_bytes *bytes, tbp_diag *diag)

@@ -23,6 +23,17 @@ json_t *tbp_json_append(json_t *array, json_t *item);
 /* Writes and frees an object, with a line for each member and for each item of a list in one. */
 bool tbp_json_write(FILE *file, json_t *object, tbp_diag *diag);
 
+/* A list that is too long to hold, so that each item is made as it is written. */
+typedef struct {
+    const char *key;
+    size_t count;
+    json_t *(*item)(const void *context, size_t index);
+    const void *context;
+} tbp_json_list;
+
+/* The same, with that list for its last member. */
+bool tbp_json_write_with_list(FILE *file, json_t *object, tbp_json_list last, tbp_diag *diag);
+
 /* Reads a file as an editor may have saved it. */
 json_t *tbp_json_load(const char *path, tbp_diag *diag);
 

@@ -4,7 +4,8 @@
 
 #include "core/sampling/sample.h"
 
-/* Warns if any of the sample's launches overlapped or, where times are unknown, could have. */
-void tbp_review_overlap(const tbp_sample *sample, tbp_diag *diag);
+/* Warns by how much the selected launches overlapped or, where times are unknown, that they may
+ * have. */
+bool tbp_review_overlap(const tbp_sample *sample, tbp_diag *diag);
 
 #endif

@@ -317,7 +317,8 @@ static bool record_choices(tbp_plan *plan, const tbp_sample *sample, const tbp_s
 
     tbp_diag collecting = {.warn = collect, .listener = &warnings};
     tbp_sample_review(sample, &collecting);
-    tbp_review_overlap(sample, &collecting);
+    if (!tbp_review_overlap(sample, &collecting))
+        return tbp_fail(diag, "%s", collecting.error);
     return !warnings.failed;
 }
 

@@ -118,6 +118,7 @@ static bool read_about(reader *in)
             profile->incomplete = tbp_get_bool(body);
         } else if (strcmp(key, "notes") == 0) {
             tbp_get_pool(body, &profile->notes, in->diag);
+            profile->old_notes = profile->notes.strings.count;
         } else if (strcmp(key, "kernels") == 0) {
             tbp_get_pool(body, &profile->kernels, in->diag);
         } else if (strcmp(key, "texts") == 0) {

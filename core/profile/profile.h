@@ -99,10 +99,11 @@ typedef struct {
     TBP_VECTOR(double *) metrics;
 
     tbp_pool kernels, texts;
-    tbp_pool notes;  /* what the user should be told whenever it is opened */
-    char *format;    /* the kind of source, such as "accel-sim" */
-    char *source;    /* the absolute path of a trace's list; otherwise NULL */
-    bool incomplete; /* launches are missing or cut short */
+    tbp_pool notes;   /* what the user should know of it */
+    size_t old_notes; /* how many of them were given when its .tbp file was written */
+    char *format;     /* the kind of source, such as "accel-sim" */
+    char *source;     /* the absolute path of a trace's list; otherwise NULL */
+    bool incomplete;  /* launches are missing or cut short */
     bool has_device;
     tbp_gpu device;
     uint64_t origin_ns; /* when its starts count from, on the source's clock; not kept in files */

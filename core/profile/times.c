@@ -1,51 +1,50 @@
 #include "core/profile/times.h"
 
-#include "core/base/order.h"
 #include "core/profile/communication.h"
+#include "core/profile/timeline.h"
 
-static bool is_on_timeline(const tbp_profile *profile)
+static void add_up_lanes(const tbp_timeline *timeline, tbp_times *times)
 {
-    for (size_t launch = 0; launch < profile->launch_count; launch++)
-        if (!tbp_known(tbp_add(tbp_value(profile, launch, TBP_START_NS),
-                               tbp_value(profile, launch, TBP_DURATION_NS))))
-            return false;
-    return true;
-}
-
-static bool total_busy(const tbp_profile *profile, uint64_t *busy, tbp_diag *diag)
-{
-    size_t count = profile->launch_count;
-    TBP_AUTOFREE tbp_keyed *starts = tbp_alloc(count, sizeof *starts, diag);
-    if (!starts)
-        return false;
-
-    for (size_t launch = 0; launch < count; launch++)
-        starts[launch] = (tbp_keyed){tbp_value(profile, launch, TBP_START_NS), launch};
-    tbp_order(starts, count);
-
-    uint64_t counted_until = 0;
-    *busy = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t end = starts[i].key + tbp_value(profile, starts[i].item, TBP_DURATION_NS);
-        if (end <= counted_until)
-            continue;
-        *busy += end - TBP_MAX(starts[i].key, counted_until);
-        counted_until = end;
+    *times = (tbp_times){times->communication_ns, timeline->busy.total,
+                         .span_ns = timeline->busy.until - timeline->busy.first};
+    double busy = 0;
+    for (const tbp_lane *gpu = timeline->gpus.items; gpu < TBP_END(&timeline->gpus); gpu++) {
+        busy += (double)gpu->busy.total;
+        times->idle_ns += gpu->busy.until - gpu->busy.first - gpu->busy.total;
+        times->exposed_ns += gpu->busy.total - gpu->computing.total;
+        times->overlap_ns += gpu->duration_ns - gpu->busy.total;
     }
-    return true;
+    for (const tbp_lane *lane = timeline->streams.items; lane < TBP_END(&timeline->streams); lane++)
+        times->stream_overlap_ns =
+            tbp_known(lane->stream)
+                ? tbp_add(times->stream_overlap_ns, lane->duration_ns - lane->busy.total)
+                : TBP_UNKNOWN;
+
+    times->overlap_percent = 100 * (double)times->overlap_ns / fmax(busy, 1);
+    times->stream_overlap_percent = 100 * tbp_real(times->stream_overlap_ns) / fmax(busy, 1);
 }
 
-bool tbp_total_times(const tbp_profile *profile, tbp_times *times, tbp_diag *diag)
+bool tbp_total_times(const tbp_profile *profile, const bool *is_wanted, tbp_times *times,
+                     tbp_diag *diag)
 {
     TBP_AUTOFREE bool *communicates = tbp_mark_communication(profile, diag);
     if (!communicates)
         return false;
 
-    *times = (tbp_times){TBP_UNKNOWN, profile->columns[TBP_DURATION_NS] ? 0 : TBP_UNKNOWN};
+    uint64_t communication = profile->columns[TBP_DURATION_NS] ? 0 : TBP_UNKNOWN;
     for (size_t launch = 0; launch < profile->launch_count; launch++)
-        if (communicates[tbp_value(profile, launch, TBP_KERNEL)])
-            times->communication_ns =
-                tbp_add(times->communication_ns, tbp_value(profile, launch, TBP_DURATION_NS));
+        if (communicates[tbp_value(profile, launch, TBP_KERNEL)] &&
+            (!is_wanted || is_wanted[launch]))
+            communication = tbp_add(communication, tbp_value(profile, launch, TBP_DURATION_NS));
 
-    return !is_on_timeline(profile) || total_busy(profile, &times->busy_ns, diag);
+    *times = (tbp_times){communication, TBP_UNKNOWN, TBP_UNKNOWN, TBP_UNKNOWN, TBP_UNKNOWN,
+                         TBP_UNKNOWN,   TBP_UNKNOWN, NAN,         NAN};
+    if (!tbp_has_timeline(profile))
+        return true;
+
+    TBP_AUTO(tbp_timeline) timeline = {0};
+    if (!tbp_timeline_init(&timeline, profile, is_wanted, false, diag))
+        return false;
+    add_up_lanes(&timeline, times);
+    return true;
 }

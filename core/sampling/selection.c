@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/io/number.h"
+#include "core/profile/calls.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -9,8 +10,8 @@
 
 tbp_column tbp_criterion_column(tbp_criterion criterion)
 {
-    static const tbp_column columns[TBP_CRITERION_COUNT] = {TBP_DEVICE, TBP_RANK, TBP_STREAM,
-                                                            TBP_RANGE};
+    static const tbp_column columns[TBP_CRITERION_COUNT] = {TBP_DEVICE, TBP_RANK,    TBP_STREAM,
+                                                            TBP_RANGE,  TBP_CONTEXT, TBP_CALL};
     return columns[criterion];
 }
 
@@ -63,20 +64,36 @@ static bool next_range(const char **path, char name[TBP_RANGE_PATH_MAX + 1])
     return true;
 }
 
+/* tbp_select may have put a ? in place of a blank. */
+static bool starts_path(const char *wanted, const char *path)
+{
+    while (*wanted && *path && (*wanted == *path || *wanted == '?')) {
+        wanted++;
+        path++;
+    }
+    return !*wanted && (!*path || tbp_starts_with(path, TBP_RANGE_SEPARATOR));
+}
+
+static bool is_in_range(const char *wanted, const char *path)
+{
+    char name[TBP_RANGE_PATH_MAX + 1];
+    bool found = path && starts_path(wanted, path);
+    while (!found && next_range(&path, name))
+        found = strcmp(name, wanted) == 0 || fnmatch(wanted, name, 0) == 0;
+    return found;
+}
+
 static bool meets(const char *wanted, const tbp_profile *profile, size_t launch,
                   tbp_criterion criterion)
 {
-    bool found = false;
-    if (criterion != TBP_BY_RANGE)
-        return search_list(wanted, tbp_value(profile, launch, tbp_criterion_column(criterion)),
-                           &found) &&
-               found;
+    if (criterion == TBP_BY_RANGE)
+        return is_in_range(wanted, tbp_text(profile, launch, TBP_RANGE));
 
-    char name[TBP_RANGE_PATH_MAX + 1];
-    for (const char *path = tbp_text(profile, launch, TBP_RANGE);
-         !found && next_range(&path, name);)
-        found = strcmp(name, wanted) == 0 || fnmatch(wanted, name, 0) == 0;
-    return found;
+    bool found = false;
+    uint64_t value = criterion == TBP_BY_CALL
+                         ? tbp_call_of(profile, launch)
+                         : tbp_value(profile, launch, tbp_criterion_column(criterion));
+    return search_list(wanted, value, &found) && found;
 }
 
 bool tbp_is_selected(const tbp_selection *selection, const tbp_profile *profile, size_t launch)

@@ -9,6 +9,8 @@ typedef enum {
     TBP_BY_RANK,
     TBP_BY_STREAM,
     TBP_BY_RANGE,
+    TBP_BY_CONTEXT,
+    TBP_BY_CALL,
     TBP_CRITERION_COUNT
 } tbp_criterion;
 
@@ -18,7 +20,7 @@ typedef struct {
     tbp_range launches; /* may reach past the last launch */
     /*
      * Empty for any. Numbers and ranges of them with commas between; for TBP_BY_RANGE, the name of
-     * an NVTX range, or a shell pattern for it.
+     * an NVTX range, its whole path, or a shell pattern for its name.
      */
     char wanted[TBP_CRITERION_COUNT][TBP_CRITERION_MAX];
 } tbp_selection;

@@ -217,7 +217,8 @@ static bool match_kernel(const char *name, const char *pattern, match *best, tbp
     return ok;
 }
 
-bool tbp_mark_kernels(const tbp_profile *profile, const char *pattern, bool *marks, tbp_diag *diag)
+bool tbp_mark_kernels(const tbp_profile *profile, const char *pattern, bool must_match, bool *marks,
+                      tbp_diag *diag)
 {
     size_t count = profile->kernels.strings.count;
     TBP_AUTOFREE match *matches = tbp_alloc(count, sizeof *matches, diag);
@@ -230,8 +231,11 @@ bool tbp_mark_kernels(const tbp_profile *profile, const char *pattern, bool *mar
             return false;
         best = TBP_MAX(best, matches[kernel]);
     }
-    if (best == NO_MATCH)
-        return tbp_fail(diag, "no kernel matches \"%s\"; `tbpoint kernels` lists them", pattern);
+    if (best == NO_MATCH) {
+        (must_match ? tbp_set_error : tbp_warn)(
+            diag, "no kernel matches \"%s\"; `tbpoint kernels` lists them", pattern);
+        return !must_match;
+    }
 
     for (size_t kernel = 0; kernel < count; kernel++)
         marks[kernel] |= matches[kernel] == best;

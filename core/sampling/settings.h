@@ -82,8 +82,11 @@ const tbp_override *tbp_find_iterations(const tbp_settings *settings, size_t lau
 
 bool tbp_forces_blocks(const tbp_settings *settings, size_t launch, tbp_range blocks);
 
-/* `pattern` is a kernel's name in any spelling; if it is none,
- * part of a name or a shell pattern. */
-bool tbp_mark_kernels(const tbp_profile *profile, const char *pattern, bool *marks, tbp_diag *diag);
+/*
+ * `pattern` is a kernel's name in any spelling; if it is none, part of a name or a shell pattern.
+ * Unless it must match, no match is only a warning.
+ */
+bool tbp_mark_kernels(const tbp_profile *profile, const char *pattern, bool must_match, bool *marks,
+                      tbp_diag *diag);
 
 #endif

@@ -1,6 +1,7 @@
 #include "core/session/choices.h"
 
 #include "core/sampling/method.h"
+#include "core/sampling/phase_selection.h"
 #include "core/sampling/settings_file.h"
 #include "core/sampling/tuning.h"
 
@@ -15,7 +16,7 @@ static bool exclude_kernels(tbp_texts patterns, bool matching, const tbp_profile
     TBP_AUTOFREE bool *marks = tbp_alloc(count, sizeof *marks, diag);
     bool ok = marks != NULL;
     for (size_t i = 0; ok && i < patterns.count; i++)
-        ok = tbp_mark_kernels(profile, patterns.items[i], marks, diag);
+        ok = tbp_mark_kernels(profile, patterns.items[i], !matching, marks, diag);
     for (size_t kernel = 0; ok && kernel < count; kernel++)
         if (marks[kernel] == matching)
             ok = tbp_override_add(settings, (tbp_override){TBP_EXCLUDE, .subject = kernel}, diag);
@@ -47,6 +48,15 @@ static bool apply_method(const tbp_choices *choices, tbp_settings *settings, tbp
     return true;
 }
 
+static bool select_phase(const char *id, const tbp_profile *profile, tbp_selection *selection,
+                         tbp_diag *diag)
+{
+    size_t phase;
+    TBP_AUTOPTR(tbp_phases) phases = tbp_find_phases(profile, diag);
+    return phases && tbp_find_phase(phases, id, &phase, diag) &&
+           tbp_select_phase(selection, phases, phase, diag);
+}
+
 bool tbp_apply_choices(const tbp_choices *choices, const tbp_profile *profile,
                        tbp_settings *settings, tbp_diag *diag)
 {
@@ -62,6 +72,8 @@ bool tbp_apply_choices(const tbp_choices *choices, const tbp_profile *profile,
     settings->keep_communication |= choices->keep_communication;
     if (choices->has_launches)
         settings->selection.launches = choices->launches;
+    if (choices->phase && !select_phase(choices->phase, profile, &settings->selection, diag))
+        return false;
     for (tbp_criterion criterion = 0; criterion < TBP_CRITERION_COUNT; criterion++) {
         const char *wanted = choices->wanted[criterion];
         if (wanted && !tbp_select(&settings->selection, criterion, wanted, diag))

@@ -7,7 +7,7 @@
 
 /* Whatever is zero was not asked for. */
 typedef struct {
-    const char *settings_file, *gpu, *method, *loops;
+    const char *settings_file, *gpu, *method, *loops, *phase;
     const tbp_gpu *target; /* in place of `gpu` */
     bool prefers_paper;    /* without a method or an aim, the paper's method is meant */
     bool expects_gpu;      /* so that falling back on the default one is worth a warning */

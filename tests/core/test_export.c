@@ -299,7 +299,7 @@ TEST(macsim_slices_are_renumbered_links)
 TEST(overlapping_streams_leave_a_warning_in_the_plan)
 {
     static const uint64_t second_starts[] = {100, 99, TBP_UNKNOWN};
-    static const char *const expected[] = {NULL, "1 launches overlapped", "may have overlapped"};
+    static const char *const expected[] = {NULL, "add up to 0.5% more", "may have overlapped"};
     for (size_t i = 0; i < TBP_COUNT_OF(expected); i++) {
         tbp_builder *builder = tbp_builder_new("test", &diag);
         for (uint64_t stream = 0; stream < 2; stream++) {

@@ -251,8 +251,8 @@ TEST(the_bic_counts_noisy_phases)
         for (size_t axis = 0; axis < TBP_CODE_AXES; axis++)
             intervals[i].code.at[axis] = (axis == i % PHASES) + gsl_ran_gaussian(random, 0.01);
     }
-    tbp_phases phases;
-    assert_ok(tbp_find_phases(intervals, INTERVALS, random, &phases, labels, &diag));
+    tbp_code_clusters phases;
+    assert_ok(tbp_cluster_code_vectors(intervals, INTERVALS, random, &phases, labels, &diag));
     assert_int_equal(phases.count, PHASES);
     for (size_t i = 0; i < INTERVALS; i++)
         assert_int_equal(phases.items[labels[i]].interval % PHASES, i % PHASES);

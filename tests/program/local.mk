@@ -7,6 +7,7 @@ program_tests = \
 	tests/program/test_limits.py \
 	tests/program/test_loops.py \
 	tests/program/test_numbers.py \
+	tests/program/test_phases.py \
 	tests/program/test_profilers.py \
 	tests/program/test_pytorch.py \
 	tests/program/test_quirks.py \

@@ -182,6 +182,17 @@ def test_nsys_database_ranges_ranks_and_a_kernel_without_its_call():
     assert "no launch is in that selection" in tbpoint("plan", "export", "--device", "5", "-o", "p", status=1).stderr
 
 
+def test_nsys_ranges_of_the_main_thread_hold_pytorchs_backward_pass():
+    script = sample("nsys.sql") + """
+        INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (60, 16777219, 99);
+        DELETE FROM NVTX_EVENTS WHERE globalTid = 16777218;"""
+    named = """
+        CREATE TABLE ThreadNames (nameId, priority, globalTid);
+        INSERT INTO StringIds VALUES (5, 'pt_autograd_0');
+        INSERT INTO ThreadNames VALUES (5, 0, 16777219);"""
+    assert [launches(database(script + more))[2]["range"] for more in ("", named)] == ["", "registered"]
+
+
 def test_nsys_database_of_other_versions():
     script = sample("nsys.sql")
     assert len(launches(database(script.replace("KIND_KERNEL", "KIND_KERNEL_V2") + "DROP TABLE NVTX_EVENTS;"))) == 3
@@ -195,7 +206,8 @@ def test_nsys_database_of_other_versions():
 def test_kineto_order_ranges_and_hidden_graphs():
     rows = launches(SAMPLES / "kineto.json")
     assert [(r["kernel"], r["duration_ns"], r["grid"], r["range"], r["rank"]) for r in rows] == [
-        ("early", "3136", "5x2", "ProfilerStep#1 / forward", "3"), ("late", "10000", "", "ProfilerStep#1", "3")]
+        ("early", "3136", "5x2", "ProfilerStep#1 / forward", "3"),
+        ("late", "10000", "", "ProfilerStep#1 / forward", "3")]
     assert "1 CUDA graph launches hide" in warnings(SAMPLES / "kineto.json")
 
 

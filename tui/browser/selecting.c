@@ -10,7 +10,8 @@
 
 enum { CHOICES_MAX = 2000 };
 
-static const char *const titles[TBP_CRITERION_COUNT] = {"Device", "Rank", "Stream", "NVTX range"};
+static const char *const titles[TBP_CRITERION_COUNT] = {"Device",     "Rank",    "Stream",
+                                                        "NVTX range", "Context", "Calls"};
 
 static tbp_selection *draft_selection(workspace *work)
 {
@@ -49,6 +50,12 @@ static short_text launches_text(tbp_range launches)
 static void choose_criterion(workspace *work, const char *title)
 {
     tbp_criterion criterion = criterion_named(title);
+    snprintf(browser_of(work)->remembered, sizeof browser_of(work)->remembered, "%s", title);
+    if (criterion == TBP_BY_CALL) {
+        open_prompt(work, title, draft_selection(work)->wanted[criterion],
+                    (dialog_handlers){.accept = choose_value});
+        return;
+    }
     if (criterion == TBP_CRITERION_COUNT) {
         open_prompt(work, title, launches_text(draft_selection(work)->launches).text,
                     (dialog_handlers){.accept = choose_launches});
@@ -56,7 +63,6 @@ static void choose_criterion(workspace *work, const char *title)
     }
 
     TBP_AUTO(tbp_pool) choices = {0};
-    snprintf(browser_of(work)->remembered, sizeof browser_of(work)->remembered, "%s", title);
     open_menu(work, title, (dialog_handlers){.accept = choose_value});
     add_item(work, 0, "all", "", "");
     if (!tbp_list_choices(work->doc->profile, criterion, &choices, &work->diag))
@@ -74,7 +80,9 @@ void ask_for_selection(workspace *work)
     open_menu(work, "Look only at", (dialog_handlers){.accept = choose_criterion});
     add_item(work, 0, "Launches", launches_text(selection->launches).text, "Launches");
     for (tbp_criterion criterion = 0; criterion < TBP_CRITERION_COUNT; criterion++)
-        if (work->doc->profile->columns[tbp_criterion_column(criterion)])
+        if (*selection->wanted[criterion] ||
+            (criterion <= TBP_BY_RANGE &&
+             work->doc->profile->columns[tbp_criterion_column(criterion)]))
             add_item(work, 0, titles[criterion],
                      *selection->wanted[criterion] ? selection->wanted[criterion] : "all",
                      titles[criterion]);

@@ -13,6 +13,7 @@
 static bool summarize(const invocation *call, const tbp_analysis *state, tbp_diag *diag)
 {
     table kernels = kernels_table(state);
+    tbp_sample_review(state->sample, diag);
     print_summary(stdout, state);
     putchar('\n');
     return print_table(call, &kernels, diag);
@@ -34,6 +35,7 @@ static browser_options options_as_asked(const invocation *call)
                          .assumptions = option_values(call, OPT_SET),
                          .seeds = option_count(call, OPT_SEEDS, 0),
                          .columns = columns_as_asked(call)};
+    open.import.notes = TBP_ALL_NOTES; /* the Plan view lists them */
     return (browser_options){open, option_value(call, OPT_THEME), option_value(call, OPT_ASCII),
                              option_value(call, OPT_NO_MOUSE)};
 }

@@ -89,7 +89,8 @@ static bool report(const invocation *call, const tbp_analysis *state, tbp_diag *
 
 static int run(const invocation *call, tbp_diag *diag)
 {
-    return check_shown(call, "loads, mrpb", diag) ? model_profile(call, report, diag) : EXIT_USAGE;
+    return check_shown(call, "loads, mrpb", diag) ? report_on_profile(call, report, diag)
+                                                  : EXIT_USAGE;
 }
 
 const command cache_command = {

@@ -7,7 +7,8 @@
 tbp_import_options import_options(const invocation *call)
 {
     return (tbp_import_options){.partial = option_value(call, OPT_PARTIAL) != NULL,
-                                .timing = option_value(call, OPT_JOIN)};
+                                .timing = option_value(call, OPT_JOIN),
+                                .notes = TBP_NEW_NOTES};
 }
 
 tbp_document *open_document(const invocation *call, const char *path, tbp_diag *diag)
@@ -21,6 +22,7 @@ tbp_choices choices_as_asked(const invocation *call)
         .settings_file = option_value(call, OPT_SETTINGS),
         .gpu = option_value(call, OPT_GPU),
         .method = option_value(call, OPT_METHOD),
+        .phase = option_value(call, OPT_PHASE),
         .loops = option_value(call, OPT_LOOPS),
         .prefers_paper = call->prefers_paper,
         .expects_gpu = call->accepted & OPTION(OPT_GPU) && !option_value(call, OPT_PLAN),
@@ -54,8 +56,7 @@ tbp_column_choice columns_as_asked(const invocation *call)
                                .maximize = option_value(call, OPT_MAXIMIZE)};
 }
 
-static int analyse_and_report(const invocation *call, bool warns, analysis_report *report,
-                              tbp_diag *diag)
+int report_on_profile(const invocation *call, analysis_report *report, tbp_diag *diag)
 {
     const char *path = call->arguments.count ? call->arguments.items[0] : NULL;
     tbp_choices choices = choices_as_asked(call);
@@ -64,30 +65,17 @@ static int analyse_and_report(const invocation *call, bool warns, analysis_repor
     if (!state)
         return EXIT_FAILURE;
 
-    if (warns)
-        tbp_sample_review(state->sample, diag);
-    if (warns && *state->unjudged_because)
+    if (*state->unjudged_because)
         tbp_warn(diag, "%s", state->unjudged_because);
     console_end_progress();
     return exit_status(report(call, state, diag));
-}
-
-int report_on_profile(const invocation *call, analysis_report *report, tbp_diag *diag)
-{
-    return analyse_and_report(call, true, report, diag);
-}
-
-int model_profile(const invocation *call, analysis_report *report, tbp_diag *diag)
-{
-    return analyse_and_report(call, false, report, diag);
 }
 
 bool print_table(const invocation *call, const table *source, tbp_diag *diag)
 {
     console_end_progress();
     if (option_value(call, OPT_JSON))
-        return tbp_json_write(
-            stdout, tbp_json_with(json_object(), source->kind->name, table_json(source)), diag);
+        return print_json_with_table(stdout, json_object(), source, diag);
     (option_value(call, OPT_CSV) ? print_table_csv : print_table_text)(stdout, source);
     return true;
 }

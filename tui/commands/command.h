@@ -44,6 +44,7 @@ extern const command kernels_command;
 extern const command keys_command;
 extern const command launches_command;
 extern const command model_command;
+extern const command phases_command;
 extern const command plan_command;
 extern const command project_command;
 extern const command record_command;
@@ -72,8 +73,6 @@ tbp_document *open_document(const invocation *call, const char *path, tbp_diag *
 
 /* Opens the first argument, analyses it and calls `report`. */
 int report_on_profile(const invocation *call, analysis_report *report, tbp_diag *diag);
-/* The same without the warnings about sampling, for the models. */
-int model_profile(const invocation *call, analysis_report *report, tbp_diag *diag);
 
 /* To standard output, in the format asked for. */
 bool print_table(const invocation *call, const table *source, tbp_diag *diag);

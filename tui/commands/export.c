@@ -28,8 +28,6 @@ static int run(const invocation *call, tbp_diag *diag)
         return EXIT_USAGE;
 
     TBP_AUTOPTR(tbp_plan) plan = tbp_plan_load(call->arguments.items[0], diag);
-    if (plan)
-        repeat_plan_warnings(plan, diag);
     bool ok = plan && export_as_asked(call, plan, exporter, diag);
     if (ok)
         console_say("%s now holds %s", option_value(call, OPT_OUTPUT), exporter->summary);

@@ -26,7 +26,7 @@ static bool select_hotspots(const invocation *call, hotspots *all, tbp_diag *dia
     bool *marks = tbp_alloc(names->strings.count, sizeof *marks, diag), ok = marks != NULL;
     tbp_texts patterns = option_values(call, OPT_SELECT);
     for (size_t i = 0; ok && i < patterns.count; i++)
-        ok = all->doc ? tbp_mark_kernels(all->doc->profile, patterns.items[i], marks, diag)
+        ok = all->doc ? tbp_mark_kernels(all->doc->profile, patterns.items[i], true, marks, diag)
                       : mark_functions(names, patterns.items[i], marks, diag);
     for (size_t i = 0; ok && i < all->ranked.items.count; i++) {
         tbp_hotspot *one = &all->ranked.items.items[i];
@@ -95,7 +95,8 @@ static int run(const invocation *call, tbp_diag *diag)
         tbp_set_error(
             diag, "%s: only gprof's or perf's report can be piped in; name a GPU profile's file",
             path);
-    return is_host || is_pipe(path) ? exit_status(ok) : model_profile(call, report_kernels, diag);
+    return is_host || is_pipe(path) ? exit_status(ok)
+                                    : report_on_profile(call, report_kernels, diag);
 }
 
 const command hotspots_command = {

@@ -5,7 +5,7 @@
 static bool print(const invocation *call, const tbp_document *doc, tbp_diag *diag)
 {
     profile_totals sums = {.profile = doc->profile};
-    if (!tbp_total_times(doc->profile, &sums.times, diag))
+    if (!tbp_total_times(doc->profile, NULL, &sums.times, diag))
         return false;
 
     table totals = totals_table(&sums);
@@ -25,7 +25,9 @@ static bool print(const invocation *call, const tbp_document *doc, tbp_diag *dia
 
 static int run(const invocation *call, tbp_diag *diag)
 {
-    TBP_AUTOPTR(tbp_document) doc = open_document(call, call->arguments.items[0], diag);
+    tbp_import_options options = import_options(call);
+    options.notes = TBP_ALL_NOTES;
+    TBP_AUTOPTR(tbp_document) doc = open_path(call->arguments.items[0], options, NULL, diag);
     bool ok = doc && print(call, doc, diag);
     return exit_status(ok);
 }

@@ -141,7 +141,7 @@ static int run(const invocation *call, tbp_diag *diag)
                                   : "launches, kernels, program",
                      diag))
         return EXIT_USAGE;
-    return model_profile(call, is_of_launch ? report_launch : report_program, diag);
+    return report_on_profile(call, is_of_launch ? report_launch : report_program, diag);
 }
 
 const command model_command = {

@@ -25,10 +25,13 @@ typedef enum {
     OPT_KERNEL,
     OPT_EXCLUDE,
     OPT_LAUNCHES,
-    OPT_DEVICE, /* these four in the order of tbp_criterion */
+    OPT_DEVICE, /* these six in the order of tbp_criterion */
     OPT_RANK,
     OPT_STREAM,
     OPT_RANGE,
+    OPT_CONTEXT,
+    OPT_CALL,
+    OPT_PHASE,
     OPT_SKIP_UNSIMULABLE,
     OPT_KEEP_COMMUNICATION,
     OPT_SETTINGS,

@@ -6,10 +6,10 @@
 static bool report(const invocation *call, const tbp_analysis *state, tbp_diag *diag)
 {
     const char *path = option_value(call, OPT_OUTPUT);
-    if (!tbp_analysis_save_plan(state, path, diag))
+    tbp_sample_review(state->sample, diag);
+    if (!tbp_analysis_save_plan(state, path, diag) || !tbp_review_overlap(state->sample, diag))
         return false;
 
-    tbp_review_overlap(state->sample, diag);
     table slices = slices_table(state);
     if (option_value(call, OPT_JSON) || option_value(call, OPT_CSV))
         return print_table(call, &slices, diag);

@@ -16,7 +16,8 @@ bool hinted_profile_path(const invocation *call, const tbp_plan *plan, char **pa
     return *path != NULL;
 }
 
-tbp_document *open_planned_profile(const invocation *call, const tbp_plan *plan, tbp_diag *diag)
+static tbp_document *open_profile_of(const invocation *call, const tbp_plan *plan,
+                                     bool only_if_quick, tbp_diag *diag)
 {
     const char *path = option_value(call, OPT_PROFILE);
     TBP_AUTOFREE char *hinted = NULL;
@@ -30,12 +31,30 @@ tbp_document *open_planned_profile(const invocation *call, const tbp_plan *plan,
         return NULL;
     }
 
-    tbp_document *doc = open_document(call, path ? path : hinted, diag);
+    tbp_import_options options = import_options(call);
+    options.only_if_quick = only_if_quick;
+    options.notes = TBP_NO_NOTES; /* `plan` has given them */
+    tbp_document *doc =
+        open_path(path ? path : hinted, options, option_value(call, OPT_TRUTH), diag);
     if (!doc ||
         tbp_plan_check_profile(plan, doc->profile, doc->path ? doc->path : doc->title, diag))
         return doc;
     tbp_document_free(doc);
     return NULL;
+}
+
+tbp_document *open_planned_profile(const invocation *call, const tbp_plan *plan, tbp_diag *diag)
+{
+    return open_profile_of(call, plan, false, diag);
+}
+
+tbp_document *planned_profile_if_at_hand(const invocation *call, const tbp_plan *plan,
+                                         const tbp_diag *diag)
+{
+    return open_profile_of(call, plan, true,
+                           &(tbp_diag){.progress = diag->progress,
+                                       .listener = diag->listener,
+                                       .threads = diag->threads});
 }
 
 /* NULL if the folder has none. */
@@ -81,12 +100,6 @@ tbp_plan *load_plan_as_run(const invocation *call, tbp_texts folders, tbp_diag *
                        " for every configuration, and project that");
     tbp_plan_free(refined);
     return plan;
-}
-
-void repeat_plan_warnings(const tbp_plan *plan, tbp_diag *diag)
-{
-    for (size_t i = 0; i < plan->warnings.strings.count; i++)
-        tbp_warn(diag, "%s", plan->warnings.strings.items[i]);
 }
 
 tbp_tracing tracing_as_asked(const invocation *call)

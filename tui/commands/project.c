@@ -7,22 +7,30 @@
 
 enum { SOURCES_SHOWN = 5 };
 
-/* A projection needs no profile, unless it is to be checked or a full run is to be read. */
-static bool consult_profile(const invocation *call, projected *answer, tbp_timings *truth,
+/* The totals need no profile, unless it is to be checked or a full run is to be read. */
+static bool consult_profile(const invocation *call, projected *answer, tbp_document **doc,
                             tbp_diag *diag)
 {
-    if (!option_value(call, OPT_PROFILE) && !option_value(call, OPT_TRUTH))
-        return true;
-
-    TBP_AUTOPTR(tbp_document) doc = open_planned_profile(call, answer->plan, diag);
     answer->has_actual = option_value(call, OPT_TRUTH);
-    bool ok = doc && (!answer->has_actual || tbp_truth_total(&doc->truth, doc->profile,
-                                                             answer->plan, &answer->actual, diag));
-    if (ok) {
-        *truth = doc->truth;
-        doc->truth = (tbp_timings){0};
+    if (!option_value(call, OPT_PROFILE) && !answer->has_actual) {
+        *doc = planned_profile_if_at_hand(call, answer->plan, diag);
+        return true;
     }
-    return ok;
+
+    *doc = open_planned_profile(call, answer->plan, diag);
+    return *doc && (!answer->has_actual || tbp_truth_total(&(*doc)->truth, (*doc)->profile,
+                                                           answer->plan, &answer->actual, diag));
+}
+
+/* Leaves the reason in `why` if there are to be none. */
+static void project_phases(const tbp_phases *phases, projected *answer, tbp_diag *why)
+{
+    const tbp_plan *plans[] = {answer->plan, answer->plan};
+    const tbp_projection *projections[] = {&answer->projection, answer->variants.items};
+    if (!phases)
+        tbp_set_error(why, "they need the plan's profile; name it with --profile");
+    else if (!phase_cycles_init(&answer->by_phase, phases, plans, projections, why))
+        phase_cycles_free(&answer->by_phase);
 }
 
 static bool add_statistics(const invocation *call, tbp_statistics *statistics, tbp_diag *diag)
@@ -73,7 +81,7 @@ static bool project(const invocation *call, projected *answer, tbp_diag *diag)
     return true;
 }
 
-static bool print_json(const projected *answer, tbp_diag *diag)
+static bool print_json(projected *answer, tbp_diag *diag)
 {
     table program = program_table(answer);
     const table lists[] = {projected_kernels_table(answer),
@@ -87,15 +95,54 @@ static bool print_json(const projected *answer, tbp_diag *diag)
     json_t *root = record_json(&program, 0);
     for (size_t i = 0; i < TBP_COUNT_OF(lists); i++)
         root = tbp_json_with(root, lists[i].kind->name, table_json(&lists[i]));
-    return tbp_json_write(stdout, root, diag);
+    root = tbp_json_with(root, "plan_warnings", tbp_json_texts(&answer->plan->warnings));
+    if (!answer->by_phase.tree.phases)
+        return tbp_json_write(stdout, tbp_json_with(root, "phases", json_null()), diag);
+
+    unfold_all(&answer->by_phase.tree);
+    if (!list_projected_phases(&answer->by_phase, diag)) {
+        json_decref(root);
+        return false;
+    }
+    table phases = phase_cycles_table(&answer->by_phase);
+    return print_json_with_table(stdout, root, &phases, diag);
 }
 
-static bool print(const invocation *call, const projected *answer, tbp_diag *diag)
+static bool print_phases(const invocation *call, projected *answer, const char *why_not,
+                         tbp_diag *diag)
 {
+    phase_cycles *by_phase = &answer->by_phase;
+    if (!by_phase->tree.phases) {
+        printf("\nThere are no cycles by phase or on the timeline: %s.\n", why_not);
+        return true;
+    }
+
+    if (option_value(call, OPT_ALL_ROWS))
+        unfold_all(&by_phase->tree);
+    if (!list_projected_phases(by_phase, diag))
+        return false;
+    if (by_phase->tree.rows.count > 1)
+        print_section("Phases, which have no intervals of their own:\n",
+                      phase_cycles_table(by_phase));
+
+    if (!isnan(by_phase->baseline.timeline_cycles))
+        printf("\n" TIMELINE_ASSUMPTIONS ", at %s GHz: %s.\n",
+               format_real(by_phase->baseline.clock_ghz).text,
+               isnan(answer->projection.clock_ghz)
+                   ? "the launches' mean, since the results name no clock"
+                   : "the simulator's clock");
+    return true;
+}
+
+static bool print(const invocation *call, projected *answer, const tbp_phases *phases,
+                  tbp_diag *diag)
+{
+    tbp_diag why = {0};
+    project_phases(phases, answer, &why);
+
     table program = program_table(answer);
     size_t unsettled = answer->projection.unsettled.count;
     console_end_progress();
-    repeat_plan_warnings(answer->plan, diag);
     if (unsettled)
         tbp_warn(diag,
                  "%zu %s not settled: IPC still changed by 10%% or more between the last two "
@@ -121,6 +168,13 @@ static bool print(const invocation *call, const projected *answer, tbp_diag *dia
                   error_sources_table(answer, SOURCES_SHOWN));
     print_section("Regions that had not settled:\n", unsettled_table(answer));
     print_section("Launches whose loops were cut:\n", loop_cuts_table(answer));
+    if (!print_phases(call, answer, why.error, diag))
+        return false;
+
+    size_t warnings = answer->plan->warnings.strings.count;
+    if (warnings)
+        printf("\nThe plan was made with %zu %s, which --json lists.\n", warnings,
+               plural(warnings, "warning", "warnings"));
     return true;
 }
 
@@ -179,13 +233,15 @@ static int run(const invocation *call, tbp_diag *diag)
         return EXIT_USAGE;
 
     TBP_AUTO(projected) answer = {.plan = plan, .results = &results};
-    TBP_AUTO(tbp_timings) truth = {0};
-    if (!consult_profile(call, &answer, &truth, diag) || !gather(call, &results, diag) ||
+    TBP_AUTOPTR(tbp_document) doc = NULL;
+    if (!consult_profile(call, &answer, &doc, diag) || !gather(call, &results, diag) ||
         !project(call, &answer, diag))
         return EXIT_FAILURE;
 
-    tbp_results_review(&results, &truth, option_value(call, OPT_TRUTH), diag);
-    if (!print(call, &answer, diag))
+    tbp_results_review(&results, answer.has_actual ? &doc->truth : &(tbp_timings){0},
+                       option_value(call, OPT_TRUTH), diag);
+    TBP_AUTOPTR(tbp_phases) phases = doc ? tbp_find_phases(doc->profile, diag) : NULL;
+    if ((doc && !phases) || !print(call, &answer, phases, diag))
         return EXIT_FAILURE;
     return exit_status(!option_value(call, OPT_REFINE) ||
                        refine(call, plan, &answer.projection, diag));
@@ -198,7 +254,8 @@ const command project_command = {
     .example = "project plan.json run --refine next.json",
     .options = FORMAT_OPTIONS | OPTION(OPT_PROFILE) | OPTION(OPT_PARTIAL) | OPTION(OPT_TRUTH) |
                OPTION(OPT_REFINE) | OPTION(OPT_VERSUS) | OPTION(OPT_STAT) |
-               OPTION(OPT_LAUNCH_STAT) | OPTION(OPT_ANY_GPU) | OPTION(OPT_THREADS),
+               OPTION(OPT_LAUNCH_STAT) | OPTION(OPT_ANY_GPU) | OPTION(OPT_ALL_ROWS) |
+               OPTION(OPT_THREADS),
     .least_arguments = 2,
     .most_arguments = ANY_NUMBER,
     .run = run,

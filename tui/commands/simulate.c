@@ -68,7 +68,6 @@ static bool start(const invocation *call, const tbp_plan *plan, tbp_runner *runn
     TBP_AUTOPTR(tbp_document) doc = NULL;
     tbp_export_request from;
     tbp_run_order order = order_as_asked(call);
-    repeat_plan_warnings(plan, diag);
     if (!tbp_runner_configure(runner, &order, diag))
         return false;
 

@@ -2,11 +2,14 @@
 #include "tui/commands/console.h"
 #include "tui/commands/planned.h"
 
-static void report(const tbp_plan *plan, const char *path, tbp_diag *diag)
+static void report(const tbp_plan *plan, const tbp_pool *given, const char *path, tbp_diag *diag)
 {
     char outcome[SENTENCE_MAX];
     describe_trimming(plan, outcome);
-    repeat_plan_warnings(plan, diag);
+    for (char **warning = plan->warnings.strings.items; warning < TBP_END(&plan->warnings.strings);
+         warning++)
+        if (!tbp_pool_find(given, *warning, &(size_t){0}))
+            tbp_warn(diag, "%s", *warning);
     console_say("on %s, %s", plan->gpu.name, outcome);
     console_say("wrote %s %s to %s", format_count(plan->slices.count).text,
                 plural(plan->slices.count, "slice", "slices"), path);
@@ -24,7 +27,9 @@ static bool trim(const invocation *call, tbp_plan *plan, const tbp_document *doc
                             .skip_unsimulable = option_value(call, OPT_SKIP_UNSIMULABLE)};
     if (target && !tbp_gpu_load(target, &gpu, diag))
         return false;
-    if (!check_replaceable(path, diag))
+
+    TBP_AUTO(tbp_pool) given = {0};
+    if (!check_replaceable(path, diag) || !tbp_pool_add_all(&given, &plan->warnings, diag))
         return false;
 
     TBP_AUTOFREE char *next = NULL;
@@ -39,7 +44,7 @@ static bool trim(const invocation *call, tbp_plan *plan, const tbp_document *doc
             "`tbpoint export %s --to tracer` asks for just those",
             next, path, path);
 
-    report(plan, path, diag);
+    report(plan, &given, path, diag);
     if (order.budget > 0 && tbp_plan_sample_percent(plan) > order.budget)
         tbp_warn(diag, "the budget is below the least that these launches can be cut to");
     if (order.error > 0 && !(plan->has_interval && plan->predicted_width <= order.error))

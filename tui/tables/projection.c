@@ -10,6 +10,7 @@ void projected_free(projected *answer)
     for (size_t i = 0; i < answer->variants.count; i++)
         tbp_projection_free(&answer->variants.items[i]);
     free(answer->variants.items);
+    phase_cycles_free(&answer->by_phase);
 }
 
 static cell ratio_cell(double amount, double base)
@@ -43,6 +44,9 @@ enum {
     SPEEDUP_LOW,
     SPEEDUP_HIGH,
     COMMUNICATION,
+    TIMELINE,
+    TIMELINE_SPEEDUP,
+    TIMELINE_CLOCK,
 };
 
 static const column program_columns[] = {
@@ -66,6 +70,9 @@ static const column program_columns[] = {
     [SPEEDUP_LOW] = {"speedup_low", "speed-up, 95% low", AS_REAL, 1},
     [SPEEDUP_HIGH] = {"speedup_high", "speed-up, 95% high", AS_REAL, 1},
     [COMMUNICATION] = {"communication_ns", "communication, as profiled", AS_NANOSECONDS, 1},
+    [TIMELINE] = {"timeline_cycles", "cycles on the timeline", AS_CYCLES, 1},
+    [TIMELINE_SPEEDUP] = {"timeline_speedup", "speed-up on the timeline", AS_REAL, 1},
+    [TIMELINE_CLOCK] = {"timeline_clock_ghz", NULL, AS_REAL, 1},
 };
 
 static cell get_program(const void *data, size_t row, int index)
@@ -81,6 +88,8 @@ static cell get_program(const void *data, size_t row, int index)
     if (variant && index >= SPEEDUP)
         speedup = tbp_speedup(plan, all, variant);
 
+    const tbp_breakdown *laid = &source->by_phase.baseline;
+    double timeline = laid->phase_cycles ? laid->timeline_cycles : NAN;
     const cell cells[] = {
         [CYCLES] = real_cell(all->cycles),
         [LOW] = real_cell(all->cycles_low),
@@ -104,6 +113,9 @@ static cell get_program(const void *data, size_t row, int index)
         [SPEEDUP_HIGH] = real_cell(speedup.high),
         [COMMUNICATION] = count_cell(plan->communication.launches ? plan->communication.duration_ns
                                                                   : TBP_UNKNOWN),
+        [TIMELINE] = real_cell(timeline),
+        [TIMELINE_SPEEDUP] = ratio_cell(timeline, source->by_phase.variant.timeline_cycles),
+        [TIMELINE_CLOCK] = real_cell(isnan(timeline) ? NAN : laid->clock_ghz),
     };
     return cells[index];
 }

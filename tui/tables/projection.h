@@ -4,7 +4,7 @@
 
 #include "core/estimate/projection.h"
 #include "core/results/truth.h"
-#include "tui/tables/table.h"
+#include "tui/tables/phase_cycles.h"
 
 typedef struct {
     const tbp_plan *plan;
@@ -12,7 +12,8 @@ typedef struct {
     TBP_VECTOR(tbp_projection) variants; /* of further configurations */
     const tbp_results *results;          /* NULL if there is neither a variant nor a statistic */
     bool has_actual;
-    tbp_actual actual; /* of a full run */
+    tbp_actual actual;     /* of a full run */
+    phase_cycles by_phase; /* empty without the profile */
 } projected;
 
 void projected_free(projected *answer);

@@ -65,6 +65,41 @@ void describe_trimming(const tbp_plan *plan, char text[SENTENCE_MAX])
              plan->slices.count, format_percent(tbp_plan_sample_percent(plan)).text, error.text);
 }
 
+void describe_repetition(const tbp_phases *phases, char text[ADVICE_MAX])
+{
+    if (phases->longest_repeat == TBP_NO_PHASE) {
+        snprintf(text, ADVICE_MAX, "No sequence of launches repeats.");
+        return;
+    }
+
+    const tbp_phase *longest = &phases->all.items[phases->longest_repeat];
+    snprintf(text, ADVICE_MAX, "The longest repeat is %.24s x %.24s launches, %.8s of all.",
+             format_count(longest->turns).text, format_count(longest->period).text,
+             format_percent(100.0 * longest->count / phases->all.items[0].count).text);
+}
+
+static short_text time_text(uint64_t nanoseconds)
+{
+    return format_seconds(tbp_real(nanoseconds) * 1e-9);
+}
+
+bool describe_times(const tbp_times *times, char text[ADVICE_MAX])
+{
+    short_text within = {""}, communication = {""};
+    if (times->stream_overlap_percent > 0)
+        within = format_short(" (%s within streams)",
+                              format_percent(times->stream_overlap_percent).text);
+    if (times->communication_ns)
+        communication =
+            format_short("; communication %s, %s alone", time_text(times->communication_ns).text,
+                         time_text(times->exposed_ns).text);
+
+    snprintf(text, ADVICE_MAX, "Busy %.16s, idle %.16s; overlap %.16s%s%s.",
+             time_text(times->busy_ns).text, time_text(times->idle_ns).text,
+             format_percent(times->overlap_percent).text, within.text, communication.text);
+    return tbp_known(times->busy_ns);
+}
+
 void describe_threads(const tbp_explanation *about, char text[ADVICE_MAX])
 {
     const tbp_prediction *model = &about->modelled.model;

@@ -2,6 +2,8 @@
 #ifndef TUI_TABLES_SENTENCES_H
 #define TUI_TABLES_SENTENCES_H
 
+#include "core/phase/phases.h"
+#include "core/profile/times.h"
 #include "core/session/explanation.h"
 #include "tui/base/format.h"
 
@@ -15,6 +17,10 @@ void describe_saving(const tbp_analysis *state, char text[SENTENCE_MAX]);
 void describe_error(const tbp_analysis *state, char text[SENTENCE_MAX]);
 /* "3 of 12 launches are cut; simulate 2.4%; error within 1.9% (predicted)" */
 void describe_trimming(const tbp_plan *plan, char text[SENTENCE_MAX]);
+
+void describe_repetition(const tbp_phases *phases, char text[ADVICE_MAX]);
+/* Busy and idle time, overlap and communication. False if the profile has no timeline. */
+bool describe_times(const tbp_times *times, char text[ADVICE_MAX]);
 
 void describe_threads(const tbp_explanation *about, char text[ADVICE_MAX]);
 /* What the prediction rests on, and what would make it better. */

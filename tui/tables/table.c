@@ -1,12 +1,10 @@
 #include "tui/tables/table.h"
 
-#include "core/base/text.h"
 #include "core/io/csv.h"
-#include "tui/base/text_width.h"
 
 #include <inttypes.h>
 
-enum { COLUMNS_MAX = 64, PROBED_ROWS = 4096 };
+enum { PROBED_ROWS = 4096 };
 
 static bool is_count_style(column_style style)
 {
@@ -59,7 +57,7 @@ double cell_number(const cell *value, column_style style)
     return is_count_style(style) ? tbp_real(value->count) : value->real;
 }
 
-static bool has_value(cell value, column_style style)
+bool cell_has_value(cell value, column_style style)
 {
     if (is_text_style(style))
         return *cell_text(&value, style);
@@ -69,75 +67,10 @@ static bool has_value(cell value, column_style style)
 bool column_has_values(const table *source, int index)
 {
     for (size_t i = 0; i < source->row_count && i < PROBED_ROWS; i++)
-        if (has_value(source->kind->get(source->data, table_row(source, i), index),
-                      source->kind->columns[index].style))
+        if (cell_has_value(source->kind->get(source->data, table_row(source, i), index),
+                           source->kind->columns[index].style))
             return true;
     return !source->row_count;
-}
-
-static void print_padded(FILE *file, const char *text, int width, bool to_left)
-{
-    int padding = TBP_MAX(width - text_width(text), 0);
-    fprintf(file, "%*s", to_left ? 0 : padding, "");
-    tbp_print_safely(file, text);
-    fprintf(file, "%*s", to_left ? padding : 0, "");
-}
-
-/* 0 for a column that text leaves out. */
-static int printed_width(const table *source, int index)
-{
-    const column *shown = &source->kind->columns[index];
-    if (!shown->title || shown->style >= AS_BAR || !column_has_values(source, index))
-        return 0;
-
-    int widest = text_width(shown->title);
-    for (size_t i = 0; i < source->row_count; i++) {
-        cell value = source->kind->get(source->data, table_row(source, i), index);
-        int width = text_width(cell_text(&value, shown->style));
-        widest = TBP_MAX(widest, width);
-    }
-    return widest;
-}
-
-void print_table_text(FILE *file, const table *source)
-{
-    const table_kind *kind = source->kind;
-    int widths[COLUMNS_MAX] = {0}, last = 0;
-    for (int i = 0; i < kind->column_count && kind->columns[i].dispensable < EXTRA_COLUMN; i++) {
-        widths[i] = printed_width(source, i);
-        last = widths[i] ? i : last;
-    }
-
-    for (size_t line = 0; line <= source->row_count; line++) {
-        for (int i = 0; i <= last; i++) {
-            if (!widths[i])
-                continue;
-            column_style style = kind->columns[i].style;
-            cell value = line ? kind->get(source->data, table_row(source, line - 1), i) : (cell){0};
-            print_padded(file, line ? cell_text(&value, style) : kind->columns[i].title,
-                         i == last && is_text_style(style) ? 0 : widths[i], is_text_style(style));
-            fputs(i == last ? "\n" : "  ", file);
-        }
-    }
-}
-
-void print_record_text(FILE *file, const table *source, size_t row)
-{
-    const table_kind *kind = source->kind;
-    int widest = 0;
-    for (int i = 0; i < kind->column_count; i++)
-        if (kind->columns[i].title)
-            widest = TBP_MAX(widest, text_width(kind->columns[i].title));
-    for (int i = 0; i < kind->column_count; i++) {
-        cell value = kind->get(source->data, row, i);
-        const column *shown = &kind->columns[i];
-        bool known = has_value(value, shown->style);
-        if (!shown->title || (!known && shown->dispensable))
-            continue;
-        fprintf(file, "%-*s  ", widest, shown->title);
-        tbp_print_safely(file, known ? cell_text(&value, shown->style) : "unknown");
-        fputc('\n', file);
-    }
 }
 
 static const char *exact_text(cell *value)
@@ -219,4 +152,16 @@ json_t *table_json(const table *source)
     for (size_t i = 0; i < source->row_count; i++)
         list = tbp_json_append(list, record_json(source, table_row(source, i)));
     return list;
+}
+
+static json_t *listed_record(const void *source, size_t index)
+{
+    return record_json(source, table_row(source, index));
+}
+
+bool print_json_with_table(FILE *file, json_t *object, const table *source, tbp_diag *diag)
+{
+    return tbp_json_write_with_list(
+        file, object, (tbp_json_list){source->kind->name, source->row_count, listed_record, source},
+        diag);
 }

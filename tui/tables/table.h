@@ -86,14 +86,18 @@ static inline bool is_text_style(column_style style)
 const char *cell_text(cell *value, column_style style);
 /* NaN when unknown, and for text. */
 double cell_number(const cell *value, column_style style);
+bool cell_has_value(cell value, column_style style);
 /* Whether any of the first rows has a value there. */
 bool column_has_values(const table *source, int index);
 
+/* Long names are cut, and minor columns left out until it fits the terminal. */
 void print_table_text(FILE *file, const table *source);
 void print_table_csv(FILE *file, const table *source);
 /* The same as a tbp_writer, whose content is a table. */
 bool write_table_csv(FILE *file, const void *source, tbp_diag *diag);
 json_t *table_json(const table *source);
+/* Writes and frees the object, and adds the table to it row by row. */
+bool print_json_with_table(FILE *file, json_t *object, const table *source, tbp_diag *diag);
 
 /* One row, as lines of "title  value" or as an object. */
 void print_record_text(FILE *file, const table *source, size_t row);

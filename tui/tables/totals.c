@@ -13,6 +13,11 @@ enum {
     DEVICE,
     BUSY,
     COMMUNICATION,
+    EXPOSED,
+    IDLE,
+    SPAN,
+    OVERLAP,
+    STREAM_OVERLAP,
     COUNT
 };
 
@@ -29,6 +34,11 @@ static const column columns[COUNT] = {
     [DEVICE] = {"device", "device", AS_TEXT, 0},
     [BUSY] = {"busy_ns", "time with a launch running", AS_NANOSECONDS, 0},
     [COMMUNICATION] = {"communication_ns", "communication", AS_NANOSECONDS, 0},
+    [EXPOSED] = {"exposed_communication_ns", "communication alone", AS_NANOSECONDS, 1},
+    [IDLE] = {"idle_ns", "idle time", AS_NANOSECONDS, 1},
+    [SPAN] = {"span_ns", "first start to last end", AS_NANOSECONDS, 1},
+    [OVERLAP] = {"overlap_pct", "overlap", AS_PERCENT, 1},
+    [STREAM_OVERLAP] = {"stream_overlap_pct", "overlap within streams", AS_PERCENT, 1},
 };
 
 static cell get(const void *data, size_t row, int index)
@@ -57,6 +67,16 @@ static cell get(const void *data, size_t row, int index)
         return count_cell(totals->times.busy_ns);
     case COMMUNICATION:
         return count_cell(totals->times.communication_ns);
+    case EXPOSED:
+        return count_cell(totals->times.exposed_ns);
+    case IDLE:
+        return count_cell(totals->times.idle_ns);
+    case SPAN:
+        return count_cell(totals->times.span_ns);
+    case OVERLAP:
+        return real_cell(totals->times.overlap_percent);
+    case STREAM_OVERLAP:
+        return real_cell(totals->times.stream_overlap_percent);
     default:
         return count_cell(tbp_total(profile, summed[index]));
     }

@@ -84,7 +84,7 @@ static bool form_cloud(search *in, const tbp_code_interval *intervals, tbp_diag 
 }
 
 static void represent(const search *in, const tbp_means *means, const tbp_code_interval *intervals,
-                      tbp_phases *phases, size_t *labels)
+                      tbp_code_clusters *phases, size_t *labels)
 {
     double nearest_so_far[TBP_MEANS_MAX] = {0};
     phases->count = means->count;
@@ -102,8 +102,8 @@ static void represent(const search *in, const tbp_means *means, const tbp_code_i
     }
 }
 
-bool tbp_find_phases(const tbp_code_interval *intervals, size_t count, gsl_rng *random,
-                     tbp_phases *phases, size_t *labels, tbp_diag *diag)
+bool tbp_cluster_code_vectors(const tbp_code_interval *intervals, size_t count, gsl_rng *random,
+                              tbp_code_clusters *phases, size_t *labels, tbp_diag *diag)
 {
     TBP_AUTOFREE search *in = tbp_alloc(1, sizeof *in, diag);
     if (!in)
@@ -147,9 +147,10 @@ static bool pick(tbp_picking *picking, tbp_diag *diag)
 
     TBP_AUTOFREE tbp_code_interval *intervals = tbp_alloc(picking->count, sizeof *intervals, diag);
     TBP_AUTOFREE size_t *labels = tbp_alloc(picking->count, sizeof *labels, diag);
-    tbp_phases phases = {0};
-    bool ok = intervals && labels && describe_launches(picking, intervals, diag) &&
-              tbp_find_phases(intervals, picking->count, picking->random, &phases, labels, diag);
+    tbp_code_clusters phases = {0};
+    bool ok =
+        intervals && labels && describe_launches(picking, intervals, diag) &&
+        tbp_cluster_code_vectors(intervals, picking->count, picking->random, &phases, labels, diag);
     tbp_pick picks[TBP_MEANS_MAX] = {0};
     for (size_t i = 0; ok && i < phases.count; i++)
         if (phases.items[i].interval != TBP_NONE)

@@ -18,10 +18,10 @@ typedef struct {
 typedef struct {
     size_t count;
     tbp_phase items[TBP_MEANS_MAX];
-} tbp_phases;
+} tbp_code_clusters;
 
 /* For one interval or more. `labels` gets the phase of each, and may be NULL. */
-bool tbp_find_phases(const tbp_code_interval *intervals, size_t count, gsl_rng *random,
-                     tbp_phases *phases, size_t *labels, tbp_diag *diag);
+bool tbp_cluster_code_vectors(const tbp_code_interval *intervals, size_t count, gsl_rng *random,
+                              tbp_code_clusters *phases, size_t *labels, tbp_diag *diag);
 
 #endif

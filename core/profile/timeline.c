@@ -1,0 +1,157 @@
+#include "core/profile/timeline.h"
+
+#include "core/profile/communication.h"
+
+#include <string.h>
+
+static uint64_t covered_before(const tbp_cover *cover, uint64_t time)
+{
+    size_t low = 0, high = cover->spans.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (cover->spans.items[middle].start < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (!low)
+        return 0;
+
+    const tbp_time_span *last = &cover->spans.items[low - 1];
+    return last->before + TBP_MIN(last->end, time) - last->start;
+}
+
+uint64_t tbp_covered(const tbp_cover *cover, uint64_t start, uint64_t end)
+{
+    return covered_before(cover, end) - covered_before(cover, start);
+}
+
+bool tbp_has_timeline(const tbp_profile *profile)
+{
+    for (size_t launch = 0; launch < profile->launch_count; launch++)
+        if (!tbp_known(tbp_add(tbp_value(profile, launch, TBP_START_NS),
+                               tbp_value(profile, launch, TBP_DURATION_NS))))
+            return false;
+    return true;
+}
+
+tbp_keyed *tbp_start_order(const tbp_profile *profile, tbp_diag *diag)
+{
+    tbp_keyed *starts = tbp_alloc(profile->launch_count, sizeof *starts, diag);
+    if (!starts)
+        return NULL;
+
+    for (size_t launch = 0; launch < profile->launch_count; launch++)
+        starts[launch] = (tbp_keyed){tbp_value(profile, launch, TBP_START_NS), launch};
+    tbp_order(starts, profile->launch_count);
+    return starts;
+}
+
+/* One launch, as it is added. They come in the order of their starts. */
+typedef struct {
+    uint64_t start, end;
+    bool communicates, keeps_spans;
+} stay;
+
+static bool extend(tbp_cover *cover, stay more, tbp_diag *diag)
+{
+    tbp_time_span added = {TBP_MAX(more.start, cover->until), more.end, cover->total};
+    if (added.end <= added.start)
+        return true;
+
+    bool joins = cover->total && added.start == cover->until;
+    if (!cover->total)
+        cover->first = added.start;
+    cover->total += added.end - added.start;
+    cover->until = added.end;
+    if (more.keeps_spans && joins)
+        TBP_END(&cover->spans)[-1].end = added.end;
+    return !more.keeps_spans || joins || TBP_PUSH(&cover->spans, added, diag);
+}
+
+static int compare_lanes(const tbp_lane *a, const tbp_lane *b)
+{
+    if (a->rank != b->rank)
+        return TBP_COMPARE(a->rank, b->rank);
+    return a->device != b->device ? TBP_COMPARE(a->device, b->device)
+                                  : TBP_COMPARE(a->stream, b->stream);
+}
+
+static tbp_lane *find_lane(tbp_lanes *lanes, const tbp_lane *wanted, tbp_diag *diag)
+{
+    size_t low = 0, high = lanes->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        int order = compare_lanes(&lanes->items[middle], wanted);
+        if (!order)
+            return &lanes->items[middle];
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+
+    if (!TBP_RESERVE(lanes, lanes->count + 1, diag))
+        return NULL;
+    memmove(lanes->items + low + 1, lanes->items + low, (lanes->count++ - low) * sizeof *wanted);
+    lanes->items[low] = *wanted;
+    return &lanes->items[low];
+}
+
+static bool add_to_lane(tbp_lanes *lanes, const tbp_lane *wanted, stay more, tbp_diag *diag)
+{
+    tbp_lane *lane = find_lane(lanes, wanted, diag);
+    if (!lane)
+        return false;
+
+    stay shared = more;
+    shared.end = TBP_MIN(more.end, lane->busy.until);
+    lane->duration_ns += more.end - more.start;
+    return extend(&lane->overlapped, shared, diag) && extend(&lane->busy, more, diag) &&
+           (more.communicates || extend(&lane->computing, more, diag));
+}
+
+bool tbp_timeline_init(tbp_timeline *timeline, const tbp_profile *profile, const bool *is_wanted,
+                       bool keeps_spans, tbp_diag *diag)
+{
+    *timeline = (tbp_timeline){0};
+    TBP_AUTOFREE bool *communicates = tbp_mark_communication(profile, diag);
+    TBP_AUTOFREE tbp_keyed *starts = tbp_start_order(profile, diag);
+    if (!communicates || !starts)
+        return false;
+
+    tbp_lane gpu = {.stream = TBP_UNKNOWN}, stream = {0};
+    for (size_t i = 0; i < profile->launch_count; i++) {
+        size_t launch = starts[i].item;
+        if (is_wanted && !is_wanted[launch])
+            continue;
+
+        gpu.rank = stream.rank = tbp_value(profile, launch, TBP_RANK);
+        gpu.device = stream.device = tbp_value(profile, launch, TBP_DEVICE);
+        stream.stream = tbp_value(profile, launch, TBP_STREAM);
+        stay more = {starts[i].key, tbp_end_of(profile, launch),
+                     communicates[tbp_value(profile, launch, TBP_KERNEL)], keeps_spans};
+        if (!add_to_lane(&timeline->gpus, &gpu, more, diag) ||
+            !add_to_lane(&timeline->streams, &stream, more, diag))
+            return false;
+        extend(&timeline->busy, (stay){.start = more.start, .end = more.end}, diag);
+    }
+    return true;
+}
+
+static void free_lanes(tbp_lanes *lanes)
+{
+    for (tbp_lane *lane = lanes->items; lane < TBP_END(lanes); lane++) {
+        free(lane->busy.spans.items);
+        free(lane->computing.spans.items);
+        free(lane->overlapped.spans.items);
+    }
+    free(lanes->items);
+}
+
+void tbp_timeline_free(tbp_timeline *timeline)
+{
+    free_lanes(&timeline->gpus);
+    free_lanes(&timeline->streams);
+    *timeline = (tbp_timeline){0};
+}
