@@ -68,6 +68,7 @@ libcore_a_SOURCES += \
 	core/profile/times.c core/profile/times.h
 
 libcore_a_SOURCES += \
+	core/phase/diff.c core/phase/diff.h \
 	core/phase/matching.c core/phase/matching.h \
 	core/phase/naming.c \
 	core/phase/phases.c core/phase/phases.h \
@@ -144,6 +145,7 @@ libcore_a_SOURCES += \
 libcore_a_SOURCES += \
 	core/sampling/clusters.c core/sampling/clusters.h \
 	core/sampling/code_vectors.c core/sampling/code_vectors.h \
+	core/sampling/cut.c core/sampling/cut.h \
 	core/sampling/dendrograms.c core/sampling/dendrograms.h \
 	core/sampling/doubt.h \
 	core/sampling/epochs.c core/sampling/epochs.h \
@@ -153,13 +155,14 @@ libcore_a_SOURCES += \
 	core/sampling/method.c core/sampling/method.h \
 	core/sampling/phase_selection.c core/sampling/phase_selection.h \
 	core/sampling/picks.c core/sampling/picks.h \
+	core/sampling/prospect.h \
 	core/sampling/review.c \
 	core/sampling/sample.c core/sampling/sample.h \
 	core/sampling/selection.c core/sampling/selection.h \
 	core/sampling/settings.c core/sampling/settings.h \
 	core/sampling/settings_file.c core/sampling/settings_file.h \
 	core/sampling/study.c core/sampling/study.h \
-	core/sampling/tuning.c core/sampling/tuning.h
+	core/sampling/methods/thresholds.c core/sampling/methods/thresholds.h
 
 libcore_a_SOURCES += \
 	core/sampling/methods/pks.c \
@@ -171,21 +174,28 @@ libcore_a_SOURCES += \
 	core/sampling/methods/tbpoint.c
 
 libcore_a_SOURCES += \
+	core/sampling/auto/accounts.c core/sampling/auto/accounts.h \
 	core/sampling/auto/aim.c core/sampling/auto/aim.h \
 	core/sampling/auto/auto.c \
+	core/sampling/auto/by_hand.c core/sampling/auto/by_hand.h \
 	core/sampling/auto/constants.h \
+	core/sampling/auto/curve.c core/sampling/auto/curve.h \
 	core/sampling/auto/forecast.c core/sampling/auto/forecast.h \
 	core/sampling/auto/jitter.c core/sampling/auto/jitter.h \
+	core/sampling/auto/prediction.c core/sampling/auto/prediction.h \
+	core/sampling/auto/prior.c core/sampling/auto/prior.h \
 	core/sampling/auto/shortening.c core/sampling/auto/shortening.h \
 	core/sampling/auto/slicing.c core/sampling/auto/slicing.h \
 	core/sampling/auto/spending.c core/sampling/auto/spending.h \
 	core/sampling/auto/strata.c core/sampling/auto/strata.h \
 	core/sampling/auto/survey.c core/sampling/auto/survey.h \
 	core/sampling/auto/trimming.c core/sampling/auto/trimming.h \
+	core/sampling/auto/weighting.c core/sampling/auto/weighting.h \
 	core/sampling/auto/weights.c
 
 libcore_a_SOURCES += \
 	core/plan/jobs.c core/plan/jobs.h \
+	core/plan/lookup.c core/plan/lookup.h \
 	core/plan/overlap.c core/plan/overlap.h \
 	core/plan/plan.c core/plan/plan.h \
 	core/plan/plan_read.c \
@@ -305,6 +315,8 @@ libcore_a_SOURCES += \
 	core/session/choices.c core/session/choices.h \
 	core/session/document.c core/session/document.h \
 	core/session/explanation.c core/session/explanation.h \
+	core/session/inspection.c core/session/inspection.h \
+	core/session/reasons.c core/session/reasons.h \
 	core/session/space_document.c core/session/space_document.h
 
 gpu_presets = \

@@ -20,11 +20,13 @@ libtui_a_SOURCES += \
 	tui/tables/carving.c \
 	tui/tables/clusters.c \
 	tui/tables/configurations.c tui/tables/configurations.h \
+	tui/tables/diff.c tui/tables/diff.h \
 	tui/tables/exploration.c tui/tables/exploration.h \
 	tui/tables/filter.c tui/tables/filter.h \
 	tui/tables/findings.c tui/tables/findings.h \
 	tui/tables/forecasts.c \
 	tui/tables/hotspots.c \
+	tui/tables/inspection.c tui/tables/inspection.h \
 	tui/tables/jobs.c tui/tables/jobs.h \
 	tui/tables/kernels.c \
 	tui/tables/launches.c \
@@ -37,6 +39,7 @@ libtui_a_SOURCES += \
 	tui/tables/phase_tree.c \
 	tui/tables/phases.c tui/tables/phases.h \
 	tui/tables/projection.c tui/tables/projection.h \
+	tui/tables/prospects.c \
 	tui/tables/scores.c tui/tables/scores.h \
 	tui/tables/sentences.c tui/tables/sentences.h \
 	tui/tables/slices.c \
@@ -59,6 +62,7 @@ libtui_a_SOURCES += \
 libtui_a_SOURCES += \
 	tui/widgets/actions.c tui/widgets/actions.h \
 	tui/widgets/canvas.c tui/widgets/canvas.h \
+	tui/widgets/dial.c tui/widgets/dial.h \
 	tui/widgets/editor.c tui/widgets/editor.h \
 	tui/widgets/keys.c tui/widgets/keys.h \
 	tui/widgets/list.c tui/widgets/list.h \
@@ -69,6 +73,7 @@ libtui_a_SOURCES += \
 	tui/workspace/config.c tui/workspace/config.h \
 	tui/workspace/dialog.c tui/workspace/dialog.h \
 	tui/workspace/history.c tui/workspace/history.h \
+	tui/workspace/results.c tui/workspace/results.h \
 	tui/workspace/simulation.c tui/workspace/simulation.h \
 	tui/workspace/status.c tui/workspace/status.h \
 	tui/workspace/tasks.c tui/workspace/tasks.h \
@@ -80,18 +85,23 @@ libtui_a_SOURCES += \
 	tui/views/clusters.c \
 	tui/views/compare.c \
 	tui/views/dendrogram.c \
+	tui/views/diff.c tui/views/diff.h \
 	tui/views/explain.c tui/views/explain.h \
 	tui/views/explain_pages.c \
 	tui/views/explain_plots.c \
 	tui/views/explain_work.c \
+	tui/views/folding.c tui/views/folding.h \
 	tui/views/heat_map.c \
 	tui/views/kernels.c \
+	tui/views/lanes.c tui/views/lanes.h \
 	tui/views/launches.c \
 	tui/views/listing.c tui/views/listing.h \
 	tui/views/loops.c \
 	tui/views/navigation.c tui/views/navigation.h \
+	tui/views/phases.c \
 	tui/views/pictures.h \
 	tui/views/plan.c tui/views/plan.h \
+	tui/views/results.c tui/views/results.h \
 	tui/views/scatter.c \
 	tui/views/space.c tui/views/space.h \
 	tui/views/space_keys.c \
@@ -106,6 +116,7 @@ libtui_a_SOURCES += \
 	tui/browser/agenda.c \
 	tui/browser/browser.c tui/browser/browser.h \
 	tui/browser/comparison.c \
+	tui/browser/dialling.c tui/browser/dialling.h \
 	tui/browser/exporting.c tui/browser/exporting.h \
 	tui/browser/frame.c \
 	tui/browser/glimpse.c tui/browser/glimpse.h \
@@ -116,14 +127,17 @@ libtui_a_SOURCES += \
 	tui/browser/preferences.c \
 	tui/browser/questions.h \
 	tui/browser/recovery.c tui/browser/recovery.h \
+	tui/browser/refining.c \
 	tui/browser/saving.c tui/browser/saving.h \
 	tui/browser/selecting.c \
 	tui/browser/simulating.c tui/browser/simulating.h \
 	tui/browser/state.h \
 	tui/browser/terminal.c tui/browser/terminal.h \
 	tui/browser/theme.c tui/browser/theme.h \
+	tui/browser/thresholds.c tui/browser/thresholds.h \
 	tui/browser/tuning.c tui/browser/tuning.h \
-	tui/browser/why.c
+	tui/browser/why.c \
+	tui/browser/why_drawn.c
 
 libtui_a_SOURCES += \
 	tui/commands/blocks.c \
@@ -136,6 +150,7 @@ libtui_a_SOURCES += \
 	tui/commands/command.c tui/commands/command.h \
 	tui/commands/completion.c \
 	tui/commands/console.c tui/commands/console.h \
+	tui/commands/diff.c \
 	tui/commands/doctor.c \
 	tui/commands/evaluate.c \
 	tui/commands/experiment.c \

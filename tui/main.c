@@ -13,14 +13,14 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &browse_command,     &demo_command,       &record_command,  &import_command,
-    &info_command,       &phases_command,     &kernels_command, &launches_command,
-    &clusters_command,   &regions_command,    &blocks_command,  &loops_command,
-    &plan_command,       &export_command,     &trim_command,    &simulate_command,
-    &project_command,    &experiment_command, &report_command,  &evaluate_command,
-    &hotspots_command,   &model_command,      &cache_command,   &sweep_command,
-    &explore_command,    &carve_command,      &keys_command,    &doctor_command,
-    &completion_command,
+    &browse_command,   &demo_command,       &record_command,     &import_command,
+    &info_command,     &phases_command,     &kernels_command,    &launches_command,
+    &clusters_command, &regions_command,    &blocks_command,     &loops_command,
+    &diff_command,     &plan_command,       &export_command,     &trim_command,
+    &simulate_command, &project_command,    &experiment_command, &report_command,
+    &evaluate_command, &hotspots_command,   &model_command,      &cache_command,
+    &sweep_command,    &explore_command,    &carve_command,      &keys_command,
+    &doctor_command,   &completion_command,
 };
 
 const command *command_at(size_t index)

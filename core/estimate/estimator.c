@@ -158,3 +158,11 @@ tbp_bounded tbp_estimate_ratio(const tbp_estimate *top, const tbp_estimate *bott
                       : NAN;
     return (tbp_bounded){ratio, least / exp(width), most * exp(width)};
 }
+
+tbp_bounded tbp_unpaired_ratio(tbp_bounded top, tbp_bounded bottom)
+{
+    double ratio = top.value / bottom.value;
+    return (tbp_bounded){
+        ratio, ratio / exp(hypot(log(top.value / top.low), log(bottom.high / bottom.value))),
+        ratio * exp(hypot(log(top.high / top.value), log(bottom.value / bottom.low)))};
+}

@@ -53,5 +53,7 @@ typedef struct {
 
 /* Of two estimates from the same slices, so that the errors which they share cancel. */
 tbp_bounded tbp_estimate_ratio(const tbp_estimate *top, const tbp_estimate *bottom);
+/* Of two figures from different slices, whose errors are taken to be unrelated. */
+tbp_bounded tbp_unpaired_ratio(tbp_bounded top, tbp_bounded bottom);
 
 #endif

@@ -144,6 +144,14 @@ double tbp_error_share(const tbp_error_source *source)
     return source->launches + source->blocks + source->loops + source->cold_start;
 }
 
+void tbp_add_error_source(tbp_error_source *sum, const tbp_error_source *more)
+{
+    sum->launches += more->launches;
+    sum->blocks += more->blocks;
+    sum->loops += more->loops;
+    sum->cold_start += more->cold_start;
+}
+
 static int compare_sources(const void *left, const void *right)
 {
     const tbp_error_source *a = left, *b = right;

@@ -23,6 +23,7 @@ typedef struct {
 } tbp_error_source;
 
 double tbp_error_share(const tbp_error_source *source);
+void tbp_add_error_source(tbp_error_source *sum, const tbp_error_source *more);
 
 /* The counts of a projection that follow those of tbp_counter. */
 enum { TBP_DRAM_BYTES = TBP_COUNTER_COUNT, TBP_FIRST_STATISTIC };

@@ -2,7 +2,7 @@
 
 #include "core/estimate/refine.h"
 #include "core/plan/recall.h"
-#include "core/plan/stamp.h"
+#include "core/sampling/auto/curve.h"
 #include "core/sampling/method.h"
 
 #include <string.h>
@@ -10,31 +10,25 @@
 /* In percent of the variance: a part that is smaller is not worth a round. */
 static const double NOTABLE = 15;
 
-bool tbp_plan_extends(const tbp_plan *later, const tbp_plan *earlier)
+/* Its settings, with the launches that are simulated already pinned. Free them even after a
+ * failure. */
+static bool pin_slices(const tbp_plan *plan, const tbp_profile *profile, tbp_settings *settings,
+                       tbp_diag *diag)
 {
-    if (later->slices.count < earlier->slices.count || later->work != earlier->work)
+    if (!tbp_recall_settings(plan, profile, settings, diag))
         return false;
 
-    for (size_t i = 0; i < earlier->slices.count; i++)
-        if (tbp_slice_key(later, i) != tbp_slice_key(earlier, i) ||
-            later->slices.items[i].job != earlier->slices.items[i].job)
+    /* The pins hold what a kernel's own error has bought, and it may get more like any other. */
+    for (size_t i = settings->overrides.count; i--;)
+        if (settings->overrides.items[i].kind == TBP_KERNEL_ERROR)
+            tbp_override_remove(settings, &settings->overrides.items[i]);
+
+    settings->budget = settings->error = 0;
+    for (const tbp_slice *slice = plan->slices.items; slice < TBP_END(&plan->slices); slice++)
+        if (!slice->warmup &&
+            !tbp_override_add(settings, (tbp_override){TBP_PIN, .subject = slice->launch}, diag))
             return false;
     return true;
-}
-
-/* The same settings with a larger budget, and the launches that are simulated already pinned. */
-static tbp_plan *plan_wider(const tbp_plan *plan, const tbp_profile *profile, double budget,
-                            tbp_diag *diag)
-{
-    TBP_AUTO(tbp_settings) settings = {0};
-    bool ok = tbp_recall_settings(plan, profile, &settings, diag);
-    for (const tbp_slice *slice = plan->slices.items; ok && slice < TBP_END(&plan->slices); slice++)
-        if (!slice->warmup)
-            ok = tbp_override_add(&settings, (tbp_override){TBP_PIN, .subject = slice->launch},
-                                  diag);
-    settings.budget = budget;
-    settings.error = 0;
-    return ok ? tbp_plan_from_settings(profile, &settings, diag) : NULL;
 }
 
 static bool is_new_launch(const size_t *slice_of, const tbp_slice *slice)
@@ -89,32 +83,107 @@ static bool merge(tbp_plan *plan, const tbp_plan *wider, size_t *slice_of, tbp_d
     return true;
 }
 
-/* Doubles the budget until it buys another launch. */
-static bool add_launches(tbp_plan *plan, const tbp_profile *profile, tbp_diag *diag)
+/* Takes in the launches that these settings add, if there are any. */
+static bool add_launches(tbp_plan *plan, const tbp_study *study, const tbp_settings *settings,
+                         tbp_diag *diag)
 {
     TBP_AUTOFREE size_t *slice_of = tbp_alloc(plan->profile_launches, sizeof *slice_of, diag);
-    if (!slice_of)
+    TBP_AUTOPTR(tbp_sample) sample = slice_of ? tbp_sample_new(study, settings, diag) : NULL;
+    TBP_AUTOPTR(tbp_plan) wider = sample ? tbp_plan_new(sample, settings, diag) : NULL;
+    if (!wider)
         return false;
 
-    double work = 0;
     for (size_t i = 0; i < plan->slices.count; i++)
-        if (!plan->slices.items[i].warmup) {
+        if (!plan->slices.items[i].warmup)
             slice_of[plan->slices.items[i].launch] = i + 1;
-            work += plan->slices.items[i].work;
-        }
 
-    for (double budget = 100 * fmax(work, 1) / fmax((double)plan->work, 1); budget < 100;) {
-        budget = fmin(2 * budget, 100);
-        TBP_AUTOPTR(tbp_plan) wider = plan_wider(plan, profile, budget, diag);
-        if (!wider)
+    bool has_more = false;
+    for (size_t i = 0; i < wider->slices.count; i++)
+        has_more |= is_new_launch(slice_of, &wider->slices.items[i]);
+    bool is_alike = wider->work == plan->work && wider->kernels.count == plan->kernels.count;
+    return !has_more || !is_alike || merge(plan, wider, slice_of, diag);
+}
+
+/* Doubles the budget until it buys another launch. */
+static bool widen_plan(tbp_plan *plan, const tbp_study *study, tbp_settings *settings,
+                       tbp_diag *diag)
+{
+    double work = 0;
+    for (const tbp_slice *slice = plan->slices.items; slice < TBP_END(&plan->slices); slice++)
+        work += slice->warmup ? 0 : slice->work;
+
+    size_t before = plan->slices.count;
+    settings->budget = 100 * fmax(work, 1) / fmax((double)plan->work, 1);
+    while (settings->budget < 100 && plan->slices.count == before) {
+        settings->budget = fmin(2 * settings->budget, 100);
+        if (!add_launches(plan, study, settings, diag))
             return false;
-
-        bool has_more = false;
-        for (size_t i = 0; i < wider->slices.count; i++)
-            has_more |= is_new_launch(slice_of, &wider->slices.items[i]);
-        if (has_more && wider->work == plan->work && wider->kernels.count == plan->kernels.count)
-            return merge(plan, wider, slice_of, diag);
     }
+    return true;
+}
+
+/* Goes along the kernel's own curve, while an error that any plan meets leaves the others as they
+ * are. */
+static bool widen_kernel(tbp_plan *plan, const tbp_study *study, tbp_settings *settings,
+                         const char *name, tbp_diag *diag)
+{
+    size_t kernel = 0, stop = 0, kernels = study->profile->kernels.strings.count;
+    if (!tbp_pool_find(&study->profile->kernels, name, &kernel))
+        return true;
+
+    TBP_AUTO(tbp_error_curve) curve = {0};
+    TBP_AUTOFREE tbp_prospect *others = tbp_alloc(kernels, sizeof *others, diag);
+    settings->error = 100;
+    if (!others || !tbp_trace_curve(study, settings, kernel, others, &curve, diag))
+        return false;
+
+    while (stop + 1 < curve.count &&
+           4 * curve.stops[stop].own.variance > curve.stops[0].own.variance)
+        stop++;
+    return tbp_ask_for_error(settings, kernel, curve.stops[stop].aim, diag) &&
+           add_launches(plan, study, settings, diag);
+}
+
+static bool draw_more(tbp_plan *plan, const tbp_profile *profile, size_t kernel, tbp_diag *diag)
+{
+    TBP_AUTO(tbp_settings) settings = {0};
+    if (!pin_slices(plan, profile, &settings, diag))
+        return false;
+
+    TBP_AUTOPTR(tbp_study) study = tbp_study_new(profile, &settings.gpu, &settings.selection, diag);
+    if (!study)
+        return false;
+    return kernel == TBP_NONE
+               ? widen_plan(plan, study, &settings, diag)
+               : widen_kernel(plan, study, &settings, plan->kernels.items[kernel].name, diag);
+}
+
+/* For one of the plan's kernels, whose sources of error alone the projection has, or with TBP_NONE
+ * for all. */
+static bool add_round(tbp_plan *plan, const tbp_profile *profile, const tbp_projection *projection,
+                      size_t kernel, tbp_round_outcome *outcome, tbp_diag *diag)
+{
+    tbp_error_source all = {0};
+    for (const tbp_error_source *source = projection->sources.items;
+         source < TBP_END(&projection->sources); source++)
+        tbp_add_error_source(&all, source);
+
+    bool doubts_launches = all.launches >= NOTABLE,
+         doubts_slices = all.blocks + all.loops >= NOTABLE;
+    *outcome = TBP_ROUND_FLOORED;
+    if (!doubts_launches && !doubts_slices)
+        return true;
+
+    size_t before = plan->slices.count;
+    if (doubts_slices && !tbp_plan_refine(plan, projection, diag))
+        return false;
+
+    bool can_draw =
+        profile && !tbp_plan_is_trimmed(plan) && strcmp(plan->method, TBP_DEFAULT_METHOD) == 0;
+    if (can_draw && doubts_launches && !draw_more(plan, profile, kernel, diag))
+        return false;
+
+    *outcome = plan->slices.count > before ? TBP_ROUND_ADDED : TBP_ROUND_SPENT;
     return true;
 }
 
@@ -123,31 +192,36 @@ bool tbp_plan_next_round(tbp_plan *plan, const tbp_profile *profile,
                          tbp_round_outcome *outcome, tbp_diag *diag)
 {
     *outcome = TBP_ROUND_REACHED;
-    if (tbp_half_width_percent(projection->cycles_low, projection->cycles_high,
-                               projection->cycles) <= wanted_percent)
-        return true;
+    return tbp_half_width_percent(projection->cycles_low, projection->cycles_high,
+                                  projection->cycles) <= wanted_percent ||
+           add_round(plan, profile, projection, TBP_NONE, outcome, diag);
+}
 
-    double launches = 0, blocks = 0;
+bool tbp_refine_kernel(tbp_plan *plan, const tbp_profile *profile, const tbp_projection *projection,
+                       size_t kernel, tbp_round_outcome *outcome, tbp_diag *diag)
+{
+    TBP_AUTOFREE tbp_error_source *own = tbp_alloc(projection->sources.count, sizeof *own, diag);
+    if (!own)
+        return false;
+
+    size_t count = 0;
+    double share = 0;
     for (const tbp_error_source *source = projection->sources.items;
          source < TBP_END(&projection->sources); source++) {
-        launches += source->launches;
-        blocks += source->blocks + source->loops;
+        if (plan->slices.items[source->slice].kernel == kernel) {
+            own[count++] = *source;
+            share += tbp_error_share(source) / 100;
+        }
     }
-    *outcome = TBP_ROUND_FLOORED;
-    if (launches < NOTABLE && blocks < NOTABLE)
-        return true;
+    for (tbp_error_source *one = own; one < own + count; one++)
+        *one = (tbp_error_source){one->slice, one->launches / share, one->blocks / share,
+                                  one->loops / share, one->cold_start / share};
 
-    size_t before = plan->slices.count;
-    if (blocks >= NOTABLE && !tbp_plan_refine(plan, projection, diag))
-        return false;
-
-    bool can_draw =
-        profile && !tbp_plan_is_trimmed(plan) && strcmp(plan->method, TBP_DEFAULT_METHOD) == 0;
-    if (can_draw && launches >= NOTABLE && !add_launches(plan, profile, diag))
-        return false;
-
-    *outcome = plan->slices.count > before ? TBP_ROUND_ADDED : TBP_ROUND_SPENT;
-    return true;
+    tbp_projection part = *projection; /* shares the rest, and only reads it */
+    part.sources.items = own;
+    part.sources.count = count;
+    part.unsettled.count = 0;
+    return add_round(plan, profile, &part, kernel, outcome, diag);
 }
 
 const char *tbp_why_rounds_end(const tbp_plan *plan, tbp_round_outcome outcome)

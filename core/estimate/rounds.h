@@ -3,9 +3,7 @@
 #define TBP_ESTIMATE_ROUNDS_H
 
 #include "core/estimate/projection.h"
-
-/* What the rounds leave in a `simulate` folder: the plan that all of its results belong to. */
-#define TBP_REFINED_PLAN_FILE "refined-plan.json"
+#include "core/plan/lookup.h"
 
 typedef enum {
     TBP_ROUND_ADDED,   /* the plan has new jobs */
@@ -23,10 +21,12 @@ bool tbp_plan_next_round(tbp_plan *plan, const tbp_profile *profile,
                          const tbp_projection *projection, double wanted_percent,
                          tbp_round_outcome *outcome, tbp_diag *diag);
 
+/* The same for one of the plan's kernels alone, so as to halve its sampling error. It is never
+ * reached. */
+bool tbp_refine_kernel(tbp_plan *plan, const tbp_profile *profile, const tbp_projection *projection,
+                       size_t kernel, tbp_round_outcome *outcome, tbp_diag *diag);
+
 /* For an outcome that leaves the interval too wide. */
 const char *tbp_why_rounds_end(const tbp_plan *plan, tbp_round_outcome outcome);
-
-/* Whether `later` has all of the slices of `earlier`, at the same indexes. */
-bool tbp_plan_extends(const tbp_plan *later, const tbp_plan *earlier);
 
 #endif

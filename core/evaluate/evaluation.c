@@ -2,7 +2,7 @@
 
 #include "core/evaluate/ideal_simpoint.h"
 #include "core/sampling/method.h"
-#include "core/sampling/tuning.h"
+#include "core/sampling/methods/thresholds.h"
 
 #include <string.h>
 

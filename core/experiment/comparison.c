@@ -14,15 +14,6 @@ tbp_finding *tbp_finding_at(const tbp_comparison *comparison, size_t benchmark, 
     return &comparison->findings[run * comparison->metric_count + metric];
 }
 
-/* Of two figures from different slices, whose errors are taken to be unrelated. */
-static tbp_bounded unpaired_ratio(tbp_bounded top, tbp_bounded bottom)
-{
-    double ratio = top.value / bottom.value;
-    return (tbp_bounded){
-        ratio, ratio / exp(hypot(log(top.value / top.low), log(bottom.high / bottom.value))),
-        ratio * exp(hypot(log(top.high / top.value), log(bottom.value / bottom.low)))};
-}
-
 static bool project_run(tbp_comparison *comparison, const tbp_run *run, tbp_projection *projection,
                         tbp_finding *findings, tbp_diag *diag)
 {
@@ -65,16 +56,16 @@ static void compare_runs(tbp_comparison *comparison, const side *baseline, const
 
     for (size_t metric = TBP_FIRST_PROJECTED; metric < comparison->metric_count; metric++) {
         tbp_finding *own = &variant->findings[metric];
-        own->ratio = unpaired_ratio(own->own, baseline->findings[metric].own);
+        own->ratio = tbp_unpaired_ratio(own->own, baseline->findings[metric].own);
         if (is_paired && !isnan(own->ratio.value))
             own->ratio = tbp_projected_ratio(plan, &baseline->projection, &variant->projection,
                                              metric - TBP_FIRST_PROJECTED);
     }
 
     size_t cycles = TBP_FIRST_PROJECTED + TBP_CYCLES;
-    tbp_bounded speedup =
-        is_paired ? tbp_speedup(plan, &baseline->projection, &variant->projection)
-                  : unpaired_ratio(baseline->findings[cycles].own, variant->findings[cycles].own);
+    tbp_bounded speedup = is_paired ? tbp_speedup(plan, &baseline->projection, &variant->projection)
+                                    : tbp_unpaired_ratio(baseline->findings[cycles].own,
+                                                         variant->findings[cycles].own);
     variant->findings[TBP_SPEEDUP_METRIC] = (tbp_finding){speedup, speedup};
 }
 

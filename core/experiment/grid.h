@@ -7,9 +7,8 @@
 
 #include "core/experiment/experiment.h"
 #include "core/experiment/plans.h"
+#include "core/plan/lookup.h"
 #include "core/run/runner.h"
-
-#define TBP_RUN_PLAN_FILE "plan.json"
 
 typedef enum { TBP_RUN_NOT_RUN, TBP_RUN_UNDER_WAY, TBP_RUN_DONE, TBP_RUN_FAILED } tbp_run_state;
 

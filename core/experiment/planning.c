@@ -79,9 +79,10 @@ static bool is_plan_file(const char *path)
 static bool find_profile(const tbp_benchmark *benchmark, const tbp_plan *plan, char **path,
                          tbp_diag *diag)
 {
-    TBP_AUTOFREE char *folder = tbp_path_folder(benchmark->source, diag);
-    TBP_AUTOFREE char *hinted =
-        folder && plan->profile_hint ? tbp_path_join(folder, plan->profile_hint, diag) : NULL;
+    TBP_AUTOFREE char *hinted = NULL;
+    if (!tbp_hinted_profile(plan, benchmark->source, &hinted, diag))
+        return false;
+
     const char *found = benchmark->profile ? benchmark->profile : hinted;
     if (!benchmark->profile && !(hinted && tbp_path_exists(hinted)) && !tbp_plan_is_trimmed(plan) &&
         benchmark->tracing.traces.count)

@@ -1,6 +1,6 @@
 #include "core/experiment/plans.h"
 
-#include "core/estimate/rounds.h"
+#include "core/plan/lookup.h"
 #include "core/plan/recall.h"
 #include "core/plan/target.h"
 #include "core/sampling/method.h"

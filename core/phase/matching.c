@@ -37,7 +37,7 @@ static bool is_followed_by_pattern(tbp_strand pattern, tbp_strand text, tbp_matc
            symbol_at(text, (ptrdiff_t)match.text_used) == symbol_at(pattern, 0);
 }
 
-tbp_match tbp_match_start(tbp_strand pattern, tbp_strand text, size_t most_edits)
+tbp_match tbp_match_start(tbp_strand pattern, tbp_strand text, size_t most_edits, uint64_t *effort)
 {
     /* By diagonal, how much of the pattern the edits so far can match. */
     ptrdiff_t storage[2 * TBP_EDITS_MAX + 3], *reach = storage + TBP_EDITS_MAX + 1;
@@ -54,6 +54,7 @@ tbp_match tbp_match_start(tbp_strand pattern, tbp_strand text, size_t most_edits
             if (reach[diagonal] == UNREACHED)
                 continue;
 
+            *effort += 1 + (uint64_t)TBP_MAX(reach[diagonal] - from, 0);
             tbp_match match = {(size_t)reach[diagonal], (size_t)(reach[diagonal] + diagonal),
                                (size_t)edits};
             if (score_of(match) > score_of(best))

@@ -21,8 +21,9 @@ typedef struct {
 
 /*
  * Matches the pattern with the start of the text by the fewest edits (Ukkonen, 1985). If that takes
- * more than `most_edits`, it gives the part of the pattern that matches best.
+ * more than `most_edits`, it gives the part of the pattern that matches best. It adds its
+ * comparisons to *effort.
  */
-tbp_match tbp_match_start(tbp_strand pattern, tbp_strand text, size_t most_edits);
+tbp_match tbp_match_start(tbp_strand pattern, tbp_strand text, size_t most_edits, uint64_t *effort);
 
 #endif

@@ -13,9 +13,17 @@ enum {
     EXACT_BELOW = 8, /* shorter turns must be equal, or chance would make many */
     SEED_MATCH = 12, /* launches that must recur exactly before a period is tried; twice if long */
     LONG_TURN = 256, /* no repeat is looked for across one whose turns are this long */
+
     BAND_STEPS = 16, /* periods fall into so many bands for each doubling */
     BAND_COUNT = 32 * BAND_STEPS,
 };
+
+/*
+ * In comparisons. The first few hundredths of a second go to trying every suggestion, since a
+ * period that is a layer short fits too. A stretch that takes too many for each launch is matched
+ * only exactly.
+ */
+enum { THOROUGH_EFFORT = 30000000, THOROUGH_REPEATS = 500, MOST_EFFORT_A_LAUNCH = 100 };
 
 static bool find_lags(tbp_sequence *sequence, size_t size, uint32_t *lags, tbp_diag *diag)
 {
@@ -47,6 +55,7 @@ static bool find_lags(tbp_sequence *sequence, size_t size, uint32_t *lags, tbp_d
 
 bool tbp_index_sequence(tbp_sequence *sequence, tbp_diag *diag)
 {
+    sequence->spare_effort = THOROUGH_EFFORT;
     for (size_t i = 0; i < TBP_RUN_SIZES; i++) {
         sequence->lags[i] = tbp_alloc(sequence->count, sizeof(uint32_t), diag);
         if (!sequence->lags[i] || !find_lags(sequence, RUN_SIZES[i], sequence->lags[i], diag))
@@ -86,7 +95,19 @@ static size_t size_of(const tbp_repeat *repeat)
 typedef struct {
     const uint32_t *kernels;
     size_t first, end, least;
+    uint64_t *effort, thorough_effort, most_effort;
 } stretch;
+
+static bool is_thorough(const stretch *in, const tbp_repeats *found)
+{
+    return *in->effort < in->thorough_effort && found->count < THOROUGH_REPEATS;
+}
+
+static tbp_match match_start(const stretch *in, tbp_strand pattern, tbp_strand text)
+{
+    size_t allowed = *in->effort < in->most_effort ? edits_allowed(pattern.length) : 0;
+    return tbp_match_start(pattern, text, allowed, in->effort);
+}
 
 static tbp_strand forwards(const stretch *in, size_t from, size_t end)
 {
@@ -107,7 +128,7 @@ static size_t find_start(const stretch *in, size_t seed, size_t period, size_t *
     size_t start = seed - period;
     tbp_match match = {.pattern_used = period};
     while (start > in->first && match.pattern_used == period) {
-        match = tbp_match_start(pattern, backwards(in, in->first, start), edits_allowed(period));
+        match = match_start(in, pattern, backwards(in, in->first, start));
         start -= match.text_used;
     }
     *offset = (period - match.pattern_used) % period;
@@ -117,8 +138,7 @@ static size_t find_start(const stretch *in, size_t seed, size_t period, size_t *
 /* The length of the turn at `at`, or 0. */
 static size_t match_turn(const stretch *in, tbp_strand pattern, size_t at, size_t *edits)
 {
-    tbp_match match =
-        tbp_match_start(pattern, forwards(in, at, in->end), edits_allowed(pattern.length));
+    tbp_match match = match_start(in, pattern, forwards(in, at, in->end));
     if (match.pattern_used < pattern.length)
         return 0;
     *edits += match.edits;
@@ -195,6 +215,18 @@ static void tbp_repeat_free(tbp_repeat *repeat)
     free(repeat->bounds.items);
 }
 
+static bool is_known(const tbp_repeats *found, const tbp_repeat *repeat)
+{
+    for (size_t i = 0; i < found->count; i++) {
+        const tbp_repeat *known = &found->items[i];
+        if (tbp_repeat_first(known) == tbp_repeat_first(repeat) &&
+            tbp_repeat_end(known) == tbp_repeat_end(repeat) &&
+            known->bounds.count == repeat->bounds.count && known->edits <= repeat->edits)
+            return true;
+    }
+    return false;
+}
+
 /* Adds the repeat that the turn before `seed` belongs to, unless it is too small. */
 static bool add_repeat(const stretch *in, size_t seed, size_t period, tbp_repeats *found,
                        tbp_diag *diag)
@@ -212,7 +244,8 @@ static bool add_repeat(const stretch *in, size_t seed, size_t period, tbp_repeat
             best = &again;
     }
 
-    if (best->bounds.count <= 2 || size_of(best) < in->least)
+    if (best->bounds.count <= 2 || size_of(best) < in->least ||
+        (is_thorough(in, found) && is_known(found, best)))
         return true;
     if (!find_period(best, diag) || !TBP_PUSH(found, *best, diag))
         return false;
@@ -235,6 +268,7 @@ static bool recurs_exactly(const stretch *in, size_t seed, size_t period)
 /* Like periods share a band, so that no place is tried for each of them. */
 typedef struct {
     uint32_t covered_to, tried_to;
+
 } band;
 
 static size_t band_of(size_t period)
@@ -254,7 +288,7 @@ static stretch room_for(const search *so_far, stretch in, size_t seed, size_t pe
 {
     if (2 * so_far->period <= period && so_far->first + period <= seed && seed < so_far->end) {
         in.first = so_far->first;
-        in.end = so_far->end;
+        in.end = TBP_MIN(so_far->end + so_far->period, in.end);
     }
     in.first = TBP_MAX(in.first, so_far->bands[band_of(period)].covered_to);
     return in;
@@ -267,7 +301,8 @@ static bool try_period(search *so_far, stretch in, size_t *seed, size_t period, 
     size_t before = found->count;
     band *own = &so_far->bands[band_of(period)];
     in = room_for(so_far, in, *seed, period);
-    if (*seed < own->tried_to || *seed < in.first + period)
+
+    if ((*seed < own->tried_to && !is_thorough(&in, found)) || *seed < in.first + period)
         return true;
 
     own->tried_to = (uint32_t)(*seed + period / 2);
@@ -277,12 +312,15 @@ static bool try_period(search *so_far, stretch in, size_t *seed, size_t period, 
         return true;
 
     const tbp_repeat *repeat = &found->items[before];
-    own->covered_to = (uint32_t)tbp_repeat_end(repeat);
-    if (own->covered_to > so_far->end) {
+    if (tbp_repeat_end(repeat) > so_far->end) {
         so_far->first = tbp_repeat_first(repeat);
-        so_far->end = own->covered_to;
+        so_far->end = tbp_repeat_end(repeat);
         so_far->period = period;
     }
+    if (repeat->edits && is_thorough(&in, found))
+        return true;
+
+    own->covered_to = (uint32_t)tbp_repeat_end(repeat);
     if (!repeat->edits || period >= LONG_TURN)
         *seed = TBP_MAX(*seed, own->covered_to - RUN_SIZES[0]);
     return true;
@@ -311,17 +349,24 @@ static bool explains_odd_turns(const tbp_repeat *longer, const tbp_repeat *short
 {
     double turns = round((double)longer->period / (double)shorter->period);
     double oddness = fabs((double)longer->period / (double)shorter->period - turns);
-    return longer->bounds.count > 3 && 4 * longer->edits < shorter->edits && turns >= 4 &&
+    return longer->bounds.count > 3 &&
+           4 * longer->edits * size_of(shorter) < shorter->edits * size_of(longer) && turns >= 4 &&
            turns * oddness >= 0.5;
 }
 
-/* Two turns of a repeat are a repeat too. Of such a pair, one is marked by a period of 0. */
+/* Two turns of a repeat are a repeat too, and only one of such a pair is kept. */
 static void settle_pair(tbp_repeat *shorter, tbp_repeat *longer)
 {
     size_t shared = TBP_MIN(tbp_repeat_end(shorter), tbp_repeat_end(longer)) -
                     TBP_MAX(tbp_repeat_first(shorter), tbp_repeat_first(longer));
-    if (5 * longer->period >= 9 * shorter->period && 5 * shared >= 6 * longer->period)
-        (explains_odd_turns(longer, shorter) ? shorter : longer)->period = 0;
+    if (shorter->is_multiple || 5 * longer->period < 9 * shorter->period ||
+        5 * shared < 6 * longer->period)
+        return;
+
+    if (explains_odd_turns(longer, shorter))
+        shorter->is_inner = true;
+    else
+        longer->is_multiple = true;
 }
 
 static int compare_starts(const void *left, const void *right)
@@ -370,15 +415,15 @@ static bool choose_outermost(const stretch *in, tbp_repeats *all, tbp_repeats *c
         return false;
 
     for (size_t i = 0; i < all->count; i++)
-        order[i] = (tbp_keyed){in->end - size_of(&all->items[i]), i};
+        order[i] = (tbp_keyed){in->end - size_of(&all->items[i]) + all->items[i].edits / 2, i};
     tbp_order(order, all->count);
 
     for (size_t i = 0; i < all->count; i++) {
         tbp_repeat *repeat = &all->items[order[i].item];
         keep_free_turns(repeat, is_taken, in->first);
         bool *own = is_taken + (tbp_repeat_first(repeat) - in->first);
-        if (!repeat->period || repeat->bounds.count <= 2 || size_of(repeat) < in->least ||
-            memchr(own, true, size_of(repeat)))
+        if (repeat->is_multiple || repeat->is_inner || repeat->bounds.count <= 2 ||
+            size_of(repeat) < in->least || memchr(own, true, size_of(repeat)))
             continue;
 
         memset(own, true, size_of(repeat));
@@ -389,10 +434,17 @@ static bool choose_outermost(const stretch *in, tbp_repeats *all, tbp_repeats *c
     return true;
 }
 
-bool tbp_find_repeats(const tbp_sequence *sequence, size_t first, size_t end, size_t least,
+bool tbp_find_repeats(tbp_sequence *sequence, size_t first, size_t end, size_t least,
                       tbp_repeats *found, tbp_diag *diag)
 {
-    stretch in = {sequence->kernels, first, end, least};
+    uint64_t effort = 0, spare = sequence->spare_effort;
+    stretch in = {sequence->kernels,
+                  first,
+                  end,
+                  least,
+                  &effort,
+                  spare,
+                  spare + MOST_EFFORT_A_LAUNCH * (end - first)};
     TBP_AUTO(tbp_repeats) all = {0};
     *found = (tbp_repeats){0};
     if (end - first < least)
@@ -400,6 +452,7 @@ bool tbp_find_repeats(const tbp_sequence *sequence, size_t first, size_t end, si
     if (!find_candidates(sequence, &in, &all, diag))
         return false;
 
+    sequence->spare_effort -= TBP_MIN(effort, spare);
     mark_multiples(&all, (end - first) / 2);
     return !all.count || choose_outermost(&in, &all, found, diag);
 }

@@ -13,8 +13,9 @@
 /* Turn i lies from bounds[i] up to bounds[i + 1]. There are two or more. */
 typedef struct {
     TBP_VECTOR(uint32_t) bounds;
-    size_t period; /* the median length of a turn */
-    size_t edits;  /* by which the turns differ */
+    size_t period;              /* the median length of a turn */
+    size_t edits;               /* by which the turns differ */
+    bool is_multiple, is_inner; /* only while they are searched for */
 } tbp_repeat;
 
 typedef TBP_VECTOR(tbp_repeat) tbp_repeats;
@@ -35,6 +36,7 @@ typedef struct {
     uint32_t *kernels;
     size_t count;
     uint32_t *lags[TBP_RUN_SIZES]; /* by place: how long ago the run from there was seen, or 0 */
+    uint64_t spare_effort; /* the comparisons that searches may still spend on being thorough */
 } tbp_sequence;
 
 /* Fills in the lags. Free the sequence, with its kernels, even after a failure. */
@@ -42,7 +44,7 @@ bool tbp_index_sequence(tbp_sequence *sequence, tbp_diag *diag);
 void tbp_sequence_free(tbp_sequence *sequence);
 
 /* The outermost repeats from `first` up to `end` that hold `least` launches or more, in order. */
-bool tbp_find_repeats(const tbp_sequence *sequence, size_t first, size_t end, size_t least,
+bool tbp_find_repeats(tbp_sequence *sequence, size_t first, size_t end, size_t least,
                       tbp_repeats *found, tbp_diag *diag);
 void tbp_repeats_free(tbp_repeats *repeats);
 

@@ -67,7 +67,7 @@ typedef struct {
     tbp_communication communication;
     tbp_pool warnings;
     bool has_interval;
-    double predicted_width; /* half of it, in percent */
+    double predicted_width; /* half of it, in percent; the paper's method has this alone; or NaN */
 
     tbp_pool trace_lists, trace_files; /* paths that can be opened, and names in those lists */
 

@@ -467,8 +467,10 @@ static bool read_plan(const json_t *root, const char *path, tbp_plan *plan, tbp_
     read_gpu(&in, json_object_get(root, "gpu"), &plan->gpu);
     read_work(&in, json_object_get(root, "work"), plan);
     read_communication(&in, json_object_get(root, "communication"), plan);
-    plan->has_interval = !is_absent(json_object_get(root, "predicted_half_width_pct"));
-    plan->predicted_width = get_real_or_zero(&in, root, "predicted_half_width_pct");
+    bool is_predicted = !is_absent(json_object_get(root, "predicted_half_width_pct"));
+    plan->has_interval = is_predicted && !json_is_false(json_object_get(root, "interval"));
+    plan->predicted_width =
+        is_predicted ? get_real_or_zero(&in, root, "predicted_half_width_pct") : NAN;
     get_texts(&in, root, "warnings", &plan->warnings);
     read_trace_lists(&in, get_list(&in, root, "traces"), plan);
     read_kernels(&in, get_list(&in, root, "kernels"), plan);

@@ -239,8 +239,10 @@ static bool write_plan(FILE *file, const void *content, tbp_diag *diag)
     root = tbp_json_with(root, "work", work_json(plan));
     if (plan->communication.launches)
         root = tbp_json_with(root, "communication", communication_json(plan->communication));
-    if (plan->has_interval)
+    if (!isnan(plan->predicted_width))
         root = tbp_json_with(root, "predicted_half_width_pct", rough_json(plan->predicted_width));
+    if (!isnan(plan->predicted_width) && !plan->has_interval)
+        root = tbp_json_with(root, "interval", json_false());
     root = tbp_json_with(root, "warnings", tbp_json_texts(&plan->warnings));
     if (plan->trace_lists.strings.count)
         root = tbp_json_with(root, "traces", trace_lists_json(&plan->trace_lists, placed->folder));

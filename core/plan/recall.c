@@ -1,5 +1,6 @@
 #include "core/plan/recall.h"
 
+#include "core/sampling/auto/forecast.h"
 #include "core/sampling/method.h"
 #include "core/sampling/settings_file.h"
 
@@ -66,11 +67,7 @@ bool tbp_recall(const tbp_plan *plan, const tbp_profile *profile, tbp_recalled *
         return false;
 
     recalled->sample = tbp_sample_new(recalled->study, settings, diag);
-    if (!recalled->sample || recalled->study->work_unit != TBP_WORK_DURATION)
-        return recalled->sample != NULL;
-
-    recalled->timed = tbp_remove_jitter(profile, diag);
-    return recalled->timed != NULL;
+    return recalled->sample && tbp_time_launches(recalled->study, &recalled->timed, diag);
 }
 
 void tbp_recalled_free(tbp_recalled *recalled)

@@ -90,12 +90,12 @@ void tbp_group_free(tbp_group *group)
 /* The paper's weight is the first; the others stand in where it is unknown. */
 static const tbp_column measures[] = {TBP_WARP_INSTS, TBP_THREAD_INSTS, TBP_DURATION_NS};
 
-const uint64_t *tbp_first_measure(const tbp_profile *profile)
+double tbp_weight_measure(const tbp_profile *profile, size_t launch)
 {
-    const uint64_t *found = NULL;
-    for (size_t measure = 0; !found && measure < TBP_COUNT_OF(measures); measure++)
-        found = profile->columns[measures[measure]];
-    return found;
+    for (size_t measure = 0; measure < TBP_COUNT_OF(measures); measure++)
+        if (tbp_known(tbp_value(profile, launch, measures[measure])))
+            return (double)tbp_value(profile, launch, measures[measure]);
+    return 1;
 }
 
 double tbp_cluster_weight(const tbp_profile *profile, const size_t *members, size_t count,

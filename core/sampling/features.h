@@ -48,7 +48,7 @@ void tbp_group_free(tbp_group *group);
 /* The members' total over the representative's, in the best measure of work that all have. */
 double tbp_cluster_weight(const tbp_profile *profile, const size_t *members, size_t count,
                           size_t representative);
-/* The column that it tries first; NULL if there is none. */
-const uint64_t *tbp_first_measure(const tbp_profile *profile);
+/* One launch's value of that measure. */
+double tbp_weight_measure(const tbp_profile *profile, size_t launch);
 
 #endif

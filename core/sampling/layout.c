@@ -30,6 +30,15 @@ static bool find_regions(const tbp_epochs *epochs, double intra, double variatio
     return ok;
 }
 
+bool tbp_may_skip_epochs(const tbp_study *study, size_t launch)
+{
+    const tbp_profile *profile = study->profile;
+    return tbp_has_blocks(profile, launch) &&
+           tbp_value(profile, launch, TBP_BLOCKS) /
+                   tbp_launch_occupancy(profile, launch, &study->gpu).epoch_blocks >
+               WARMUP_EPOCHS + MEASURED_EPOCHS + 1;
+}
+
 double tbp_requests_to_warm(const tbp_study *study, size_t launch)
 {
     uint64_t requests = tbp_value(study->profile, launch, TBP_MEM_REQUESTS);

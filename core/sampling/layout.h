@@ -47,6 +47,9 @@ bool tbp_lay_out(const tbp_study *study, const tbp_settings *settings, size_t la
 bool tbp_lay_out_whole(const tbp_study *study, size_t launch, tbp_layout *layout, tbp_diag *diag);
 void tbp_layout_free(tbp_layout *layout);
 
+/* Whether it has so many epochs that the paper's method could skip some. */
+bool tbp_may_skip_epochs(const tbp_study *study, size_t launch);
+
 /* How many memory requests it takes to warm L2; 0 if the launch's data never fills it. */
 double tbp_requests_to_warm(const tbp_study *study, size_t launch);
 

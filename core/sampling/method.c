@@ -24,6 +24,11 @@ const tbp_method *tbp_find_method(const char *name, tbp_diag *diag)
     return NULL;
 }
 
+bool tbp_is_automatic(const tbp_settings *settings)
+{
+    return strcasecmp(settings->method, tbp_auto_method.name) == 0;
+}
+
 bool tbp_uses_thresholds(const tbp_settings *settings)
 {
     return strcasecmp(settings->method, tbp_tbpoint_method.name) == 0;

@@ -70,6 +70,7 @@ extern const tbp_method tbp_stem_method;
 /* In the order that users see them; NULL past the last. */
 const tbp_method *tbp_method_at(size_t index);
 const tbp_method *tbp_find_method(const char *name, tbp_diag *diag);
+bool tbp_is_automatic(const tbp_settings *settings);
 bool tbp_uses_thresholds(const tbp_settings *settings);
 /* Switches to the paper's method, which has thresholds in place of a budget. */
 void tbp_use_thresholds(tbp_settings *settings);

@@ -161,7 +161,6 @@ static bool list_launches(tbp_picking *picking, tbp_diag *diag)
 {
     const tbp_profile *profile = picking->study->profile;
     for (size_t launch = 0; launch < profile->launch_count; launch++) {
-        picking->labels[launch] = TBP_NONE;
         if (!tbp_is_wanted(picking->study, picking->settings, launch))
             continue;
         if (!tbp_is_pinned(picking->settings, launch))
@@ -273,17 +272,17 @@ static void adopt_doubts(tbp_sample *sample, const tbp_picking *picking)
         total += one->weight * work;
     }
     sample->has_interval = picking->doubts.count > 0;
-    sample->predicted_width = total > 0 ? tbp_predicted_width(sqrt(variance), total) : 0;
+    if (sample->has_interval)
+        sample->predicted_width = total > 0 ? tbp_predicted_width(sqrt(variance), total) : 0;
 }
 
 bool tbp_pick_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_picker *pick,
                        const char *picked_on, tbp_diag *diag)
 {
-    size_t launch_count = sample->study->profile->launch_count;
     sample->picked_on = picked_on;
     sample->ignores_blocks = true;
-    sample->cluster_of = tbp_alloc(launch_count, sizeof *sample->cluster_of, diag);
-    sample->members = tbp_alloc(launch_count, sizeof *sample->members, diag);
+    if (!tbp_start_clusters(sample, diag))
+        return false;
 
     /* The sample's arrays are idle until the picks are made, so the picking borrows them. */
     tbp_picking picking = {.study = sample->study,
@@ -291,9 +290,8 @@ bool tbp_pick_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_pic
                            .random = tbp_random_new(settings->seed, diag),
                            .launches = sample->members,
                            .labels = sample->cluster_of};
-    bool ok = picking.random && picking.launches && picking.labels &&
-              list_launches(&picking, diag) && (!picking.count || pick(&picking, diag)) &&
-              tbp_adopt_picks(sample, &picking, diag);
+    bool ok = picking.random && list_launches(&picking, diag) &&
+              (!picking.count || pick(&picking, diag)) && tbp_adopt_picks(sample, &picking, diag);
     if (ok)
         adopt_doubts(sample, &picking);
 

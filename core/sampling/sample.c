@@ -50,10 +50,10 @@ static void add_up(tbp_sample *sample)
     }
 }
 
-static bool sets_iterations(const tbp_settings *settings)
+static bool has_override(const tbp_settings *settings, tbp_override_kind kind)
 {
     for (size_t i = 0; i < settings->overrides.count; i++)
-        if (settings->overrides.items[i].kind == TBP_ITERATIONS)
+        if (settings->overrides.items[i].kind == kind)
             return true;
     return false;
 }
@@ -66,15 +66,21 @@ tbp_sample *tbp_sample_new(const tbp_study *study, const tbp_settings *settings,
         return NULL;
 
     sample->study = study;
+    sample->predicted_width = NAN;
     if (!method->choose(sample, settings, diag)) {
         tbp_sample_free(sample);
         return NULL;
     }
 
     add_up(sample);
-    if (!sample->may_cut_loops && sets_iterations(settings))
+    if (!sample->may_cut_loops && has_override(settings, TBP_ITERATIONS))
         tbp_warn(diag, "the iterations that were chosen by hand are not used, since only the "
                        "method auto cuts loops, and not with --loops off");
+    if (!tbp_is_automatic(settings) &&
+        (has_override(settings, TBP_DRAW) || has_override(settings, TBP_JOIN) ||
+         has_override(settings, TBP_KERNEL_ERROR)))
+        tbp_warn(diag, "what was drawn, joined or aimed at by hand is not used, since only the "
+                       "method auto does that");
     if (method->ignores_budget && settings->budget > 0)
         tbp_warn(diag, "%s chooses the size of its own sample, so the budget is not used",
                  method->name);
@@ -90,7 +96,15 @@ void tbp_sample_free(tbp_sample *sample)
     free(sample->clusters.items);
     free(sample->cluster_of);
     free(sample->members);
+    free(sample->prospects);
     free(sample);
+}
+
+void tbp_adopt_prospects(tbp_sample *sample, tbp_prospect *kernels)
+{
+    tbp_prospect total = tbp_prospect_total(kernels, sample->study->profile->kernels.strings.count);
+    sample->prospects = kernels;
+    sample->predicted_width = fmax(tbp_prospect_error(&total), 0);
 }
 
 bool tbp_kernel_is_left_out(const tbp_study *study, const tbp_settings *settings, size_t kernel)

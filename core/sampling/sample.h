@@ -3,6 +3,7 @@
 #define TBP_SAMPLING_SAMPLE_H
 
 #include "core/sampling/layout.h"
+#include "core/sampling/prospect.h"
 
 typedef struct {
     size_t kernel;  /* of the representative */
@@ -40,10 +41,12 @@ typedef struct tbp_sample {
     /* Its method's own warnings; may be NULL. */
     void (*review)(const struct tbp_sample *sample, tbp_diag *diag);
 
-    bool has_interval;
-    double predicted_width; /* half of the 95% interval, in percent */
-    bool is_over_budget;    /* the least workable plan takes more than was allowed */
-    bool misses_error;      /* the width asked for is out of reach */
+    bool has_interval;       /* its results will give one */
+    double predicted_width;  /* half of the 95% interval, in percent; NaN if none is predicted */
+    tbp_prospect *prospects; /* by kernel; only for the default method and the paper's */
+    bool ran_out;            /* of budget, before the error that it aimed at */
+    bool is_over_budget;     /* the least workable plan takes more than was allowed */
+    bool misses_error;       /* the width asked for is out of reach */
 
     size_t launch_count; /* in the clusters */
     uint64_t work, left_out_work, representative_work;
@@ -55,6 +58,9 @@ typedef struct tbp_sample {
 tbp_sample *tbp_sample_new(const tbp_study *study, const tbp_settings *settings, tbp_diag *diag);
 void tbp_sample_free(tbp_sample *sample);
 TBP_DEFINE_AUTOPTR(tbp_sample, tbp_sample_free)
+
+/* For a method: takes them over, and predicts the width from them. */
+void tbp_adopt_prospects(tbp_sample *sample, tbp_prospect *kernels);
 
 /* Whether it is excluded, or is communication that the settings do not keep. */
 bool tbp_kernel_is_left_out(const tbp_study *study, const tbp_settings *settings, size_t kernel);

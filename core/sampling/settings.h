@@ -17,8 +17,11 @@ typedef enum {
     TBP_ITERATIONS,   /* the same, of the iterations `blocks` of its loop with the head `other` */
     TBP_SPLIT,        /* the dendrogram is cut between `subject` and `other` */
     TBP_MERGE,        /* their clusters are joined */
+    TBP_DRAW,         /* the default method draws `subject` too, on top of what it has chosen */
+    TBP_JOIN,         /* after that, the cluster of `subject` takes in that of `other` */
     /* For the rest, `subject` is a kernel. */
     TBP_EXCLUDE,
+    TBP_KERNEL_ERROR,     /* the default method samples it until its own error is within `value` */
     TBP_KERNEL_THRESHOLD, /* plus a tbp_threshold: that one is `value` */
     TBP_OVERRIDE_KIND_COUNT = TBP_KERNEL_THRESHOLD + TBP_THRESHOLD_COUNT,
 } tbp_override_kind;

@@ -13,7 +13,7 @@
 
 enum { SETTINGS_VERSION = 1 };
 
-typedef enum { NOTHING, LAUNCH, BLOCKS, ITERATIONS, THRESHOLD } argument;
+typedef enum { NOTHING, LAUNCH, BLOCKS, ITERATIONS, THRESHOLD, PERCENT } argument;
 
 static const struct {
     const char *key;
@@ -26,7 +26,10 @@ static const struct {
     [TBP_ITERATIONS] = {"iterations", ITERATIONS, "LAUNCH HEAD FIRST-LAST"},
     [TBP_SPLIT] = {"split", LAUNCH, "LAUNCH LAUNCH"},
     [TBP_MERGE] = {"merge", LAUNCH, "LAUNCH LAUNCH"},
+    [TBP_DRAW] = {"draw", NOTHING, "LAUNCH"},
+    [TBP_JOIN] = {"join", LAUNCH, "LAUNCH LAUNCH"},
     [TBP_EXCLUDE] = {"exclude_kernel", NOTHING, "KERNEL"},
+    [TBP_KERNEL_ERROR] = {"kernel_error", PERCENT, "KERNEL PERCENT"},
     [TBP_KERNEL_THRESHOLD + TBP_INTER] = {"kernel_inter", THRESHOLD, "KERNEL THRESHOLD"},
     [TBP_KERNEL_THRESHOLD + TBP_INTRA] = {"kernel_intra", THRESHOLD, "KERNEL THRESHOLD"},
     [TBP_KERNEL_THRESHOLD + TBP_VARIATION] = {"kernel_variation", THRESHOLD, "KERNEL THRESHOLD"},
@@ -44,7 +47,7 @@ void tbp_override_text(const tbp_override *override, char text[TBP_SETTING_TEXT_
     else if (kind == ITERATIONS)
         snprintf(second, sizeof second, TBP_PC " %" PRIu64 "-%" PRIu64, override->other,
                  override->blocks.first, override->blocks.last);
-    else if (kind == THRESHOLD)
+    else if (kind == THRESHOLD || kind == PERCENT)
         tbp_threshold_text(override->value, second);
     snprintf(text, TBP_SETTING_TEXT_MAX, "%s = %" PRIu64 "%s%.64s", kinds[override->kind].key,
              override->subject, *second ? " " : "", second);
@@ -194,6 +197,8 @@ static bool parse_override(const char *value, tbp_override *override, tbp_diag *
                tbp_parse_range(tbp_trim(second), &override->blocks);
     case THRESHOLD:
         return tbp_parse_threshold(second, &override->value, diag);
+    case PERCENT:
+        return tbp_parse_percent(second, &override->value, diag);
     default:
         return !*second;
     }

@@ -93,6 +93,7 @@ void tbp_study_free(tbp_study *study)
     free(study->places);
     free(study->communicates);
     free(study->traced_vectors);
+    free(study->priors);
     free((void *)study->epochs);
     free(study);
 }

@@ -28,6 +28,7 @@ typedef struct {
     tbp_place *places;                                /* by launch */
     _Atomic(tbp_epochs *) *epochs;                    /* by launch; made on first use */
     _Atomic(struct tbp_code_vector *) traced_vectors; /* by launch; made on first use */
+    _Atomic(struct tbp_group_prior *) priors;         /* by group; made on first use */
 } tbp_study;
 
 /* Fails if no launch is selected. The profile must outlive the study. */

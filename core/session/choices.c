@@ -1,9 +1,9 @@
 #include "core/session/choices.h"
 
 #include "core/sampling/method.h"
+#include "core/sampling/methods/thresholds.h"
 #include "core/sampling/phase_selection.h"
 #include "core/sampling/settings_file.h"
-#include "core/sampling/tuning.h"
 
 /* Excludes the kernels that match the patterns, or else those that match none. */
 static bool exclude_kernels(tbp_texts patterns, bool matching, const tbp_profile *profile,

@@ -104,6 +104,8 @@ static bool cut_blocks(tbp_plan *plan, const tbp_study *study, const tbp_setting
     }
 
     bool ok = tbp_trim_launches(study, settings, program, launches, &plan->predicted_width, diag);
+    if (!plan->has_interval)
+        plan->predicted_width = NAN; /* the first stage's part of it is not in the slices */
     for (size_t i = 0; i < count; i++) {
         ok = ok && take_trimmed(plan, i, study->profile, &launches[i], diag);
         tbp_layout_free(&launches[i].layout);

@@ -6,6 +6,7 @@
  */
 #include "core/base/parallel.h"
 #include "tui/browser/browser.h"
+#include "tui/browser/planning.h"
 #include "tui/browser/terminal.h"
 #include "tui/commands/command.h"
 #include "tui/widgets/keys.h"
@@ -17,7 +18,7 @@
 static bool is_finished(browser *app)
 {
     const workspace *work = &app->work;
-    return work->state && tbp_settings_equal(&work->history.draft, &work->state->settings) &&
+    return work->state && shows_draft(work) &&
            !(app->work.tasks->kind && app->work.tasks->kind->title);
 }
 

@@ -3,6 +3,7 @@ core_tests = \
 	tests/core/test_alignment \
 	tests/core/test_auto \
 	tests/core/test_base \
+	tests/core/test_by_hand \
 	tests/core/test_calibration \
 	tests/core/test_gpu \
 	tests/core/test_linkage \

@@ -1,6 +1,6 @@
 #include "core/profile/builder.h"
+#include "core/sampling/methods/thresholds.h"
 #include "core/sampling/settings_file.h"
-#include "core/sampling/tuning.h"
 #include "tests/support/synthetic.h"
 
 static const uint64_t HUGE_L2 = 1 << 30;
@@ -208,9 +208,9 @@ TEST(settings_survive_their_file)
         if (kind != TBP_ITERATIONS) /* a table has no loops */
             add(&saved, (tbp_override){kind,
                                        0,
-                                       kind == TBP_SPLIT || kind == TBP_MERGE,
+                                       kind == TBP_SPLIT || kind == TBP_MERGE || kind == TBP_JOIN,
                                        {0, kind == TBP_FORCE_BLOCKS ? 5 : 0},
-                                       kind >= TBP_KERNEL_THRESHOLD ? 0.5 : 0});
+                                       kind >= TBP_KERNEL_ERROR ? 0.5 : 0});
     assert_ok(tbp_settings_save(&saved, profile, "s", &diag) &&
               tbp_settings_init(&loaded, profile, &diag) &&
               tbp_settings_load(&loaded, profile, "s", &diag));

@@ -1,6 +1,7 @@
 # Tests of the built program. They are skipped where there is no Python.
 program_tests = \
 	tests/program/test_commands.py \
+	tests/program/test_diff.py \
 	tests/program/test_evaluate.py \
 	tests/program/test_experiment.py \
 	tests/program/test_help.py \
@@ -12,6 +13,7 @@ program_tests = \
 	tests/program/test_pytorch.py \
 	tests/program/test_quirks.py \
 	tests/program/test_real_logs.py \
+	tests/program/test_results.py \
 	tests/program/test_threads.py \
 	tests/program/test_terminal.py \
 	tests/program/test_trim.py
@@ -25,6 +27,7 @@ PY_LOG_COMPILER = $(PYTHON)
 AM_PY_LOG_FLAGS = -B
 
 EXTRA_DIST += $(program_tests) tests/program/harness.py tests/program/programs.py \
+	tests/program/terminal.py \
 	tests/fixtures/1.0.0-plan.json \
 	tests/fixtures/1.0.0-profile.tbp \
 	tests/fixtures/1.0.0-results.csv \

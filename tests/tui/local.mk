@@ -4,6 +4,7 @@ browser_tests = \
 	tests/tui/test_browser \
 	tests/tui/test_large \
 	tests/tui/test_compare \
+	tests/tui/test_dial \
 	tests/tui/test_pace \
 	tests/tui/test_screens
 

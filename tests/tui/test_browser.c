@@ -255,8 +255,8 @@ TEST(themes_switch_live_and_users_can_add_theirs)
 TEST(control_characters_are_hidden_and_wide_ones_line_up)
 {
     start(write_text("t.csv", "kernel,duration_ns\n漢字,5\n\"a\x1b\n\xc2\x9b\",5\n"), 80, 24);
-    assert_shows("▸漢字    50.0%");
-    assert_shows(" a???    50.0%");
+    assert_shows("▸漢字   50.0%");
+    assert_shows(" a???   50.0%");
 }
 
 TEST(the_picker_offers_the_demo_and_survives_a_bad_file)
@@ -330,7 +330,7 @@ TEST(every_public_export_opens_in_every_view)
             continue;
         start(shared_path(text_of("data/profiles/%s", strsep(&row, ","))), 80, 24);
         require(app->work.state && app->work.state->plan);
-        for (view_id id = 0; id < TAB_COUNT; id++) {
+        for (view_id id = 0; id <= VIEW_PHASES; id++) {
             press(text_of("%d", id + 1));
             assert_shows(text_of("[%d %s]", id + 1, views[id]->name));
             assert_true(id == VIEW_BLOCKS || current_list(&app->work)->rows.count);

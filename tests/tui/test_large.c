@@ -8,7 +8,7 @@
 #include "tui/views/navigation.h"
 #include "tui/workspace/tasks.h"
 
-enum { LAUNCHES = 20000 };
+enum { LAUNCHES = 20000, KERNELS = 3 };
 
 static const char *save_large_profile(void)
 {
@@ -18,7 +18,8 @@ static const char *save_large_profile(void)
     assert_ok(builder);
     for (size_t i = 0; i < LAUNCHES; i++) {
         tbp_launch launch = tbp_launch_of(names[i % 3]);
-        launch.values[TBP_WARP_INSTS] = (1 + i % 3) * (1000 + next_random(&seed) % 1000);
+        launch.values[TBP_WARP_INSTS] = (1 + i % 3) * (1000 + next_random(&seed) % 1000) * 10000;
+
         launch.values[TBP_REGS] = i % 7 ? i % 50 : TBP_UNKNOWN;
         assert_ok(tbp_builder_add(builder, &launch, NULL, &diag));
     }
@@ -62,29 +63,57 @@ TEST(kernels_show_before_the_plan_and_keys_wait_for_it)
     assert_int_equal(app->work.launch, 1);
 }
 
-TEST(a_step_of_a_slider_is_ready_before_its_key)
+/* What the preview says of each kernel is what the plan then comes to. */
+static void assert_preview_comes_true(void)
+{
+    tbp_prospect previewed[KERNELS];
+    assert_true(is_previewing(&app->work));
+    assert_false(tbp_settings_equal(&app->work.state->settings, &app->work.history.draft));
+    memcpy(previewed, shown_prospects(&app->work), sizeof previewed);
+    press("Enter");
+
+    assert_false(is_previewing(&app->work));
+    assert_analysis_is_of_the_draft();
+    for (size_t kernel = 0; kernel < KERNELS; kernel++) {
+        const tbp_prospect *planned = &app->work.state->sample->prospects[kernel];
+        assert_near(tbp_prospect_sample(&previewed[kernel]), tbp_prospect_sample(planned), 1e-9);
+        assert_near(tbp_prospect_error(&previewed[kernel]), tbp_prospect_error(planned), 1e-9);
+    }
+}
+
+TEST(a_threshold_is_previewed_and_planned_at_enter)
 {
     diag.threads = 2;
     start(save_large_profile(), 80, 24);
     assert_ok(tbp_choose_method(&app->work.history.draft, "tbpoint", &diag));
-    press("t");
-    assert_int_equal(app->spares.count, 2);
-    browser_key(app, RIGHT_KEY);
-    take_spare(&app->work);
+    press("t Right");
+    assert_shows("what each kernel would cost");
+    assert_preview_comes_true();
     assert_near(app->work.state->settings.thresholds[TBP_INTER], 0.12, 0);
-    assert_analysis_is_of_the_draft();
 
-    /* Keys that outrun the worker, and a new study while there are spares of the old. */
+    /* Keys that outrun the worker, and a new study meanwhile. */
+    press("t");
     for (int key = 0; key < 9; key++) {
         browser_key(app, key % 3 ? LEFT_KEY : RIGHT_KEY);
         run_tasks(app, key % 2);
     }
     app->work.history.draft.selection.launches.last = LAUNCHES / 2;
-    settle();
+    press("Enter");
     assert_near(app->work.state->settings.thresholds[TBP_INTER], 0.06, 0);
     assert_analysis_is_of_the_draft();
-    press("Enter");
-    assert_int_equal(app->spares.count, 0);
+}
+
+TEST(the_dial_is_previewed_and_planned_at_enter)
+{
+    start(save_large_profile(), 80, 24);
+    double width = app->work.state->sample->predicted_width;
+    press("d Left Left");
+
+    assert_preview_comes_true();
+    assert_true(app->work.state->sample->predicted_width > width);
+
+    press("Down D Right");
+    assert_preview_comes_true();
 }
 
 static void sort_by(const char *key)
@@ -132,5 +161,6 @@ TEST(a_large_table_is_arranged_by_the_worker)
 }
 
 RUN_TESTS(BROWSER_CASE(kernels_show_before_the_plan_and_keys_wait_for_it),
-          BROWSER_CASE(a_step_of_a_slider_is_ready_before_its_key),
+          BROWSER_CASE(a_threshold_is_previewed_and_planned_at_enter),
+          BROWSER_CASE(the_dial_is_previewed_and_planned_at_enter),
           BROWSER_CASE(a_large_table_is_arranged_by_the_worker))

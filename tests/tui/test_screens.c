@@ -12,6 +12,8 @@ static const struct {
     {"explain", "j 6"},
     {"tuning", "j Enter G t Right"},
     {"why", "Enter j y"},
+    {"dial", "D Right"},
+    {"phases", "8 n"},
 };
 
 static void check_scenes(int width, int height, bool unicode)

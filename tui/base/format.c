@@ -76,6 +76,19 @@ short_text format_percent(double percent)
     return format_short("%.*f%%", (percent > 0) * ((percent < 0.995) + (percent < 99.95)), percent);
 }
 
+short_text format_change(double before, double after)
+{
+    enum { MOST_DIGITS = 5 };
+    short_text from = format_percent(before), to = format_percent(after);
+    for (int digits = 3; strcmp(from.text, to.text) == 0; digits++) {
+        if (digits > MOST_DIGITS)
+            return format_short("still %s", format_percent(before).text);
+        from = format_short("%#.*g%%", digits, before);
+        to = format_short("%#.*g%%", digits, after);
+    }
+    return format_short("%s to %s", from.text, to.text);
+}
+
 short_text format_error(double percent)
 {
     if (!isfinite(percent))

@@ -15,6 +15,8 @@ short_text format_real(double value);      /* 0.123, 12.3, 1234 */
 short_text format_figure(double value);    /* 3.934e-12, 0.5536, 17,793 */
 short_text format_ratio(double ratio);     /* 4.2, 42 */
 short_text format_percent(double percent); /* 0.12%, 2.4%, 100% */
+/* 2.4% to 2.6%, with the digits that it takes to tell them apart; or "still 2.4%". */
+short_text format_change(double before, double after);
 short_text format_error(double percent);   /* +0.61% */
 short_text format_seconds(double seconds); /* 12.3 us, 4.5 h */
 short_text format_threshold(double value); /* 0.10, 0.125, off */

@@ -1,9 +1,10 @@
 /* Which task runs next: whatever the screen still lacks, the most urgent first. */
 #include "tui/browser/browser.h"
 
+#include "tui/browser/dialling.h"
 #include "tui/browser/planning.h"
 #include "tui/browser/simulating.h"
-#include "tui/browser/tuning.h"
+#include "tui/browser/thresholds.h"
 #include "tui/views/listing.h"
 #include "tui/workspace/tasks.h"
 
@@ -16,14 +17,15 @@ void start_needed_task(browser *app)
         return;
     if (work->state && (work->tasks->is_abandoned || keep_planning(work) || keep_arranging(work)))
         return;
-
-    if (current_view(work)->prepare)
-        current_view(work)->prepare(work);
-    if (!work->state || keep_looking_ahead(work) || work->tasks->kind)
+    if (awaits_curve(work) && keep_tracing(work))
         return;
 
-    bool shows_sliders = app->panel_shown || app->tuner.active;
-    if (shows_sliders && app->tuner.curves_state == CURVES_STALE)
+    if (current_view(work)->prepare && !(work->state && is_previewing(work)))
+        current_view(work)->prepare(work);
+    if (!work->state || keep_tracing(work) || work->tasks->kind)
+        return;
+
+    if (app->thresholds_shown && app->tuner.curves_state == CURVES_STALE)
         start_curves(work);
 }
 
@@ -45,7 +47,6 @@ void run_tasks(browser *app, int milliseconds)
     for (task_runner *tasks = work->tasks;;) {
         if (!app->glimpse)
             press_kept_keys(app);
-        take_spare(work);
         start_needed_task(app);
 
         int left = tasks->is_in_background ? 0 : (int)fmax(0, 1e3 * (deadline - tbp_seconds_now()));

@@ -2,6 +2,7 @@
 #include "tui/browser/browser.h"
 
 #include "tui/base/text_width.h"
+#include "tui/browser/dialling.h"
 #include "tui/browser/exporting.h"
 #include "tui/browser/glimpse.h"
 #include "tui/browser/opening.h"
@@ -12,6 +13,7 @@
 #include "tui/browser/tuning.h"
 #include "tui/views/listing.h"
 #include "tui/views/navigation.h"
+#include "tui/views/results.h"
 #include "tui/workspace/config.h"
 #include "tui/workspace/dialog.h"
 #include "tui/workspace/simulation.h"
@@ -23,7 +25,7 @@
 /* The workspace only points at these, so that its users need not know them all. */
 typedef struct {
     browser app;
-    config config;
+    user_config config;
     dialog dialog;
     task_runner tasks;
     simulation run;
@@ -37,8 +39,8 @@ static void show_warning(void *work, const char *message)
 static bool apply_preferences(browser *app, const browser_options *options)
 {
     workspace *work = &app->work;
-    config *own = work->config;
-    if (!config_load(own, &work->diag))
+    user_config *own = work->config;
+    if (!user_config_load(own, &work->diag))
         return false;
     own->mouse &= !options->no_mouse;
     work->screen.unicode = locale_is_utf8() && !own->ascii && !options->ascii;
@@ -100,7 +102,7 @@ void browser_free(browser *app)
     close_dialog(work);
     close_workspace(work);
     worker_free(&work->tasks->worker);
-    config_free(work->config);
+    user_config_free(work->config);
     canvas_free(&work->screen);
     free(app);
 }
@@ -175,20 +177,61 @@ static void modal_event(workspace *work, const event *what)
         leave_workspace(work, quit);
 }
 
+static bool results_event(workspace *work, const event *what)
+{
+    action_id id = what->action;
+    if (current_place(work)->view != VIEW_RESULTS || !work->results)
+        return false;
+
+    bool has_row = current_list(work)->rows.count;
+    if (id == ACT_CLICK_ROW && what->argument == current_list(work)->cursor)
+        id = ACT_OPEN;
+    if (id == ACT_RUN)
+        ask_to_run_results(work);
+    else if (id == ACT_REFINE)
+        ask_to_refine(work);
+    else if (id == ACT_OPEN && is_on_kernels_page(work) && has_row)
+        open_planned(work, (place){VIEW_CLUSTERS, result_kernel(work), TBP_NONE});
+    else if (!work->state && id >= ACT_KERNELS && id <= ACT_PHASES)
+        open_planned(work, (place){id - ACT_KERNELS, TBP_NONE, TBP_NONE});
+    else
+        return false;
+    return true;
+}
+
+/* Without a profile there is neither another view, nor a plan to tune. */
+static bool needs_profile(action_id id)
+{
+    return (id >= ACT_KERNELS && id <= ACT_NEXT_VIEW) || (id >= ACT_METHOD && id <= ACT_SAVE) ||
+           id == ACT_RUN || id == ACT_SPEED;
+}
+
 /* Each handler gives false for what it leaves to the next. */
 static bool offer_to_handlers(workspace *work, const event *what)
 {
     current_list(work);
     if (work->space)
         return current_view(work)->event(work, what) || preference_event(work, what);
-    return tuning_event(work, what) || current_view(work)->event(work, what) ||
-           navigation_event(work, what) || override_event(work, what) ||
+    if (work->state)
+        return tuning_event(work, what) || results_event(work, what) ||
+               current_view(work)->event(work, what) || navigation_event(work, what) ||
+               override_event(work, what) || preference_event(work, what);
+
+    if (results_event(work, what))
+        return true;
+    if (needs_profile(what->action)) {
+        complain(work, "That needs a profile; %s opens %s", key_for(work, ACT_OPEN).text,
+                 work->results ? "the plan's" : "a run first");
+        return true;
+    }
+    return current_view(work)->event(work, what) || navigation_event(work, what) ||
            preference_event(work, what);
 }
 
 static void handle(workspace *work, const event *what)
 {
     *work->message = '\0';
+    work->awaits_cost = false;
     if (what->action == ACT_REPAINT && work->dialog->kind != PROMPT)
         browser_of(work)->repaint = true;
     else if (is_modal(work))
@@ -202,7 +245,15 @@ static void handle(workspace *work, const event *what)
 void browser_key(browser *app, int key)
 {
     workspace *work = &app->work;
-    handle(work, &(event){.action = keymap_action(&work->config->keys, key), .key = key});
+    action_id id = keymap_action(&work->config->keys, key);
+    if (!awaits_curve(work) || work->dialog->kind) {
+        handle(work, &(event){.action = id, .key = key});
+    } else if (id == ACT_BACK) {
+        app->kept_key_count = 0;
+        handle(work, &(event){.action = id, .key = key});
+    } else if (app->kept_key_count < KEYS_KEPT) {
+        app->kept_keys[app->kept_key_count++] = key;
+    }
 }
 
 void browser_click(browser *app, int x, int y)
@@ -222,8 +273,11 @@ void browser_release(browser *app, int x, int y)
     workspace *work = &app->work;
     const hotspot *spot = find_hotspot(&work->screen, x, y);
     const tuner *panel = &browser_of(work)->tuner;
-    if (spot && spot->action == ACT_CLICK_SLIDER && panel->active &&
-        panel->knob.threshold == spot->argument)
+    if (!spot || !panel->active)
+        return;
+    if (panel->is_on_dial
+            ? spot->action == ACT_CLICK_DIAL
+            : spot->action == ACT_CLICK_SLIDER && panel->knob.threshold == spot->argument)
         browser_click(app, x, y);
 }
 
@@ -235,6 +289,10 @@ void browser_wheel(browser *app, int x, int y, int direction)
     if (spot && work->state &&
         (spot->action == ACT_CLICK_SLIDER || spot->action == ACT_CLICK_LABEL)) {
         handle(work, &(event){.action = ACT_CLICK_LABEL, .argument = spot->argument});
+        id = direction > 0 ? ACT_LEFT : ACT_RIGHT;
+    } else if (spot && spot->action == ACT_CLICK_DIAL) {
+        if (!app->tuner.active || !app->tuner.is_on_dial)
+            handle(work, &(event){.action = ACT_DIAL});
         id = direction > 0 ? ACT_LEFT : ACT_RIGHT;
     } else if (spot && spot->action == ACT_CLICK_PLOT) {
         id = direction > 0 ? ACT_ZOOM_OUT : ACT_ZOOM_IN;

@@ -2,10 +2,12 @@
 
 #include "core/io/output.h"
 #include "core/io/path.h"
+#include "core/plan/lookup.h"
 #include "core/trim/trim.h"
 #include "tui/base/user_path.h"
 #include "tui/views/listing.h"
 #include "tui/workspace/dialog.h"
+#include "tui/workspace/results.h"
 #include "tui/workspace/status.h"
 #include "tui/workspace/tasks.h"
 
@@ -54,8 +56,10 @@ static void finish_export(workspace *work, void *data, task_outcome outcome, con
 
 static bool check_not_input(const workspace *work, const char *path, tbp_diag *diag)
 {
+    if (work->results && tbp_path_is_same(path, work->results->plan_path))
+        return tbp_fail(diag, "%s: that is the open plan; choose another name", path);
     if (!work->space)
-        return tbp_check_not_profile(work->doc, path, diag);
+        return !work->doc || tbp_check_not_profile(work->doc, path, diag);
     return !tbp_path_is_same(path, work->space->table->path) ||
            tbp_fail(diag, "%s: that is the open table; choose another name", path);
 }
@@ -175,7 +179,7 @@ tbp_export_request request_for(const tbp_exporter *exporter, const tbp_plan *pla
     bool uses_list = *asked->list && exporter != &tbp_accel_sim_exporter;
     return (tbp_export_request){
         .plan = plan,
-        .profile = doc->profile,
+        .profile = doc ? doc->profile : NULL,
         .folder = asked->folder,
         .tracing = {{traces, **traces != '\0'}, uses_list ? asked->list : NULL, 0},
         .announce = report_size,
@@ -185,7 +189,7 @@ tbp_export_request request_for(const tbp_exporter *exporter, const tbp_plan *pla
 bool save_beside_jobs(const tbp_plan *plan, const tbp_document *doc, const run_request *asked,
                       tbp_diag *diag)
 {
-    TBP_AUTOFREE char *path = tbp_path_join(asked->folder, "tbpoint-plan.json", diag);
+    TBP_AUTOFREE char *path = tbp_path_join(asked->folder, TBP_KEPT_PLAN_FILE, diag);
     return path && tbp_save_plan_of(doc, plan, path, diag);
 }
 
@@ -277,6 +281,7 @@ void ask_for_folders(workspace *work, const tbp_exporter *exporter, const char *
         browser_of(work)->request.exporter == exporter && *browser_of(work)->request.folder;
     browser_of(work)->request.exporter = exporter;
     browser_of(work)->request.then = then;
+    browser_of(work)->request.is_of_results = false;
     open_prompt(work, "Into the folder", as_before ? browser_of(work)->request.folder : folder,
                 (dialog_handlers){.accept = take_folder});
 }

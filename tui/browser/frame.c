@@ -1,14 +1,16 @@
 /* What surrounds every view: tabs, the headline figures, the status line and the key bar. */
 #include "tui/browser/browser.h"
 
+#include "core/sampling/method.h"
 #include "tui/browser/glimpse.h"
+#include "tui/browser/planning.h"
 #include "tui/browser/tuning.h"
 #include "tui/views/listing.h"
 #include "tui/workspace/dialog.h"
 #include "tui/workspace/status.h"
 #include "tui/workspace/tasks.h"
 
-enum { SIDE_PANEL_FROM = 120, SIDE_PANEL_WIDTH = 28, LOW_PANEL_HEIGHT = 5, GAP = 3 };
+enum { GAP = 3 };
 
 /* How the tabs shrink. The current view always keeps its whole name. */
 typedef struct {
@@ -18,9 +20,12 @@ typedef struct {
 
 static short_text tab_text(const workspace *work, view_id id, const tab_style *form)
 {
+    int digit = ((int)id + 1) % 10;
+    if (!has_tab(work, id))
+        return (short_text){""};
     if (id == current_place(work)->view)
-        return format_short("[%d %s]", (int)id + 1, views[id]->name);
-    return format_short(" %d%s%.*s%s", (int)id + 1, form->letters ? " " : "", form->letters,
+        return format_short("[%d %s]", digit, views[id]->name);
+    return format_short(" %d%s%.*s%s", digit, form->letters ? " " : "", form->letters,
                         views[id]->name, form->after);
 }
 
@@ -34,7 +39,8 @@ static bool tabs_fit(const workspace *work, area line, const tab_style *form)
 
 static void draw_tabs(const workspace *work, area *line)
 {
-    static const tab_style forms[] = {{16, 23, " "}, {4, 24, " "}, {4, 16, ""}, {0, 0, " "}};
+    static const tab_style forms[] = {
+        {16, 23, " "}, {4, 24, " "}, {4, 23, ""}, {3, 14, ""}, {0, 0, " "}};
     const tab_style *form = forms;
     while (form->letters && !tabs_fit(work, *line, form))
         form++;
@@ -65,13 +71,18 @@ static void draw_title(const workspace *work, area line)
 static void draw_headline(const workspace *work, area line)
 {
     const tbp_sample *sample = work->state->sample;
+    tbp_prospect all = {.launches = sample->launch_count, .slices = sample->clusters.count};
     char saving[SENTENCE_MAX], error[SENTENCE_MAX];
-    describe_saving(work->state, saving);
-    describe_error(work->state, error);
+    if (is_previewing(work)) {
+        all = tbp_prospect_total(shown_prospects(work), work->doc->profile->kernels.strings.count);
+        describe_prospect(&all, saving, error);
+    } else {
+        describe_saving(work->state, saving);
+        describe_error(work->state, error);
+    }
 
-    short_text launches =
-        format_short("%s of %s launches", format_count(sample->clusters.count).text,
-                     format_count(sample->launch_count).text);
+    short_text launches = format_short("%s of %s launches", format_count(all.slices).text,
+                                       format_count(all.launches).text);
     int x = put_text(line, 1, 0, ROLE_ACCENT, saving) + 2;
     if (sample->left_out_work)
         x = put_format(line, x, 0, ROLE_WARNING, "%s left out",
@@ -113,22 +124,17 @@ static void draw_standing(const workspace *work, area line)
     else if (!browser_of(work)->tuner.active)
         x = put_text(line, x, 0, ROLE_QUIET, describe_method(settings).text) + 2;
 
-    const tbp_verdict *verdict = &work->state->verdict;
-    if (!browser_of(work)->baseline.set && work->state->sample->has_interval &&
-        work->state->judged == TBP_JUDGED_ON_TRUTH && !isnan(verdict->low))
-        x = put_format(line, x, 0, ROLE_QUIET, "within %s predicted, %s by results",
-                       format_percent(work->state->sample->predicted_width).text,
-                       format_percent(tbp_half_width_percent(verdict->low, verdict->high,
-                                                             verdict->total.projected))
-                           .text) +
-            2;
-
     if (settings->overrides.count)
         x = put_format(line, x, 0, ROLE_TEXT, "%zu %s", settings->overrides.count,
                        plural(settings->overrides.count, "override", "overrides")) +
             2;
     if (work->selected != TBP_NONE)
-        put_format(line, x, 0, ROLE_TEXT, "selected: launch %zu", work->selected);
+        x = put_format(line, x, 0, ROLE_TEXT, "selected: launch %zu", work->selected) + 2;
+
+    short_text check = describe_check(work->state);
+    if (!browser_of(work)->baseline.set && !is_previewing(work) &&
+        x + width_on(line, check.text) <= line.width)
+        put_text(line, x, 0, ROLE_QUIET, check.text);
 }
 
 static void draw_status(workspace *work, area line)
@@ -164,48 +170,65 @@ static void draw_hints(const workspace *work, area *line, const key_hint *hints,
     }
 }
 
+/* Those at the right of the key bar, which stay when the others have no room. */
+static const key_hint *last_hints(const workspace *work)
+{
+    static const key_hint tuning[] = {{ACT_OPEN, "keep"}, {ACT_BACK, "cancel"}, {0}};
+    static const key_hint least[] = {{ACT_HELP, "help"}, {ACT_QUIT, "quit"}, {0}};
+    static const key_hint automatic[] = {{ACT_DIAL, "dial"},     {ACT_METHOD, "aim"},
+                                         {ACT_EXPORT, "export"}, {ACT_HELP, "help"},
+                                         {ACT_QUIT, "quit"},     {0}};
+    static const key_hint others[] = {{ACT_METHOD, "aim"},    {ACT_TUNE, "tune"},
+                                      {ACT_EXPORT, "export"}, {ACT_HELP, "help"},
+                                      {ACT_QUIT, "quit"},     {0}};
+    if (browser_of(work)->tuner.active)
+        return tuning;
+    if (!work->state)
+        return least;
+    return tbp_is_automatic(&work->history.draft) ? automatic : others;
+}
+
+static const key_hint *first_hints(const workspace *work)
+{
+    static const key_hint thresholds[] = {{ACT_LEFT, "lower"},
+                                          {ACT_RIGHT, "raise"},
+                                          {ACT_NEXT, "next change"},
+                                          {ACT_TUNE_KERNEL, "kernel/all"},
+                                          {ACT_DOWN, "next slider"},
+                                          {ACT_NEXT_VIEW, "view"},
+                                          {0}};
+    static const key_hint dial[] = {{ACT_LEFT, "less work"}, {ACT_RIGHT, "less error"},
+                                    {ACT_NEXT, "halve"},     {ACT_DIAL_KERNEL, "kernel/all"},
+                                    {ACT_NEXT_VIEW, "view"}, {0}};
+    const view *shown = current_view(work);
+    if (browser_of(work)->tuner.active)
+        return browser_of(work)->tuner.is_on_dial ? dial : thresholds;
+    return shown->hints_for ? shown->hints_for(work) : shown->hints;
+}
+
 static void draw_key_bar(const workspace *work, area line)
 {
     static const key_hint busy[] = {{ACT_BACK, "cancel"}, {ACT_QUIT, "quit"}, {0}};
-    static const key_hint tuning[] = {{ACT_LEFT, "lower"},
-                                      {ACT_RIGHT, "raise"},
-                                      {ACT_NEXT, "next change"},
-                                      {ACT_TUNE_KERNEL, "kernel/all"},
-                                      {ACT_DOWN, "next slider"},
-                                      {ACT_NEXT_VIEW, "view"},
-                                      {0}};
-    static const key_hint tuning_end[] = {{ACT_OPEN, "keep"}, {ACT_BACK, "cancel"}, {0}};
-    static const key_hint usual_end[] = {{ACT_METHOD, "aim"},    {ACT_TUNE, "tune"},
-                                         {ACT_EXPORT, "export"}, {ACT_HELP, "help"},
-                                         {ACT_QUIT, "quit"},     {0}};
     if (is_modal(work)) {
         draw_hints(work, &line, busy, 0);
     } else if (work->dialog->kind) {
         draw_hints(work, &line, dialog_hints(work->dialog), 0);
     } else if (is_open(work)) {
-        const key_hint *end = browser_of(work)->tuner.active ? tuning_end : usual_end;
-        while (work->space && end->action != ACT_HELP)
-            end++;
         int reserved = 0;
-        for (const key_hint *hint = end; hint->label; hint++)
+        for (const key_hint *hint = last_hints(work); hint->label; hint++)
             reserved += hint_width(work, line, hint);
-        const view *shown = current_view(work);
-        const key_hint *own = shown->hints_for ? shown->hints_for(work) : shown->hints;
-        draw_hints(work, &line, browser_of(work)->tuner.active ? tuning : own, reserved);
-        draw_hints(work, &line, end, 0);
+        draw_hints(work, &line, first_hints(work), reserved);
+        draw_hints(work, &line, last_hints(work), 0);
     }
 }
 
 static void draw_workspace(workspace *work, area body)
 {
-    browser_of(work)->panel_shown = body.width >= SIDE_PANEL_FROM &&
-                                    body.height >= TBP_THRESHOLD_COUNT * (SLIDER_HEIGHT + 1) + 2;
-    list *rows = current_list(work);
-    if (browser_of(work)->panel_shown)
-        draw_tuning_panel(work, cut_right(&body, SIDE_PANEL_WIDTH));
-    else if (browser_of(work)->tuner.active)
-        draw_tuning_panel(work, cut_bottom(&body, LOW_PANEL_HEIGHT));
-    current_view(work)->draw(work, rows, body);
+    draw_sliders(work, &body);
+    if (is_previewing(work))
+        draw_preview(work, body);
+    else
+        current_view(work)->draw(work, current_list(work), body);
 }
 
 void browser_draw(browser *app)
@@ -216,7 +239,7 @@ void browser_draw(browser *app)
     area title = cut_top(&screen, 1), headline = cut_top(&screen, 1);
     if (browser_of(work)->glimpse) {
         draw_glimpse(work, title, headline, screen);
-    } else if (work->space) {
+    } else if (is_open(work) && !work->state) {
         current_view(work)->draw_heading(work, title, headline);
         current_view(work)->draw(work, current_list(work), screen);
     } else {

@@ -2,11 +2,16 @@
 
 #include "core/base/text.h"
 #include "core/io/path.h"
+#include "core/plan/recall.h"
 #include "tui/base/open.h"
+#include "tui/browser/dialling.h"
 #include "tui/browser/glimpse.h"
 #include "tui/browser/planning.h"
 #include "tui/browser/recovery.h"
+#include "tui/browser/saving.h"
 #include "tui/browser/state.h"
+#include "tui/views/diff.h"
+#include "tui/views/results.h"
 #include "tui/views/space.h"
 #include "tui/workspace/dialog.h"
 #include "tui/workspace/simulation.h"
@@ -20,14 +25,14 @@ void close_workspace(workspace *work)
     browser *app = browser_of(work);
     end_simulation(work->run);
     close_views(work);
-    forget_spares(work);
+    forget_preview(work);
+    forget_curve(work);
     tbp_settings_free(&app->baseline.settings);
     free(app->saved.path);
     free(app->saved.recovered_from);
     app->baseline = (baseline){0};
     app->saved = (saved_tuning){0};
     app->tuner = (tuner){.knob.kernel = TBP_NONE};
-    app->look_ahead_failed = false;
     *app->request.list = '\0';
 
     history_free(&work->history);
@@ -35,6 +40,10 @@ void close_workspace(workspace *work)
     tbp_analysis_free(work->state);
     tbp_document_free(work->doc);
     tbp_space_document_free(work->space);
+    tbp_plan_free(app->refinement);
+    app->refinement = NULL;
+    opened_run_free(work->results);
+    opened_experiment_free(work->experiment);
 }
 
 typedef struct {
@@ -42,15 +51,40 @@ typedef struct {
     char *path; /* NULL for the demo */
     bool picked;
     glimpse *seen;
+
+    /* In place of a path: results that stay open, whose profile is wanted, and where to go in it.
+     */
+    const opened_run *of_results;
+    place then;
+
+    /* One of these is opened: the first two, or any other. */
     tbp_document *doc;
     tbp_analysis *state;
-    space_state space; /* instead of those two */
+    space_state space;
+    opened_run *results;
+    opened_experiment *experiment;
 } loading;
+
+static bool load_planned_profile(loading *task, tbp_diag *diag)
+{
+    TBP_AUTO(tbp_settings) settings = {0};
+    task->doc = open_run_profile(task->of_results, task->options->import, diag);
+    if (task->doc &&
+        tbp_recall_settings(task->of_results->plans[0], task->doc->profile, &settings, diag))
+        task->state = with_dendrograms(tbp_analysis_new(task->doc, &settings, NULL, diag), diag);
+    return task->state != NULL;
+}
 
 static bool load(void *data, tbp_diag *diag)
 {
     loading *task = data;
     const open_options *options = task->options;
+    if (task->of_results)
+        return load_planned_profile(task, diag);
+    if (task->path && is_experiment_folder(task->path))
+        return (task->experiment = open_experiment(task->path, diag));
+    if (task->path && is_plan_or_run(task->path))
+        return (task->results = open_run(task->path, options->more, options->profile, diag));
     if (task->path && is_space_file(task->path, options->columns))
         return open_space(&task->space, task->path, options, diag);
 
@@ -60,26 +94,59 @@ static bool load(void *data, tbp_diag *diag)
     return task->state != NULL;
 }
 
-static void start_on_profile(workspace *work, const glimpse *seen)
+/* A place that has a kernel names one of the plan's. */
+static void go_to_planned(workspace *work, place then)
+{
+    const tbp_plan *plan = work->results->plans[0], *again = work->state->plan;
+    if (then.kernel != TBP_NONE) {
+        const char *name = plan->kernels.items[then.kernel].name;
+        if (!tbp_pool_find(&work->doc->profile->kernels, name, &then.kernel) ||
+            !work->state->kernels.items[then.kernel].clusters) {
+            complain(work, "That kernel is not in the plan as it is tuned now");
+            return;
+        }
+        work->launch = work->state->kernels.items[then.kernel].first_launch;
+    }
+
+    go_to(work, (place){VIEW_RESULTS, TBP_NONE, TBP_NONE});
+    go_to(work, then);
+    if (!again || !tbp_plan_extends(again, plan) || !tbp_plan_extends(plan, again))
+        say(work, "These views show what the settings give; the plan of the results is another");
+}
+
+static void start_on_profile(workspace *work, const loading *task)
 {
     work->launch = tbp_costliest_launch(work->state);
     if (!history_start(&work->history, &work->state->settings, &work->diag))
         work->quit = work->failed = true;
-    if (!work->options->choices.settings_file)
+    else if (task->of_results)
+        go_to_planned(work, task->then);
+    else if (work->options->more.count)
+        compare_with(work, *work->options->more.items);
+    else if (!work->options->choices.settings_file)
         offer_saved_tuning(work);
-    if (seen)
-        follow_glimpse(work, seen);
+    if (task->seen && !work->options->more.count)
+        follow_glimpse(work, task->seen);
 }
 
-static void adopt(workspace *work, const loading *task)
+static void adopt(workspace *work, loading *task)
 {
     static const open_options no_options;
+    if (task->of_results) {
+        task->results = work->results;
+        task->experiment = work->experiment;
+        work->results = NULL;
+        work->experiment = NULL;
+    }
+
     close_workspace(work);
     browser_of(work)->options = &no_options;
     work->options = task->options;
     work->doc = task->doc;
     work->state = task->state;
     work->space = task->space.doc;
+    work->results = NULL;
+    work->experiment = task->experiment;
     work->history = (history){0};
     work->selected = TBP_NONE;
     work->notes = work->tasks->worker.warnings;
@@ -87,12 +154,17 @@ static void adopt(workspace *work, const loading *task)
     if (work->notes.strings.count && !*work->message)
         complain(work, "%s", work->notes.strings.items[0]);
 
-    if (!open_views(work))
+    if (!open_views(work)) {
+        work->results = task->results;
         work->quit = work->failed = true;
-    else if (work->space)
+        return;
+    }
+
+    show_run(work, task->results);
+    if (work->space)
         show_space(work, &task->space);
-    else
-        start_on_profile(work, task->seen);
+    else if (work->state)
+        start_on_profile(work, task);
 }
 
 static void report_failure(workspace *work, const loading *task, task_outcome outcome,
@@ -166,6 +238,25 @@ void open_profile(workspace *work, const char *path)
     start_loading(work, path, false);
 }
 
+static void start_on_planned_profile(workspace *work)
+{
+    static const task_kind kind = {"Opening", true, load, finish_loading};
+    loading asked = {work->options, .picked = true, .of_results = work->results,
+                     .then = browser_of(work)->wanted_place};
+    loading *task = tbp_copy(&asked, 1, sizeof asked, &work->diag);
+    if (task)
+        start_task(work, &kind, task);
+}
+
+void open_planned(workspace *work, place then)
+{
+    browser_of(work)->wanted_place = then;
+    if (is_profile_of(work->results, work->doc))
+        go_to_planned(work, then);
+    else
+        leave_workspace(work, start_on_planned_profile);
+}
+
 static void show_folder(workspace *work, const char *folder);
 
 /* A value that ends in a slash is a folder to look into, and "" is the demo. */
@@ -217,6 +308,8 @@ static void show_folder(workspace *work, const char *folder)
     open_menu(work, title, (dialog_handlers){.accept = pick, .cancel = close_picker});
     if (tbp_folder_is_source(path))
         add_item(work, 0, "[this folder]", "holds a profile", path);
+    else if (is_experiment_folder(path) || is_plan_or_run(path))
+        add_item(work, 0, "[this folder]", "holds results", path);
     add_item(work, 0, "[demo]", "a minimum spanning tree, with its full run", "");
     list_folder(work, path);
 }

@@ -2,10 +2,14 @@
 #ifndef TUI_BROWSER_OPENING_H
 #define TUI_BROWSER_OPENING_H
 
-#include "tui/workspace/workspace.h"
+#include "tui/views/view.h"
 
 void open_profile(workspace *work, const char *path);
 void open_picker(workspace *work);
 void close_workspace(workspace *work);
+
+/* Goes to a view of the open results' profile, which is opened first if need be. A kernel is the
+ * plan's. */
+void open_planned(workspace *work, place then);
 
 #endif

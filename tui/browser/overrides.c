@@ -1,6 +1,9 @@
 #include "tui/browser/overrides.h"
 
 #include "core/base/text.h"
+#include "core/sampling/auto/by_hand.h"
+#include "core/sampling/method.h"
+#include "core/session/reasons.h"
 #include "tui/base/user_path.h"
 #include "tui/browser/questions.h"
 #include "tui/views/explain.h"
@@ -41,7 +44,7 @@ static size_t remove_within(workspace *work, tbp_override_kind kind, const tbp_c
     size_t before = draft->overrides.count;
     for (size_t i = before; i--;) {
         const tbp_override *override = &draft->overrides.items[i];
-        bool is_pair = kind == TBP_SPLIT || kind == TBP_MERGE;
+        bool is_pair = kind == TBP_SPLIT || kind == TBP_MERGE || kind == TBP_JOIN;
         if (override->kind == kind && is_in(work, override->subject, a, b) &&
             (!is_pair || is_in(work, override->other, a, b)))
             tbp_override_remove(draft, override);
@@ -57,7 +60,7 @@ static void toggle_pin(workspace *work, const tbp_cluster *cluster)
         keep_change(work, true);
     } else if (!refuse_unsimulable(work)) {
         remove_within(work, TBP_PIN, cluster, cluster);
-        say(work, "Launch %zu is pinned as a representative", launch);
+        say(work, "Launch %zu is pinned", launch);
         keep_change(work, add(work, (tbp_override){TBP_PIN, .subject = launch}));
     }
 }
@@ -122,6 +125,20 @@ static void split(workspace *work, const tbp_cluster *cluster)
                 falls_apart || add(work, (tbp_override){TBP_SPLIT, first, .other = farthest}));
 }
 
+/* The default method draws one more launch, and makes a cluster around it. */
+static void split_by_drawing(workspace *work, const tbp_cluster *cluster)
+{
+    size_t drawn = tbp_launch_to_split(work->state->study, cluster);
+    bool unjoined = remove_within(work, TBP_JOIN, cluster, cluster) > 0;
+    if (!unjoined && drawn == TBP_NONE) {
+        complain(work, "It has no other launch that could be simulated");
+        return;
+    }
+
+    say(work, "Cluster %zu is split", cluster->members[0]);
+    keep_change(work, unjoined || add(work, (tbp_override){TBP_DRAW, .subject = drawn}));
+}
+
 size_t other_launch(const workspace *work)
 {
     const tbp_cluster *own = current_cluster(work);
@@ -130,6 +147,9 @@ size_t other_launch(const workspace *work)
         return work->selected;
 
     const tbp_sample *sample = work->state->sample;
+    if (own && tbp_is_automatic(&work->state->settings))
+        return tbp_nearest_drawn(sample, work->launch);
+
     size_t nearest = TBP_NONE;
     double least = INFINITY;
     for (size_t i = 0; own && i < sample->clusters.count; i++) {
@@ -164,11 +184,15 @@ static void merge(workspace *work, const tbp_cluster *cluster)
     dropped += remove_within(work, TBP_PIN, partner, partner);
     dropped += remove_within(work, TBP_FORCE_BLOCKS, partner, partner);
     dropped += remove_within(work, TBP_ITERATIONS, partner, partner);
-    say(work, "Clusters %zu and %zu are merged%s", cluster->members[0], partner->members[0],
-        dropped ? "; the pins and forces between them are dropped" : "");
+    say(work, "%zu and %zu are merged%s", cluster->members[0], partner->members[0],
+        dropped ? ", without their pins" : "");
+
+    tbp_override added = {TBP_MERGE, TBP_MIN(work->launch, other),
+                          .other = TBP_MAX(work->launch, other)};
+    if (tbp_is_automatic(&work->state->settings))
+        added = (tbp_override){TBP_JOIN, work->launch, .other = other};
     work->selected = TBP_NONE;
-    keep_change(work, add(work, (tbp_override){TBP_MERGE, TBP_MIN(work->launch, other),
-                                               .other = TBP_MAX(work->launch, other)}));
+    keep_change(work, add(work, added));
 }
 
 static void use_gpu(workspace *work, const char *description)
@@ -246,22 +270,24 @@ static void travel(workspace *work, int direction)
 static void cluster_event(workspace *work, action_id id)
 {
     const tbp_cluster *cluster = current_cluster(work);
+    bool is_automatic = tbp_is_automatic(&work->state->settings);
     if (!cluster)
         complain(work, "Launch %zu is left out of the plan", work->launch);
     else if (id == ACT_PIN)
         toggle_pin(work, cluster);
-    else if (work->state->sample->picked_on && (id == ACT_SPLIT || id == ACT_MERGE))
-        complain(work, "The %s method forms its own clusters; %s chooses tbpoint, to edit them",
+    else if (id != ACT_FORCE && !is_automatic && !tbp_uses_thresholds(&work->state->settings))
+        complain(work, "The %s method forms its own clusters; %s chooses auto or tbpoint",
                  work->state->settings.method, key_for(work, ACT_METHOD).text);
     else if (id == ACT_SPLIT)
-        split(work, cluster);
+        (is_automatic ? split_by_drawing : split)(work, cluster);
     else if (id == ACT_MERGE)
         merge(work, cluster);
     else if (!refuse_unsimulable(work))
         say(work,
-            toggle(work, TBP_FORCE, work->launch) ? "Launch %zu will be simulated whole"
+            toggle(work, TBP_FORCE, work->launch) ? "Launch %zu is forced"
                                                   : "Launch %zu is no longer forced",
             work->launch);
+    work->awaits_cost = work->message_look != ROLE_WARNING;
 }
 
 bool override_event(workspace *work, const event *what)

@@ -7,7 +7,17 @@
 
 void ask_for_selection(workspace *work); /* selecting.c */
 void ask_for_method(workspace *work);    /* methods.c */
-void show_why(workspace *work);          /* why.c */
+void ask_to_refine(workspace *work);     /* refining.c; there must be results */
+
+/* why.c */
+void show_why(workspace *work);
+/* The lines of a page that compares two launches. */
+void add_gap_heading(workspace *work, size_t a, size_t b);
+void add_gap(workspace *work, const char *name, const short_text values[2], double gap,
+             double distance);
+
+/* why_drawn.c; the cursor's launch must be in a cluster of the default method. */
+void show_why_drawn(workspace *work);
 
 /* comparison.c */
 void mark_baseline(workspace *work);

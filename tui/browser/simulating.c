@@ -2,8 +2,12 @@
 
 #include "core/base/strings.h"
 #include "core/io/number.h"
+#include "core/io/path.h"
+#include "tui/base/user_path.h"
 #include "tui/browser/exporting.h"
 #include "tui/views/plan.h"
+#include "tui/views/results.h"
+#include "tui/views/view.h"
 #include "tui/workspace/config.h"
 #include "tui/workspace/dialog.h"
 #include "tui/workspace/simulation.h"
@@ -14,18 +18,49 @@
 
 typedef struct {
     const tbp_analysis *shown;
+    const opened_run *results; /* whose plan is run, or NULL for that of the settings */
+    tbp_import_options options;
+    tbp_document *opened; /* their profile, if it was needed */
     run_request request;
     simulation made;
 } launching;
+
+static bool take_plan(launching *task, tbp_diag *diag)
+{
+    simulation *run = &task->made;
+    const char *folder = task->request.folder;
+    if (!task->results) {
+        run->plan = plan_with(task->shown, &run->settings, &task->request, diag);
+        return run->plan != NULL;
+    }
+
+    tbp_diag unheard = {0}; /* the Results view has told of any refinement */
+    run->plan = tbp_load_plan_as_run(task->results->plan_path, (tbp_texts){&folder, 1}, &unheard);
+    if (!run->plan)
+        return tbp_fail(diag, "%s", unheard.error);
+    return !tbp_export_needs_profile(&tbp_accel_sim_exporter, run->plan) ||
+           (task->opened = open_run_profile(task->results, task->options, diag));
+}
+
+/* A folder that has its plan keeps it, so that its first round shows while a later one runs. */
+static bool keep_plan(const launching *task, const tbp_document *doc, tbp_diag *diag)
+{
+    TBP_AUTOFREE char *kept = task->results ? tbp_plan_in_folder(task->request.folder) : NULL;
+    char *profile = task->results ? task->results->profile_path : NULL;
+    tbp_document hinted = {.path = profile && tbp_path_exists(profile) ? profile : NULL};
+    return kept || save_beside_jobs(task->made.plan, doc ? doc : &hinted, &task->request, diag);
+}
 
 static bool start_jobs(launching *task, char *const *command, const tbp_placement *placement,
                        tbp_diag *diag)
 {
     simulation *run = &task->made;
     const run_request *asked = &task->request;
-    const tbp_document *doc = task->shown->doc;
-    run->plan = plan_with(task->shown, &run->settings, asked, diag);
-    run->scheduler = run->plan ? tbp_scheduler_new(asked->folder, placement, diag) : NULL;
+    if (!take_plan(task, diag))
+        return false;
+
+    const tbp_document *doc = task->results ? task->opened : task->shown->doc;
+    run->scheduler = tbp_scheduler_new(asked->folder, placement, diag);
     run->live = run->scheduler
                     ? tbp_runner_open(run->plan, asked->folder, false, run->scheduler, diag)
                     : NULL;
@@ -38,7 +73,7 @@ static bool start_jobs(launching *task, char *const *command, const tbp_placemen
     tbp_export_request from =
         request_for(&tbp_accel_sim_exporter, run->plan, doc, asked, &traces, diag);
     if ((tbp_runner_needs_traces(run->live) && !tbp_runner_prepare(run->live, &from, diag)) ||
-        !save_beside_jobs(run->plan, doc, asked, diag))
+        !keep_plan(task, doc, diag))
         return false;
 
     run->watcher = tbp_alloc(1, sizeof *run->watcher, diag);
@@ -63,12 +98,15 @@ static bool launch(void *data, tbp_diag *diag)
 static void finish_launching(workspace *work, void *data, task_outcome outcome, const char *error)
 {
     TBP_AUTOFREE launching *task = data;
+    tbp_document_free(task->opened);
     if (outcome == TASK_DONE) {
         end_simulation(work->run);
         *work->run = task->made;
         work->run->on_slurm = task->request.on_slurm;
         memcpy(work->run->folder, task->request.folder, sizeof work->run->folder);
-        show_jobs(work);
+        work->run->is_of_results = task->results;
+        if (!task->results)
+            show_jobs(work);
         show_remarks(work, "The jobs have started");
     } else {
         end_simulation(&task->made);
@@ -90,6 +128,8 @@ static void start_launching(workspace *work)
 
     task->shown = work->state;
     task->request = browser_of(work)->request;
+    task->results = task->request.is_of_results ? work->results : NULL;
+    task->options = work->options->import;
     start_task(work, &kind, task);
 }
 
@@ -158,20 +198,77 @@ void ask_to_simulate(workspace *work)
     add_item(work, 's', "Stop them", "those that are done are kept", "stop");
 }
 
+bool can_run_results(const workspace *work)
+{
+    const opened_run *run = work->results;
+    return run && !work->experiment &&
+           (!run->paths.count || (run->paths.count == 1 && tbp_path_is_folder(*run->paths.items)));
+}
+
+static void take_results_folder(workspace *work, const char *typed)
+{
+    run_request *request = &browser_of(work)->request;
+    TBP_AUTOFREE char *folder = expand_home(typed, &work->diag);
+    snprintf(request->folder, sizeof request->folder, "%s", folder ? folder : "");
+    request->is_of_results = true;
+    *request->traces = '\0';
+    if (*request->folder)
+        ask_for_command(work);
+}
+
+void ask_to_run_results(workspace *work)
+{
+    if (is_simulating(work))
+        ask_to_simulate(work);
+    else if (!can_run_results(work))
+        complain(work, "Only a plan or one folder runs from here; use `tbpoint %s`",
+                 work->experiment ? "experiment" : "simulate");
+    else if (work->results->paths.count)
+        take_results_folder(work, *work->results->paths.items);
+    else
+        open_prompt(work, "Into the folder", "run",
+                    (dialog_handlers){.accept = take_results_folder});
+}
+
+typedef struct {
+    const char *folder, *profile;
+    opened_run *made;
+} projecting;
+
 static bool project(void *data, tbp_diag *diag)
 {
-    simulation *run = data;
-    return tbp_project_folder(run->plan, run->folder, false, &run->answer.projection, diag);
+    projecting *task = data;
+    task->made = open_run(task->folder, (tbp_texts){0}, task->profile, diag);
+    return task->made != NULL;
 }
 
 static void finish_projecting(workspace *work, void *data, task_outcome outcome, const char *error)
 {
-    simulation *run = data;
-    run->answer.plan = outcome == TASK_DONE ? run->plan : NULL;
-    if (outcome == TASK_DONE)
-        say(work, "The jobs are done; the Plan view has the projection");
-    else if (outcome == TASK_FAILED)
+    TBP_AUTOFREE projecting *task = data;
+    if (outcome == TASK_FAILED)
         show_error(work, error);
+    if (outcome != TASK_DONE)
+        return;
+
+    show_run(work, task->made);
+    opened_experiment_free(work->experiment);
+    work->experiment = NULL;
+    work->run->is_projected = task->made->seen.design_count;
+    if (!work->run->is_projected)
+        show_error(work, task->made->problem);
+    else if (current_place(work)->view == VIEW_RESULTS)
+        say(work, "The jobs are done");
+    else
+        say(work, "The jobs are done; the Plan view has the projection");
+}
+
+static void start_projecting(workspace *work)
+{
+    static const task_kind kind = {"Projecting", true, project, finish_projecting};
+    projecting asked = {work->run->folder, work->options->profile, NULL};
+    projecting *task = tbp_copy(&asked, 1, sizeof asked, &work->diag);
+    if (task)
+        start_task(work, &kind, task);
 }
 
 static bool watch(void *data, tbp_diag *diag)
@@ -213,7 +310,6 @@ static void take_news(workspace *work)
 
 void follow_simulation(workspace *work)
 {
-    static const task_kind kind = {"Projecting", true, project, finish_projecting};
     simulation *run = work->run;
     if (!run->runner || run->concluded || (is_modal(work)))
         return;
@@ -228,5 +324,5 @@ void follow_simulation(workspace *work)
     run->concluded = !tbp_runner_is_busy(run->runner) && !work->dialog->kind;
     if (run->concluded &&
         tbp_runner_count(run->runner, TBP_JOB_DONE) == tbp_runner_job_count(run->runner))
-        start_task(work, &kind, run);
+        start_projecting(work);
 }

@@ -1,9 +1,11 @@
 /* Answers "why are these two launches apart?", feature by feature. */
 #include "tui/browser/questions.h"
 
+#include "core/sampling/method.h"
 #include "tui/browser/overrides.h"
 #include "tui/workspace/dialog.h"
 #include "tui/workspace/status.h"
+#include "tui/workspace/tasks.h"
 
 #include <string.h>
 
@@ -12,23 +14,35 @@ static short_text feature_text(const tbp_profile *profile, size_t launch, tbp_fe
     return format_feature(feature, tbp_feature_value(profile, launch, feature));
 }
 
-static void add_features(workspace *work, size_t a, size_t b, double distance)
+void add_gap_heading(workspace *work, size_t a, size_t b)
+{
+    add_line(work, ROLE_TITLE, "", "%12s %12s %8s  share of distance",
+             format_short("launch %zu", a).text, format_short("launch %zu", b).text, "gap");
+}
+
+void add_gap(workspace *work, const char *name, const short_text values[2], double gap,
+             double distance)
 {
     enum { BAR_STEPS = 10 };
     static const char bar[] = "██████████";
+    double share = distance > 0 ? gap * gap / (distance * distance) : 0;
+    add_line(work, ROLE_TEXT, name, "%12s %12s %8.3f  %3.0f%% %.*s", values[0].text, values[1].text,
+             gap, 100 * share, (int)(lround(share * BAR_STEPS) * (long)strlen(bar) / BAR_STEPS),
+             bar);
+}
+
+static void add_features(workspace *work, size_t a, size_t b, double distance)
+{
     const tbp_study *study = work->state->study;
     const tbp_group *group = tbp_group_of(study, a);
-    add_line(work, ROLE_TITLE, "", "%12s %12s %8s  share of distance",
-             format_short("launch %zu", a).text, format_short("launch %zu", b).text, "gap");
-
+    add_gap_heading(work, a, b);
     for (int axis = 0; axis < group->feature_count; axis++) {
         tbp_feature feature = group->features[axis];
-        double gap = fabs(tbp_point_of(study, a)->at[axis] - tbp_point_of(study, b)->at[axis]);
-        double share = distance > 0 ? gap * gap / (distance * distance) : 0;
-        add_line(work, ROLE_TEXT, tbp_feature_name(feature), "%12s %12s %8.3f  %3.0f%% %.*s",
-                 feature_text(study->profile, a, feature).text,
-                 feature_text(study->profile, b, feature).text, gap, 100 * share,
-                 (int)(lround(share * BAR_STEPS) * (long)strlen(bar) / BAR_STEPS), bar);
+        short_text values[] = {feature_text(study->profile, a, feature),
+                               feature_text(study->profile, b, feature)};
+        add_gap(work, tbp_feature_name(feature), values,
+                fabs(tbp_point_of(study, a)->at[axis] - tbp_point_of(study, b)->at[axis]),
+                distance);
     }
 
     add_line(work, ROLE_QUIET, NULL,
@@ -69,7 +83,13 @@ static void add_verdict(workspace *work, size_t a, size_t b, double distance)
 
 void show_why(workspace *work)
 {
+    stop_task(work, TASK_SUPERSEDED); /* which may replace the analysis */
     const tbp_analysis *state = work->state;
+    if (tbp_is_automatic(&state->settings) && current_cluster(work)) {
+        show_why_drawn(work);
+        return;
+    }
+
     size_t a = work->launch, b = other_launch(work);
     if (b == TBP_NONE) {
         complain(work, "No other cluster of this kernel is near; %s selects a launch to compare",

@@ -1,6 +1,8 @@
 #include "tui/browser/terminal.h"
 #include "tui/commands/command.h"
+#include "tui/tables/inspection.h"
 #include "tui/tables/tables.h"
+#include "tui/workspace/results.h"
 
 #include <signal.h>
 #include <string.h>
@@ -27,10 +29,65 @@ static _Noreturn void die_of(int number)
     _exit(EXIT_FAILURE);
 }
 
+static tbp_texts arguments_after_first(const invocation *call)
+{
+    size_t count = call->arguments.count;
+    return count > 1 ? (tbp_texts){(const char *const *)call->arguments.items + 1, count - 1}
+                     : (tbp_texts){0};
+}
+
+static bool summarize_run(const invocation *call, const char *path, tbp_diag *diag)
+{
+    TBP_AUTOPTR(opened_run) run = open_run(path, arguments_after_first(call), NULL, diag);
+    if (!run)
+        return false;
+    if (*run->problem)
+        tbp_warn(diag, "%s", run->problem);
+
+    char lines[SUMMARY_LINES][ADVICE_MAX];
+    summarize_inspection(&run->seen, lines);
+    for (int i = 0; i < SUMMARY_LINES; i++) {
+        tbp_print_safely(stdout, lines[i]);
+        fputs(*lines[i] ? "\n" : "", stdout);
+    }
+    print_section("", inspected_kernels_table(&run->seen));
+    return true;
+}
+
+static int print_instead(const invocation *call, const char *path, tbp_diag *diag)
+{
+    if (!path) {
+        tbp_set_error(diag, "the file picker needs a terminal; name a profile or a command");
+        return EXIT_USAGE;
+    }
+
+    if (*path && is_experiment_folder(path))
+        return report_command.run(call, diag);
+    if (*path && is_plan_or_run(path))
+        return exit_status(summarize_run(call, path, diag));
+    if (*path && is_space_file(path, columns_as_asked(call)))
+        return explore_command.run(call, diag);
+    return call->arguments.count > 1 ? diff_command.run(call, diag)
+                                     : report_on_profile(call, summarize, diag);
+}
+
+/* A plan or a run may be followed by results, and a profile by one other. */
+static bool check_arguments(const invocation *call, const char *path, tbp_diag *diag)
+{
+    if (call->arguments.count < 2 || is_plan_or_run(path))
+        return true;
+
+    size_t most = is_experiment_folder(path) || is_space_file(path, columns_as_asked(call)) ? 1 : 2;
+    return call->arguments.count <= most ||
+           tbp_fail(diag, "\"%s\" is one argument too many", call->arguments.items[most]);
+}
+
 static browser_options options_as_asked(const invocation *call)
 {
     open_options open = {.import = import_options(call),
                          .truth = option_value(call, OPT_TRUTH),
+                         .profile = option_value(call, OPT_PROFILE),
+                         .more = arguments_after_first(call),
                          .choices = choices_as_asked(call),
                          .assumptions = option_values(call, OPT_SET),
                          .seeds = option_count(call, OPT_SEEDS, 0),
@@ -42,14 +99,10 @@ static browser_options options_as_asked(const invocation *call)
 
 static int browse(const invocation *call, const char *path, tbp_diag *diag)
 {
-    if (!terminal_is_usable()) {
-        if (path && *path && is_space_file(path, columns_as_asked(call)))
-            return explore_command.run(call, diag);
-        if (path)
-            return report_on_profile(call, summarize, diag);
-        tbp_set_error(diag, "the file picker needs a terminal; name a profile or a command");
+    if (!check_arguments(call, path, diag))
         return EXIT_USAGE;
-    }
+    if (!terminal_is_usable())
+        return print_instead(call, path, diag);
     if (path && strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
         tbp_set_error(diag, "standard input is the keyboard; pipe a profile in, or name one");
         return EXIT_USAGE;
@@ -77,11 +130,11 @@ static int run_demo(const invocation *call, tbp_diag *diag)
 
 const command browse_command = {
     .name = "browse",
-    .usage = "[PROFILE | TABLE]",
+    .usage = "[PROFILE [OTHER] | PLAN [RESULTS [VARIANT]] | DIR | TABLE]",
     .summary = "inspect and tune in the terminal; the default command",
     .example = "app.tbp --gpu rtx2060",
-    .options = BROWSER_OPTIONS | COLUMN_OPTIONS,
-    .most_arguments = 1,
+    .options = BROWSER_OPTIONS | COLUMN_OPTIONS | OPTION(OPT_PROFILE),
+    .most_arguments = 3,
     .run = run_browse,
 };
 

@@ -93,11 +93,13 @@ void print_summary(FILE *file, const tbp_analysis *state)
     char saving[SENTENCE_MAX], error[SENTENCE_MAX];
     describe_saving(state, saving);
     describe_error(state, error);
+    short_text check = describe_check(state);
     tbp_print_safely(file, state->doc->title);
-    fprintf(file, " on %s; %s\n%s in %s of %s launches; %s\n", state->settings.gpu.name,
+    fprintf(file, " on %s; %s\n%s in %s of %s launches; %s%s%s\n", state->settings.gpu.name,
             describe_method(&state->settings).text, saving,
             format_count(state->sample->clusters.count).text,
-            format_count(state->sample->launch_count).text, error);
+            format_count(state->sample->launch_count).text, error, *check.text ? "; " : "",
+            check.text);
 }
 
 bool parse_counted_launch(const char *text, const tbp_profile *profile, size_t *launch,

@@ -32,6 +32,7 @@ extern const command carve_command;
 extern const command clusters_command;
 extern const command completion_command;
 extern const command demo_command;
+extern const command diff_command;
 extern const command doctor_command;
 extern const command evaluate_command;
 extern const command experiment_command;

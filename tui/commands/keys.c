@@ -18,8 +18,8 @@ static int run(const invocation *call, tbp_diag *diag)
         [HELP] = {"help", "what it does", AS_TEXT, 0},
     };
     static const table_kind kind = {"keys", columns, COUNT, get};
-    TBP_AUTO(config) loaded = {0};
-    bool ok = config_load(&loaded, diag) &&
+    TBP_AUTO(user_config) loaded = {0};
+    bool ok = user_config_load(&loaded, diag) &&
               print_table(call, &(table){&kind, &loaded.keys, ACTION_COUNT, NULL}, diag);
     return exit_status(ok);
 }

@@ -1,27 +1,16 @@
 #include "tui/commands/planned.h"
 
-#include "core/estimate/rounds.h"
 #include "core/io/path.h"
 #include "tui/commands/console.h"
 
 #include <sys/stat.h>
-
-bool hinted_profile_path(const invocation *call, const tbp_plan *plan, char **path, tbp_diag *diag)
-{
-    *path = NULL;
-    if (!plan->profile_hint)
-        return true;
-    TBP_AUTOFREE char *folder = tbp_path_folder(call->arguments.items[0], diag);
-    *path = folder ? tbp_path_join(folder, plan->profile_hint, diag) : NULL;
-    return *path != NULL;
-}
 
 static tbp_document *open_profile_of(const invocation *call, const tbp_plan *plan,
                                      bool only_if_quick, tbp_diag *diag)
 {
     const char *path = option_value(call, OPT_PROFILE);
     TBP_AUTOFREE char *hinted = NULL;
-    if (!path && !hinted_profile_path(call, plan, &hinted, diag))
+    if (!path && !tbp_hinted_profile(plan, call->arguments.items[0], &hinted, diag))
         return NULL;
 
     /* A profile that was a folder of traces has moved with them. */
@@ -55,51 +44,6 @@ tbp_document *planned_profile_if_at_hand(const invocation *call, const tbp_plan 
                            &(tbp_diag){.progress = diag->progress,
                                        .listener = diag->listener,
                                        .threads = diag->threads});
-}
-
-/* NULL if the folder has none. */
-static tbp_plan *refinement_in(const char *folder, const tbp_plan *plan)
-{
-    tbp_diag ignored = {0};
-    TBP_AUTOFREE char *path = tbp_path_join(folder, TBP_REFINED_PLAN_FILE, &ignored);
-    tbp_plan *refined = path && tbp_path_exists(path) ? tbp_plan_load(path, &ignored) : NULL;
-    if (refined && refined->slices.count > plan->slices.count && tbp_plan_extends(refined, plan))
-        return refined;
-
-    tbp_plan_free(refined);
-    return NULL;
-}
-
-tbp_plan *load_plan_as_run(const invocation *call, tbp_texts folders, tbp_diag *diag)
-{
-    tbp_plan *plan = tbp_plan_load(call->arguments.items[0], diag), *refined = NULL;
-    size_t refinements = 0, alike = 0;
-    for (size_t i = 0; plan && i < folders.count; i++) {
-        tbp_plan *found = refinement_in(folders.items[i], plan);
-        refinements += found != NULL;
-        refined = refined ? refined : found;
-        alike += found && found->slices.count == refined->slices.count &&
-                 tbp_plan_extends(found, refined);
-        if (found != refined)
-            tbp_plan_free(found);
-    }
-
-    if (refined && alike == folders.count) {
-        tbp_inform(diag, "using " TBP_REFINED_PLAN_FILE " of %s, which has more slices",
-                   folders.items[0]);
-        free(refined->profile_hint);
-        refined->profile_hint = plan->profile_hint;
-        plan->profile_hint = NULL;
-        tbp_plan_free(plan);
-        return refined;
-    }
-
-    if (refinements)
-        tbp_warn(diag, "the results were not all refined alike, so only the first round counts; to "
-                       "compare more, simulate one folder's " TBP_REFINED_PLAN_FILE
-                       " for every configuration, and project that");
-    tbp_plan_free(refined);
-    return plan;
 }
 
 tbp_tracing tracing_as_asked(const invocation *call)

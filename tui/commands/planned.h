@@ -3,22 +3,14 @@
 #define TUI_COMMANDS_PLANNED_H
 
 #include "core/export/export.h"
+#include "core/plan/lookup.h"
 #include "tui/commands/command.h"
-
-/* Where the plan's hint leads; *path is NULL if it has none. */
-bool hinted_profile_path(const invocation *call, const tbp_plan *plan, char **path, tbp_diag *diag);
 
 /* The one named by --profile or else by the plan, checked against the plan, with any --truth. */
 tbp_document *open_planned_profile(const invocation *call, const tbp_plan *plan, tbp_diag *diag);
 /* The same where it can be done without: NULL if it is gone, or would take long to import. */
 tbp_document *planned_profile_if_at_hand(const invocation *call, const tbp_plan *plan,
                                          const tbp_diag *diag);
-
-/*
- * Loads the plan or, if `--until-error` has refined it alike in all of these `simulate` folders,
- * that refinement. Its hint stays relative to the first argument.
- */
-tbp_plan *load_plan_as_run(const invocation *call, tbp_texts folders, tbp_diag *diag);
 
 /* Fails if a plan written there would replace another kind of file,
  * such as a log that took days. */

@@ -182,7 +182,7 @@ static bool print(const invocation *call, projected *answer, const tbp_phases *p
 static bool move_hint(const invocation *call, tbp_plan *plan, const char *next, tbp_diag *diag)
 {
     TBP_AUTOFREE char *profile = NULL, *folder = tbp_path_folder(next, diag);
-    bool ok = folder && hinted_profile_path(call, plan, &profile, diag) &&
+    bool ok = folder && tbp_hinted_profile(plan, call->arguments.items[0], &profile, diag) &&
               (!profile || !tbp_path_exists(profile) ||
                tbp_plan_point_to_profile(plan, folder, profile, diag));
     if (ok && profile && tbp_path_is_same(profile, next))
@@ -220,7 +220,9 @@ static tbp_plan *load_plan(const invocation *call, tbp_diag *diag)
         ok = TBP_PUSH(&paths, call->arguments.items[i], diag);
     for (size_t i = 0; ok && i < call->values[OPT_VERSUS].count; i++)
         ok = TBP_PUSH(&paths, call->values[OPT_VERSUS].items[i], diag);
-    return ok ? load_plan_as_run(call, (tbp_texts){paths.items, paths.count}, diag) : NULL;
+    return ok ? tbp_load_plan_as_run(call->arguments.items[0],
+                                     (tbp_texts){paths.items, paths.count}, diag)
+              : NULL;
 }
 
 static int run(const invocation *call, tbp_diag *diag)

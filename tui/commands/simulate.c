@@ -63,6 +63,22 @@ static bool keep_plan(const invocation *call, const tbp_plan *plan, tbp_diag *di
                      tbp_save_plan_of(&(tbp_document){0}, plan, path, diag)));
 }
 
+/* So that the browser can open the folder by itself. */
+static bool keep_copy(const invocation *call, const tbp_plan *plan, tbp_diag *diag)
+{
+    const char *given = call->arguments.items[0];
+    TBP_AUTOFREE char *path =
+                          tbp_path_join(option_value(call, OPT_OUTPUT), TBP_KEPT_PLAN_FILE, diag),
+                      *hinted = NULL;
+    if (!path || !tbp_hinted_profile(plan, given, &hinted, diag))
+        return false;
+
+    char *profile =
+        option_value(call, OPT_PROFILE) ? (char *)option_value(call, OPT_PROFILE) : hinted;
+    tbp_document doc = {.path = profile && tbp_path_exists(profile) ? profile : NULL};
+    return tbp_path_is_same(path, given) || tbp_save_plan_of(&doc, plan, path, diag);
+}
+
 static bool start(const invocation *call, const tbp_plan *plan, tbp_runner *runner, tbp_diag *diag)
 {
     TBP_AUTOPTR(tbp_document) doc = NULL;
@@ -76,7 +92,7 @@ static bool start(const invocation *call, const tbp_plan *plan, tbp_runner *runn
           tbp_runner_prepare(runner, &from, diag)))
         return false;
     return (!order.is_self_contained || keep_plan(call, plan, diag)) &&
-           tbp_runner_start(runner, diag);
+           keep_copy(call, plan, diag) && tbp_runner_start(runner, diag);
 }
 
 static bool simulate(const invocation *call, const tbp_plan *plan, tbp_runner *runner,
@@ -199,7 +215,8 @@ static int run(const invocation *call, tbp_diag *diag)
         return EXIT_USAGE;
 
     const char *folder = option_value(call, OPT_OUTPUT);
-    TBP_AUTOPTR(tbp_plan) plan = load_plan_as_run(call, (tbp_texts){&folder, 1}, diag);
+    TBP_AUTOPTR(tbp_plan) plan =
+        tbp_load_plan_as_run(call->arguments.items[0], (tbp_texts){&folder, 1}, diag);
     if (!plan)
         return EXIT_FAILURE;
 

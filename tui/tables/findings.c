@@ -135,6 +135,44 @@ table overview_table(const tbp_comparison *found, const size_t *metrics, size_t 
     return (table){&layout->kind, layout, found->grid->count, NULL};
 }
 
+static cell get_speedup(const void *data, size_t row, int index)
+{
+    const tbp_comparison *found = data;
+    const tbp_experiment *experiment = found->grid->experiment;
+    size_t benchmark = row / experiment->configs.count, config = row % experiment->configs.count;
+    const tbp_finding *speedup = tbp_finding_at(found, benchmark, config, TBP_SPEEDUP_METRIC);
+    tbp_bounded cycles =
+        tbp_finding_at(found, benchmark, config, TBP_FIRST_PROJECTED + TBP_CYCLES)->own;
+    bool is_pending = row < found->grid->count && found->grid->items[row].state != TBP_RUN_DONE;
+    const cell cells[] = {
+        text_cell(benchmark_name(found, benchmark)),
+        text_cell(experiment->configs.items[config].name),
+        real_cell(config ? speedup->own.value : NAN),
+        text_cell(tbp_is_unsupported(speedup) ? UNSUPPORTED_MARK : ""),
+        real_cell(config ? speedup->own.low : NAN),
+        real_cell(config ? speedup->own.high : NAN),
+        real_cell(cycles.value),
+        real_cell(tbp_half_width_percent(cycles.low, cycles.high, cycles.value)),
+        real_cell(tbp_finding_at(found, benchmark, config, TBP_SAMPLE_METRIC)->own.value),
+        text_cell(is_pending ? tbp_run_state_name(found->grid->items[row].state) : ""),
+    };
+    return cells[index];
+}
+
+table speedups_table(const tbp_comparison *found)
+{
+    static const column columns[] = {
+        {"benchmark", "benchmark", AS_NAME, 0},  {"config", "config", AS_NAME, 0},
+        {"speedup", "speed-up", AS_FIGURE, 0},   {NULL, "", AS_TEXT, 0},
+        {"speedup_low", "low", AS_FIGURE, 1},    {"speedup_high", "high", AS_FIGURE, 1},
+        {"cycles", "cycles", AS_CYCLES, 2},      {"half_width_pct", "within", AS_PERCENT, 3},
+        {"sample_pct", "sample", AS_PERCENT, 4}, {"state", "state", AS_TEXT, 0},
+    };
+    static const table_kind kind = {"speedups", columns, TBP_COUNT_OF(columns), get_speedup};
+    return (table){&kind, found, benchmark_rows(found) * found->grid->experiment->configs.count,
+                   NULL};
+}
+
 static cell get_run(const void *data, size_t row, int index)
 {
     const tbp_run *run = &((const tbp_grid *)data)->items[row];

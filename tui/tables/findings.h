@@ -36,6 +36,9 @@ typedef struct {
 table overview_table(const tbp_comparison *found, const size_t *metrics, size_t count,
                      overview_layout *layout);
 
+/* A row is a run or, after those, a mean of them: its speed-up and its cycles. */
+table speedups_table(const tbp_comparison *found);
+
 /* A row is a run, and how it stands. */
 table runs_table(const tbp_grid *grid);
 

@@ -1,6 +1,22 @@
 #include "tui/tables/tables.h"
 
-enum { NAME, SHARE, BAR, RUNNING, LAUNCHES, CLUSTERS, SAMPLE, KIND, TREND, WORK, NUMBER, COUNT };
+#include "core/profile/names.h"
+
+enum {
+    NAME,
+    SHARE,
+    BAR,
+    RUNNING,
+    LAUNCHES,
+    CLUSTERS,
+    SAMPLE,
+    KIND,
+    TREND,
+    WORK,
+    NUMBER,
+    ERROR,
+    COUNT
+};
 
 static const column columns[COUNT] = {
     [NAME] = {"kernel", "kernel", AS_NAME, 0},
@@ -14,11 +30,20 @@ static const column columns[COUNT] = {
     [TREND] = {NULL, "trend", AS_TREND, 4},
     [WORK] = {"work", "work", AS_AMOUNT, 7},
     [NUMBER] = {"number", NULL, AS_ID, 0},
+    [ERROR] = {"predicted_error_pct", "error", AS_PERCENT, 2},
 };
 
 cell kernel_cell(const tbp_document *doc, size_t kernel)
 {
     return (cell){.text = doc->names[kernel].shortened, .exact = doc->names[kernel].demangled};
+}
+
+cell kernel_name_cell(const char *name)
+{
+    tbp_diag ignored = {0};
+    TBP_AUTOFREE char *shortened = tbp_short_name(name, &ignored);
+    cell value = {.own = format_short("%s", shortened ? shortened : name), .exact = name};
+    return value;
 }
 
 static cell get(const void *data, size_t row, int index)
@@ -49,6 +74,10 @@ static cell get(const void *data, size_t row, int index)
         return (cell){.series = kernel->trend, .count = TBP_TREND_POINTS};
     case WORK:
         return count_cell(kernel->work);
+    case ERROR:
+        if (!state->sample || !state->sample->prospects)
+            return real_cell(NAN);
+        return real_cell(tbp_prospect_error(&state->sample->prospects[row]));
     default:
         return count_cell(row);
     }

@@ -58,7 +58,7 @@ bool list_phases(phase_tree *tree, tbp_diag *diag)
     size_t end = is_whole ? tree->phases->all.count : all[tree->root].end;
     tree->rows.count = 0;
     for (size_t phase = is_whole ? 0 : tree->root + 1; phase < end;
-         phase = tree->is_open[phase] ? phase + 1 : all[phase].end)
+         phase = tree->is_open[phase] || tree->ignores_folds ? phase + 1 : all[phase].end)
         if (!TBP_PUSH(&tree->rows, phase, diag))
             return false;
     return true;

@@ -10,8 +10,9 @@
 typedef struct {
     const tbp_phases *phases;
     bool *is_open;
-    size_t root;     /* whose descendants are listed; TBP_NO_PHASE for all */
-    bool is_flat;    /* the rows are sorted or filtered, so each needs its whole name */
+    size_t root;  /* whose descendants are listed; TBP_NO_PHASE for all */
+    bool is_flat; /* the rows are sorted or filtered, so each needs its whole name */
+    bool ignores_folds;
     row_vector rows; /* from list_phases */
 } phase_tree;
 

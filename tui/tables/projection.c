@@ -1,7 +1,6 @@
 #include "tui/tables/projection.h"
 
 #include "core/estimate/interval.h"
-#include "core/profile/names.h"
 #include "tui/tables/tables.h"
 
 void projected_free(projected *answer)
@@ -140,14 +139,6 @@ static const column kernel_columns[] = {
     {"speedup", "speed-up", AS_REAL, 2},
 };
 
-static cell name_cell(const char *name)
-{
-    tbp_diag ignored = {0};
-    TBP_AUTOFREE char *shortened = tbp_short_name(name, &ignored);
-    cell value = {.own = format_short("%s", shortened ? shortened : name), .exact = name};
-    return value;
-}
-
 static cell get_kernel(const void *data, size_t row, int index)
 {
     const projected *source = data;
@@ -169,7 +160,7 @@ static cell get_kernel(const void *data, size_t row, int index)
         ratio_cell(cycles,
                    source->variants.count ? source->variants.items[0].kernel_cycles[row] : NAN),
     };
-    return index ? numbers[index - 1] : name_cell(kernel->name);
+    return index ? numbers[index - 1] : kernel_name_cell(kernel->name);
 }
 
 table projected_kernels_table(const projected *source)
@@ -231,10 +222,14 @@ static cell get_source(const void *data, size_t row, int index)
     const tbp_error_source *source = &all->projection.sources.items[row];
     const tbp_slice *slice = &all->plan->slices.items[source->slice];
     const cell cells[] = {
-        count_cell(slice->cluster),    name_cell(all->plan->kernels.items[slice->kernel].name),
-        count_cell(source->slice),     real_cell(tbp_error_share(source)),
-        real_cell(source->launches),   real_cell(source->blocks),
-        real_cell(source->cold_start), real_cell(source->loops),
+        count_cell(slice->cluster),
+        kernel_name_cell(all->plan->kernels.items[slice->kernel].name),
+        count_cell(source->slice),
+        real_cell(tbp_error_share(source)),
+        real_cell(source->launches),
+        real_cell(source->blocks),
+        real_cell(source->cold_start),
+        real_cell(source->loops),
     };
     return cells[index];
 }
@@ -268,7 +263,7 @@ static cell get_loop_cut(const void *data, size_t row, int index)
     const cell cells[] = {
         count_cell(row),
         count_cell(slice->launch),
-        name_cell(all->plan->kernels.items[slice->kernel].name),
+        kernel_name_cell(all->plan->kernels.items[slice->kernel].name),
         real_cell(100 * fit->share),
         real_cell(100 * expm1(fit->drift)),
         real_cell(100 * expm1(fit->crowding)),

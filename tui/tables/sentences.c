@@ -19,16 +19,49 @@ short_text describe_method(const tbp_settings *settings)
         settings->error > 0 ? format_short(", error %g%%", settings->error).text : "");
 }
 
-void describe_saving(const tbp_analysis *state, char text[SENTENCE_MAX])
+static void describe_sample(double percent, char text[SENTENCE_MAX])
 {
-    double percent = tbp_sample_percent(state->sample);
-    if (!state->plan)
-        snprintf(text, SENTENCE_MAX, "no plan is possible");
-    else if (percent > 0)
+    if (percent > 0)
         snprintf(text, SENTENCE_MAX, "simulate %s (%sx less)", format_percent(percent).text,
                  format_ratio(100 / percent).text);
     else
         snprintf(text, SENTENCE_MAX, "simulate nothing");
+}
+
+static void describe_prediction(double percent, char text[SENTENCE_MAX])
+{
+    snprintf(text, SENTENCE_MAX, "error within %s (predicted)", format_percent(percent).text);
+}
+
+void describe_prospect(const tbp_prospect *all, char saving[SENTENCE_MAX], char error[SENTENCE_MAX])
+{
+    describe_sample(tbp_prospect_sample(all), saving);
+    describe_prediction(tbp_prospect_error(all), error);
+}
+
+void describe_saving(const tbp_analysis *state, char text[SENTENCE_MAX])
+{
+    if (state->plan)
+        describe_sample(tbp_sample_percent(state->sample), text);
+    else
+        snprintf(text, SENTENCE_MAX, "no plan is possible");
+}
+
+short_text describe_check(const tbp_analysis *state)
+{
+    const tbp_verdict *verdict = &state->verdict;
+    short_text predicted = format_percent(state->sample->predicted_width);
+    if (isnan(state->sample->predicted_width) || state->judged == TBP_UNJUDGED)
+        return (short_text){""};
+    if (state->judged == TBP_JUDGED_ON_DURATIONS)
+        return format_short("%s on own durations",
+                            format_error(tbp_outcome_error(verdict->total)).text);
+    if (!state->sample->has_interval || isnan(verdict->low))
+        return format_short("within %s predicted", predicted.text);
+    return format_short("within %s predicted, %s by results", predicted.text,
+                        format_percent(tbp_half_width_percent(verdict->low, verdict->high,
+                                                              verdict->total.projected))
+                            .text);
 }
 
 void describe_error(const tbp_analysis *state, char text[SENTENCE_MAX])
@@ -38,11 +71,10 @@ void describe_error(const tbp_analysis *state, char text[SENTENCE_MAX])
     if (state->judged == TBP_JUDGED_ON_TRUTH) {
         snprintf(text, SENTENCE_MAX, "%serror %s against full run",
                  state->verdict.launches_only ? "inter-launch " : "", error.text);
+    } else if (!isnan(sample->predicted_width)) {
+        describe_prediction(sample->predicted_width, text);
     } else if (state->judged == TBP_JUDGED_ON_DURATIONS) {
         snprintf(text, SENTENCE_MAX, "error %s on own durations", error.text);
-    } else if (sample->has_interval) {
-        snprintf(text, SENTENCE_MAX, "error within %s (predicted)",
-                 format_percent(sample->predicted_width).text);
     } else {
         double spread = 0;
         for (size_t i = 0; i < sample->clusters.count; i++)
@@ -91,7 +123,7 @@ bool describe_times(const tbp_times *times, char text[ADVICE_MAX])
                               format_percent(times->stream_overlap_percent).text);
     if (times->communication_ns)
         communication =
-            format_short("; communication %s, %s alone", time_text(times->communication_ns).text,
+            format_short("; comm. %s, %s alone", time_text(times->communication_ns).text,
                          time_text(times->exposed_ns).text);
 
     snprintf(text, ADVICE_MAX, "Busy %.16s, idle %.16s; overlap %.16s%s%s.",

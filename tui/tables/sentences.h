@@ -15,6 +15,11 @@ short_text describe_method(const tbp_settings *settings);
 void describe_saving(const tbp_analysis *state, char text[SENTENCE_MAX]);
 /* The best that is known of the error, labelled as what it is. */
 void describe_error(const tbp_analysis *state, char text[SENTENCE_MAX]);
+/* What else is known of it, beside that; may be empty. */
+short_text describe_check(const tbp_analysis *state);
+/* The first two, of a plan that has not been made. */
+void describe_prospect(const tbp_prospect *all, char saving[SENTENCE_MAX],
+                       char error[SENTENCE_MAX]);
 /* "3 of 12 launches are cut; simulate 2.4%; error within 1.9% (predicted)" */
 void describe_trimming(const tbp_plan *plan, char text[SENTENCE_MAX]);
 

@@ -15,6 +15,16 @@ table clusters_table(const tbp_analysis *state);
 /* A row is an index into the plan's slices. */
 table slices_table(const tbp_analysis *state);
 
+/* What each kernel would cost under settings that have not been analysed. A row is a kernel. */
+typedef struct {
+    const tbp_analysis *state;
+    const tbp_prospect *kernels;
+    tbp_prospect total;
+} kernel_prospects;
+
+kernel_prospects prospects_of_kernels(const tbp_analysis *state, const tbp_prospect *kernels);
+table prospects_table(const kernel_prospects *all);
+
 typedef struct {
     const tbp_profile *profile;
     tbp_times times;
@@ -60,6 +70,8 @@ short_text describe_kept(const launch_loops *source, size_t row);
 /* Regions are lettered A to Z, then AA, AB... */
 short_text region_name(size_t region);
 cell kernel_cell(const tbp_document *doc, size_t kernel);
+/* The same from its name alone, which must outlive the cell. */
+cell kernel_name_cell(const char *name);
 /* "pinned", "forced" and the like, or "". */
 const char *launch_marks(const tbp_analysis *state, size_t launch);
 

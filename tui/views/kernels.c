@@ -66,7 +66,7 @@ static bool on_event(workspace *work, const event *what)
 
 static const key_hint hints[] = {{ACT_OPEN, "open"},       {ACT_FILTER, "filter"},
                                  {ACT_SORT, "sort"},       {ACT_DETAILS, "name"},
-                                 {ACT_EXCLUDE, "exclude"}, {ACT_TUNE_KERNEL, "tune kernel"},
+                                 {ACT_EXCLUDE, "exclude"}, {ACT_DIAL_KERNEL, "dial kernel"},
                                  {ACT_GPU, "GPU"},         {ACT_UNDO, "undo"},
                                  {ACT_SAVE, "save"},       {0}};
 

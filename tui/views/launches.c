@@ -32,6 +32,7 @@ static bool in_scope(const void *context, size_t launch)
     const place *here = current_place(work);
     const size_t *cluster_of = work->state->sample->cluster_of;
     return tbp_is_studied(work->state->study, launch) &&
+           (!work->views->in_phase || work->views->in_phase[launch]) &&
            (here->kernel == TBP_NONE ||
             here->kernel == tbp_value(work->doc->profile, launch, TBP_KERNEL)) &&
            (here->cluster_of == TBP_NONE || cluster_of[here->cluster_of] == cluster_of[launch]);

@@ -49,21 +49,24 @@ static void ask_to_sort(workspace *work)
         select_item(work, columns[rows->sort_column].key);
 }
 
+static void add_kernel_names(workspace *work)
+{
+    const char *stored = work->doc->profile->kernels.strings.items[current_kernel(work)];
+    const char *demangled = work->doc->names[current_kernel(work)].demangled;
+    add_line(work, ROLE_TITLE, NULL, "%s", demangled);
+    if (strcmp(stored, demangled) != 0)
+        add_line(work, ROLE_QUIET, NULL, "%s", stored);
+    add_line(work, ROLE_TEXT, NULL, "%s", "");
+}
+
 static void show_details(workspace *work)
 {
-    const tbp_document *doc = work->doc;
     const list *rows = current_list(work);
-    const char *stored = doc->profile->kernels.strings.items[current_kernel(work)];
-    const char *demangled = doc->names[current_kernel(work)].demangled;
-    open_page(work, "Details", NULL);
-
     const view *shown = current_view(work);
-    if (!shown->has_other_rows || !shown->has_other_rows(work)) {
-        add_line(work, ROLE_TITLE, NULL, "%s", demangled);
-        if (strcmp(stored, demangled) != 0)
-            add_line(work, ROLE_QUIET, NULL, "%s", stored);
-        add_line(work, ROLE_TEXT, NULL, "%s", "");
-    }
+    bool is_of_launch = !shown->has_other_rows || !shown->has_other_rows(work);
+    open_page(work, "Details", NULL);
+    if (is_of_launch)
+        add_kernel_names(work);
 
     for (int i = 0; rows->rows.count && i < rows->source.kind->column_count; i++) {
         const column *about = &rows->source.kind->columns[i];
@@ -72,9 +75,11 @@ static void show_details(workspace *work)
             column_has_values(
                 &(table){rows->source.kind, rows->source.data, 1, &rows->rows.items[rows->cursor]},
                 i) &&
-            strcmp(about->key, "kernel") != 0)
+            !(is_of_launch && strcmp(about->key, "kernel") == 0))
             add_line(work, ROLE_TEXT, about->key, "%s",
-                     cell_text(&value, about->style == AS_AMOUNT ? AS_COUNT : about->style));
+                     value.exact && !is_of_launch
+                         ? value.exact
+                         : cell_text(&value, about->style == AS_AMOUNT ? AS_COUNT : about->style));
     }
 }
 
@@ -91,6 +96,15 @@ static void go_back(workspace *work)
     }
 }
 
+static view_id next_tab(const workspace *work)
+{
+    view_id id = current_place(work)->view;
+    do
+        id = (id + 1) % TAB_COUNT;
+    while (!has_tab(work, id));
+    return id;
+}
+
 bool navigation_event(workspace *work, const event *what)
 {
     list *rows = current_list(work);
@@ -102,7 +116,7 @@ bool navigation_event(workspace *work, const event *what)
     else if (what->action >= ACT_KERNELS && what->action < ACT_NEXT_VIEW)
         go_to(work, (place){what->action - ACT_KERNELS, TBP_NONE, TBP_NONE});
     else if (what->action == ACT_NEXT_VIEW)
-        go_to(work, (place){(current_place(work)->view + 1) % TAB_COUNT, TBP_NONE, TBP_NONE});
+        go_to(work, (place){next_tab(work), TBP_NONE, TBP_NONE});
     else if (what->action == ACT_BACK)
         go_back(work);
     else if (what->action == ACT_FILTER)

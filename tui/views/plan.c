@@ -5,6 +5,7 @@
 #include "tui/views/navigation.h"
 #include "tui/workspace/config.h"
 #include "tui/workspace/dialog.h"
+#include "tui/workspace/results.h"
 #include "tui/workspace/simulation.h"
 #include "tui/workspace/status.h"
 
@@ -144,9 +145,9 @@ static size_t first_unsettled_cut(const tbp_projection *whole)
     return TBP_NONE;
 }
 
-static void draw_projection(const simulation *run, area in)
+static void draw_projection(const workspace *work, area in)
 {
-    const tbp_projection *whole = &run->answer.projection;
+    const tbp_projection *whole = work->results->seen.projections;
     put_format(in, 0, 0, ROLE_ACCENT, "%s cycles; thread IPC %s, warp IPC %s",
                format_count((uint64_t)fmin(round(whole->cycles), 0x1p62)).text,
                format_real(tbp_ipc(tbp_real(whole->thread_insts), whole->cycles)).text,
@@ -161,25 +162,26 @@ static void draw_projection(const simulation *run, area in)
     if (cut != TBP_NONE)
         put_format(in, 0, 1, ROLE_WARNING,
                    "Launch %" PRIu64 "'s loop cut had not settled; `project --refine` lengthens it",
-                   run->plan->slices.items[cut].launch);
+                   work->results->plans[0]->slices.items[cut].launch);
     else if (whole->unsettled.count)
         put_format(in, 0, 1, ROLE_WARNING,
                    "%zu %s not settled; `tbpoint project --refine` plans a second round",
                    whole->unsettled.count,
                    plural(whole->unsettled.count, "region had", "regions had"));
     else
-        put_format(in, 0, 1, ROLE_QUIET, "In full: tbpoint project %s/tbpoint-plan.json %s",
-                   run->folder, run->folder);
+        put_format(in, 0, 1, ROLE_QUIET, "%s has it by kernel, phase and counter",
+                   key_for(work, ACT_RESULTS).text);
 }
 
-static void draw_simulation(const workspace *work, area in)
+void draw_simulation(const workspace *work, area *in)
 {
+    enum { HEIGHT = 4 };
     const simulation *run = work->run;
-    area inside = put_box(in, run->answer.plan ? "Projection" : "Simulation");
-    if (!tbp_settings_equal(&run->settings, &work->history.draft))
+    area inside = put_box(cut_top(in, HEIGHT), run->is_projected ? "Projection" : "Simulation");
+    if (!run->is_of_results && !tbp_settings_equal(&run->settings, &work->history.draft))
         put_box_note(inside, true, "of the plan before your last changes");
-    if (run->answer.plan) {
-        draw_projection(run, inside);
+    if (run->is_projected) {
+        draw_projection(work, inside);
         return;
     }
 
@@ -202,10 +204,10 @@ static void draw_simulation(const workspace *work, area in)
 
 static void draw(workspace *work, list *rows, area in)
 {
-    enum { SAVING_HEIGHT = 6, SIMULATION_HEIGHT = 4, FRAME = 2 };
+    enum { SAVING_HEIGHT = 6, FRAME = 2 };
     draw_saving(work, put_box(cut_top(&in, SAVING_HEIGHT), "Saving"));
     if (work->run->runner)
-        draw_simulation(work, cut_top(&in, SIMULATION_HEIGHT));
+        draw_simulation(work, &in);
 
     int warning_rows = draw_warnings(work, part_of(in, 0, 0, in.width - 2 * FRAME, 0));
     if (warning_rows) {
@@ -246,7 +248,7 @@ static bool on_event(workspace *work, const event *what)
         go_to(work, (place){VIEW_BLOCKS, TBP_NONE, TBP_NONE});
     } else {
         /* A job is no launch, so what acts on one has nothing to act on. */
-        return is_showing_jobs(work) && what->action >= ACT_PIN && what->action <= ACT_EXCLUDE;
+        return is_showing_jobs(work) && acts_on_launch(what->action);
     }
     return true;
 }

@@ -6,5 +6,7 @@
 
 void show_jobs(workspace *work);
 bool is_showing_jobs(const workspace *work);
+/* How the jobs stand, in a box that it takes off the top. */
+void draw_simulation(const workspace *work, area *in);
 
 #endif

@@ -6,7 +6,9 @@ const view *const views[VIEW_COUNT] = {
     [VIEW_KERNELS] = &kernels_view,   [VIEW_LAUNCHES] = &launches_view,
     [VIEW_CLUSTERS] = &clusters_view, [VIEW_BLOCKS] = &blocks_view,
     [VIEW_PLAN] = &plan_view,         [VIEW_EXPLAIN] = &explain_view,
-    [VIEW_COMPARE] = &compare_view,   [VIEW_SPACE] = &space_view,
+    [VIEW_COMPARE] = &compare_view,   [VIEW_PHASES] = &phases_view,
+    [VIEW_RESULTS] = &results_view,   [VIEW_DIFF] = &diff_view,
+    [VIEW_SPACE] = &space_view,
 };
 
 bool open_views(workspace *work)
@@ -15,7 +17,9 @@ bool open_views(workspace *work)
     if (!stack)
         return false;
 
-    stack->trail[0] = (place){work->space ? VIEW_SPACE : VIEW_KERNELS, TBP_NONE, TBP_NONE};
+    stack->trail[0] = (place){work->state ? VIEW_KERNELS : VIEW_RESULTS, TBP_NONE, TBP_NONE};
+    if (work->space)
+        stack->trail[0].view = VIEW_SPACE;
     work->list_is_stale = true;
     for (view_id id = 0; id < VIEW_COUNT; id++) {
         stack->states[id] = tbp_alloc(1, views[id]->state_size, &work->diag);
@@ -41,6 +45,7 @@ void close_views(workspace *work)
         free(stack->states[id]);
         list_free(&stack->lists[id]);
     }
+    free(stack ? stack->in_phase : NULL);
 }
 
 const place *current_place(const workspace *work)
@@ -57,10 +62,37 @@ const view *current_view(const workspace *work)
 void go_to(workspace *work, place next)
 {
     int depth = 0;
+    if (next.view == VIEW_LAUNCHES) {
+        free(work->views->in_phase);
+        work->views->in_phase = NULL;
+    }
+
     while (depth <= work->views->depth && work->views->trail[depth].view != next.view)
         depth++;
     work->views->trail[work->views->depth = depth] = next;
     work->list_is_stale = true;
+}
+
+void go_to_launches(workspace *work, const uint32_t *launches, size_t count, short_text name)
+{
+    go_to(work, (place){VIEW_LAUNCHES, TBP_NONE, TBP_NONE});
+    bool *in_phase = work->views->in_phase =
+        tbp_alloc(work->doc->profile->launch_count, sizeof *in_phase, &work->diag);
+    for (size_t i = 0; in_phase && i < count; i++)
+        in_phase[launches[i]] = true;
+    work->views->phase_name = name;
+}
+
+bool has_tab(const workspace *work, view_id id)
+{
+    return !views[id]->has_content || views[id]->has_content(work) ||
+           id == current_place(work)->view;
+}
+
+bool has_no_launches(const workspace *work)
+{
+    (void)work;
+    return true;
 }
 
 static short_text shorten_to(const char *text, int characters)
@@ -81,6 +113,8 @@ area put_view_box(const workspace *work, area in)
         member == TBP_NONE ? NULL : tbp_cluster_of(work->state->sample, member);
     short_text name =
         format_short("%s", kernel == TBP_NONE ? "all kernels" : work->doc->names[kernel].shortened);
+    if (here->view == VIEW_LAUNCHES && work->views->in_phase)
+        name = work->views->phase_name;
     enum { ROOM_FOR_THE_REST = 34 };
     if (member != TBP_NONE)
         name = shorten_to(name.text, TBP_MAX(in.width - ROOM_FOR_THE_REST, 12));

@@ -14,6 +14,9 @@ typedef enum {
     VIEW_PLAN,
     VIEW_EXPLAIN,
     VIEW_COMPARE,
+    VIEW_PHASES,
+    VIEW_RESULTS, /* also stands alone, without a profile */
+    VIEW_DIFF,
     VIEW_SPACE, /* of a table of configurations; the others are of a profile, and have tabs */
     VIEW_COUNT,
     TAB_COUNT = VIEW_SPACE
@@ -38,11 +41,12 @@ typedef struct {
     const key_hint *(*hints_for)(const workspace *work); /* if they vary */
     row_test *in_scope;                                  /* given the workspace */
     bool (*has_other_rows)(const workspace *work);       /* which are of no kernel */
+    bool (*has_content)(const workspace *work);          /* without any, it has no tab */
     void (*draw_heading)(const workspace *work, area title, area headline); /* in place of tabs */
 } view;
 
 extern const view kernels_view, launches_view, clusters_view, blocks_view, plan_view, explain_view;
-extern const view compare_view, space_view;
+extern const view compare_view, phases_view, results_view, diff_view, space_view;
 extern const view *const views[VIEW_COUNT];
 
 /* A step of the way down: a view, and what it is limited to. Either may be TBP_NONE. */
@@ -58,6 +62,8 @@ typedef struct view_stack {
     list lists[VIEW_COUNT];
     size_t list_loads;
     void *states[VIEW_COUNT];
+    bool *in_phase; /* by launch, while the Launches view shows one phase; otherwise NULL */
+    short_text phase_name;
 } view_stack;
 
 /* For a file just opened. Close them even after a failure. */
@@ -68,6 +74,19 @@ void close_views(workspace *work);
 const place *current_place(const workspace *work);
 const view *current_view(const workspace *work);
 void go_to(workspace *work, place next);
+
+/* To the Launches view, with only these in it. */
+void go_to_launches(workspace *work, const uint32_t *launches, size_t count, short_text name);
+
+bool has_tab(const workspace *work, view_id id);
+
+/* For a view whose rows are not launches: its `has_other_rows`, and the keys that it must swallow.
+ */
+bool has_no_launches(const workspace *work);
+static inline bool acts_on_launch(action_id id)
+{
+    return (id >= ACT_PIN && id <= ACT_EXCLUDE) || id == ACT_SELECT;
+}
 
 /* Draws a view's main box, with the breadcrumb as its title. */
 area put_view_box(const workspace *work, area in);

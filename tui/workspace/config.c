@@ -8,7 +8,7 @@
 static bool take_entry(void *context, const char *section, const char *key, const char *value,
                        tbp_diag *diag)
 {
-    config *into = context;
+    user_config *into = context;
     double speed;
     if (tbp_same_key(section, "keys"))
         return keymap_bind(&into->keys, key, value, diag);
@@ -33,11 +33,12 @@ static bool take_entry(void *context, const char *section, const char *key, cons
     return true;
 }
 
-bool config_load(config *loaded, tbp_diag *diag)
+bool user_config_load(user_config *loaded, tbp_diag *diag)
 {
-    *loaded = (config){.mouse = true,
-                       .speed = DEFAULT_SPEED,
-                       .simulator = "accel-sim.out -config gpgpusim.config -config trace.config"};
+    *loaded =
+        (user_config){.mouse = true,
+                      .speed = DEFAULT_SPEED,
+                      .simulator = "accel-sim.out -config gpgpusim.config -config trace.config"};
     if (!keymap_init(&loaded->keys, diag))
         return false;
 
@@ -50,7 +51,7 @@ bool config_load(config *loaded, tbp_diag *diag)
     return true;
 }
 
-void config_free(config *loaded)
+void user_config_free(user_config *loaded)
 {
     free(loaded->keys.items);
 }

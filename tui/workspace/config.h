@@ -8,16 +8,16 @@
 /* About what one core gets from Accel-Sim on a whole GPU. */
 enum { DEFAULT_SPEED = 10000 };
 
-typedef struct config {
+typedef struct user_config {
     keymap keys;
     short_text theme;    /* empty if none was chosen */
     char simulator[512]; /* the command that a run starts from */
     bool mouse, ascii;
     double speed; /* of the simulator, in warp instructions a second */
-} config;
+} user_config;
 
 /* A bad line, or a file that cannot be read, is a warning. */
-bool config_load(config *loaded, tbp_diag *diag);
-void config_free(config *loaded);
+bool user_config_load(user_config *loaded, tbp_diag *diag);
+void user_config_free(user_config *loaded);
 
 #endif

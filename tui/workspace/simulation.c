@@ -22,7 +22,6 @@ void end_simulation(simulation *run)
 
     free(run->watcher);
     tbp_runner_close(run->runner);
-    tbp_projection_free(&run->answer.projection);
     tbp_plan_free(run->plan);
     tbp_settings_free(&run->settings);
     *run = (simulation){0};

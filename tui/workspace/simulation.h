@@ -3,7 +3,6 @@
 #define TUI_WORKSPACE_SIMULATION_H
 
 #include "core/run/runner.h"
-#include "tui/tables/projection.h"
 #include "tui/widgets/editor.h"
 #include "tui/workspace/worker.h"
 #include "tui/workspace/workspace.h"
@@ -27,7 +26,8 @@ typedef struct simulation {
     tbp_settings settings;
     char folder[EDITOR_MAX];
     bool on_slurm, concluded;
-    projected answer; /* its plan is NULL until there is one */
+    bool is_of_results; /* the plan is that of the open results, and not of `settings` */
+    bool is_projected;  /* the open results are its own */
 } simulation;
 
 bool is_simulating(const workspace *work);

@@ -15,6 +15,8 @@
 typedef struct {
     tbp_import_options import;
     const char *truth;
+    const char *profile; /* a plan's, if it has moved */
+    tbp_texts more; /* after a plan or a run, results; after a profile, one to compare it with */
     tbp_choices choices;
     tbp_texts assumptions;
     size_t seeds;
@@ -25,13 +27,14 @@ typedef struct workspace {
     /* These outlast the open file. */
     tbp_diag diag;
     canvas screen;
-    struct config *config;
+    struct user_config *config;
     struct dialog *dialog;
     struct task_runner *tasks;
     struct simulation *run;
     struct view_stack *views;
     char message[TBP_MESSAGE_MAX];
     role message_look;
+    bool awaits_cost; /* the message is of a change, and is to say what that has cost and bought */
     bool quit;
     bool failed; /* quit because of diag.error */
 
@@ -41,6 +44,8 @@ typedef struct workspace {
     tbp_document *doc;
     tbp_analysis *state; /* NULL until a profile is open; may lag behind history.draft */
     history history;
+    struct opened_experiment *experiment; /* either may be there without a profile, or be NULL */
+    struct opened_run *results;
 
     size_t launch;   /* under the cursor in every view; its kernel and cluster follow from it */
     size_t selected; /* another launch, picked for comparing or merging, or TBP_NONE */
@@ -49,7 +54,7 @@ typedef struct workspace {
 
 static inline bool is_open(const workspace *work)
 {
-    return work->state || work->space;
+    return work->state || work->space || work->results || work->experiment;
 }
 
 /* Whether analysing takes long enough to notice. */

@@ -5,8 +5,6 @@
 #include "core/sampling/layout.h"
 #include "core/trace/instruction.h"
 
-enum { SIZE, BLOCKS, BLOCK_WORK, MEMORY, VARIATION, POSITION, EARLY };
-
 typedef struct {
     double computing, memory;
 } cycles;
@@ -74,13 +72,13 @@ static void add_launch_traits(tbp_unit *unit, const tbp_study *study, size_t lau
     double drift = follows_data(study, launch) ? DATA_SWING : DRIFT;
 
     float *at = unit->traits.at;
-    at[SIZE] = trait(SIZE_SENSITIVITY, unit->size);
-    at[BLOCKS] = trait(SIZE_SENSITIVITY, blocks);
-    at[BLOCK_WORK] = trait(LAUNCH_WORK_SENSITIVITY, 1 + insts / blocks);
-    at[MEMORY] = memory_trait(insts, value_or(study, launch, TBP_MEM_REQUESTS, 0));
-    at[VARIATION] = trait(VARIATION_SENSITIVITY, 1 + block_variation(study, launch));
-    at[POSITION] = (float)(drift * (double)launch / (double)study->profile->launch_count);
-    at[EARLY] = study->places[launch].point ? 0 : (float)DRIFT;
+    at[TBP_TRAIT_SIZE] = trait(SIZE_SENSITIVITY, unit->size);
+    at[TBP_TRAIT_BLOCKS] = trait(SIZE_SENSITIVITY, blocks);
+    at[TBP_TRAIT_BLOCK_WORK] = trait(LAUNCH_WORK_SENSITIVITY, 1 + insts / blocks);
+    at[TBP_TRAIT_MEMORY] = memory_trait(insts, value_or(study, launch, TBP_MEM_REQUESTS, 0));
+    at[TBP_TRAIT_VARIATION] = trait(VARIATION_SENSITIVITY, 1 + block_variation(study, launch));
+    at[TBP_TRAIT_POSITION] = (float)(drift * (double)launch / (double)study->profile->launch_count);
+    at[TBP_TRAIT_EARLY] = study->places[launch].point ? 0 : (float)DRIFT;
 }
 
 static double epoch_noise(const tbp_study *study, bool blocks_differ)
@@ -108,8 +106,8 @@ tbp_unit tbp_forecast_launch(const tbp_study *study, size_t launch)
     return unit;
 }
 
-tbp_unit tbp_forecast_timed_launch(const tbp_study *study, size_t launch, tbp_timed_work work,
-                                   bool is_thorough)
+static tbp_unit forecast_timed_launch(const tbp_study *study, size_t launch, tbp_timed_work work,
+                                      bool is_thorough)
 {
     /* With more kinds than strata, most are not drawn, and each differs from its stand-in. */
     double unlikeness = work.kinds > MOST_STRATA ? 1 : fmin(work.variation / FULL_VARIATION, 1);
@@ -127,9 +125,30 @@ tbp_unit tbp_forecast_timed_launch(const tbp_study *study, size_t launch, tbp_ti
     add_launch_traits(&unit, study, launch);
 
     /* Other input shapes are other work, and only work that follows its data drifts. */
-    unit.traits.at[BLOCK_WORK] += trait(OPERATOR_SENSITIVITY, 1 + work.variant);
-    unit.traits.at[POSITION] *= (float)unlikeness;
+    unit.traits.at[TBP_TRAIT_BLOCK_WORK] += trait(OPERATOR_SENSITIVITY, 1 + work.variant);
+    unit.traits.at[TBP_TRAIT_POSITION] *= (float)unlikeness;
     return unit;
+}
+
+bool tbp_time_launches(const tbp_study *study, tbp_timed_work **timed, tbp_diag *diag)
+{
+    bool is_timed = study->work_unit == TBP_WORK_DURATION;
+    *timed = is_timed ? tbp_remove_jitter(study->profile, diag) : NULL;
+    return *timed || !is_timed;
+}
+
+tbp_unit tbp_forecast_unit(const tbp_study *study, const tbp_timed_work *timed, size_t launch,
+                           bool is_thorough)
+{
+    return timed ? forecast_timed_launch(study, launch, timed[launch], is_thorough)
+                 : tbp_forecast_launch(study, launch);
+}
+
+/* Durations include it already. */
+double tbp_forecast_idle(const tbp_study *study, size_t launches)
+{
+    uint64_t latency = tbp_known_or(study->gpu.limits[TBP_GPU_LAUNCH_LATENCY], 0);
+    return study->work_unit == TBP_WORK_WARP_INSTS ? (double)launches * (double)latency : 0;
 }
 
 static double fading(double share, double epochs)
@@ -156,11 +175,11 @@ tbp_unit tbp_forecast_window(const tbp_study *study, size_t launch, const tbp_ep
                                            fading(EDGE, epochs_after))};
 
     float *at = unit.traits.at;
-    at[BLOCK_WORK] = trait(WINDOW_WORK_SENSITIVITY, 1 + insts / (count * slots));
-    at[MEMORY] = memory_trait(insts, requests);
-    at[VARIATION] = trait(VARIATION_SENSITIVITY, 1 + variation);
-    at[POSITION] = (float)(DRIFT * (double)window.first / (double)epochs->count);
-    at[EARLY] = (float)(EDGE * exp(-(double)window.first / SETTLING_EPOCHS));
+    at[TBP_TRAIT_BLOCK_WORK] = trait(WINDOW_WORK_SENSITIVITY, 1 + insts / (count * slots));
+    at[TBP_TRAIT_MEMORY] = memory_trait(insts, requests);
+    at[TBP_TRAIT_VARIATION] = trait(VARIATION_SENSITIVITY, 1 + variation);
+    at[TBP_TRAIT_POSITION] = (float)(DRIFT * (double)window.first / (double)epochs->count);
+    at[TBP_TRAIT_EARLY] = (float)(EDGE * exp(-(double)window.first / SETTLING_EPOCHS));
     return unit;
 }
 

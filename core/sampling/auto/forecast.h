@@ -10,6 +10,17 @@
 #include "core/sampling/auto/strata.h"
 #include "core/sampling/study.h"
 
+/* A launch's traits, in their order. */
+typedef enum {
+    TBP_TRAIT_SIZE,
+    TBP_TRAIT_BLOCKS,
+    TBP_TRAIT_BLOCK_WORK,
+    TBP_TRAIT_MEMORY,
+    TBP_TRAIT_VARIATION,
+    TBP_TRAIT_POSITION,
+    TBP_TRAIT_EARLY
+} tbp_trait;
+
 /* With traces, `simulate` primes L2, so no slice has to be long enough to fill it. */
 static inline bool tbp_expects_priming(const tbp_study *study)
 {
@@ -22,13 +33,20 @@ bool tbp_is_irregular(const tbp_study *study, size_t launch);
 /* For a launch that is studied. */
 tbp_unit tbp_forecast_launch(const tbp_study *study, size_t launch);
 
-/*
- * The same where work is measured in durations. Launches of the same work are expected to take the
- * same time, and the noise that a target may add is kept in reserve. A thorough plan draws each
- * kind many times, which averages jitter out, so it takes every measured difference for real.
+/* *timed is by launch where work is measured in durations, for the caller to free; otherwise NULL.
  */
-tbp_unit tbp_forecast_timed_launch(const tbp_study *study, size_t launch, tbp_timed_work work,
-                                   bool is_thorough);
+bool tbp_time_launches(const tbp_study *study, tbp_timed_work **timed, tbp_diag *diag);
+
+/*
+ * The same as the first, but with `timed`, launches of the same work are expected to take the same
+ * time, and the noise that a target may add is kept in reserve. A thorough plan draws each kind
+ * many times, which averages jitter out, so it takes every measured difference for real.
+ */
+tbp_unit tbp_forecast_unit(const tbp_study *study, const tbp_timed_work *timed, size_t launch,
+                           bool is_thorough);
+
+/* The latency of so many launches, which is part of the total and in no doubt. */
+double tbp_forecast_idle(const tbp_study *study, size_t launches);
 
 /* For some whole epochs of a launch. Its id is the first of them. */
 tbp_unit tbp_forecast_window(const tbp_study *study, size_t launch, const tbp_epochs *epochs,

@@ -1,6 +1,7 @@
 #include "core/sampling/auto/spending.h"
 
 #include "core/sampling/auto/constants.h"
+#include "core/sampling/auto/forecast.h"
 
 bool tbp_open_account(tbp_spending *spending, tbp_unit *units, size_t count, tbp_diag *diag)
 {
@@ -10,8 +11,14 @@ bool tbp_open_account(tbp_spending *spending, tbp_unit *units, size_t count, tbp
     }
     tbp_account *account = TBP_END(&spending->accounts) - 1;
     account->shortening = tbp_shortening_of(spending->study, spending->settings);
-    for (size_t i = 0; i < count; i++)
-        spending->work += (double)tbp_work(spending->study, units[i].id);
+    account->kernel = tbp_value(spending->study->profile, units->id, TBP_KERNEL);
+    for (size_t i = 0; i < count; i++) {
+        account->work += (double)tbp_work(spending->study, units[i].id);
+        account->cold += units[i].size * tbp_forecast_start(spending->study, units[i].id);
+    }
+    spending->work += account->work;
+    spending->cold += account->cold;
+
     if (!tbp_survey_init(&account->survey, units, count, MOST_STRATA, spending->random, diag))
         return false;
     spending->size += account->survey.size;
@@ -52,7 +59,7 @@ static double loop_variance(const tbp_account *account, bool if_lengthened)
     return deviation > 0 ? pow(survey->size * deviation / size, 2) : 0;
 }
 
-static double variance_of(const tbp_account *account)
+double tbp_account_variance(const tbp_account *account)
 {
     return account->survey.variance + loop_variance(account, false);
 }
@@ -159,19 +166,23 @@ static bool accept_best(tbp_spending *spending, tbp_account *account, tbp_diag *
     return ok;
 }
 
+bool tbp_draw_unit(tbp_spending *spending, tbp_account *account, size_t unit, tbp_diag *diag)
+{
+    TBP_AUTO(tbp_slicing) slicing = {0};
+    return tbp_slicing_init(&slicing, account->shortening, account->survey.units[unit].id,
+                            spending->random, diag) &&
+           add_draw(spending, account, unit, &slicing, diag);
+}
+
 static bool draw_pinned(tbp_spending *spending, tbp_account *account, tbp_diag *diag)
 {
-    bool ok = true;
-    for (size_t unit = 0; ok && unit < account->survey.unit_count; unit++) {
+    for (size_t unit = 0; unit < account->survey.unit_count; unit++) {
         const tbp_unit *launch = &account->survey.units[unit];
-        if (launch->is_barred || !tbp_is_pinned(spending->settings, launch->id))
-            continue;
-        tbp_slicing slicing;
-        ok = tbp_slicing_init(&slicing, account->shortening, launch->id, spending->random, diag) &&
-             add_draw(spending, account, unit, &slicing, diag);
-        tbp_slicing_free(&slicing);
+        if (!launch->is_barred && tbp_is_pinned(spending->settings, launch->id) &&
+            !tbp_draw_unit(spending, account, unit, diag))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 bool tbp_spend_least(tbp_spending *spending, tbp_diag *diag)
@@ -186,7 +197,7 @@ bool tbp_spend_least(tbp_spending *spending, tbp_diag *diag)
             if (!accept_best(spending, account, diag))
                 return false;
         }
-        spending->variance += variance_of(account);
+        spending->variance += tbp_account_variance(account);
     }
     return true;
 }
@@ -216,15 +227,15 @@ bool tbp_spend(tbp_spending *spending, double wanted, double limit, tbp_diag *di
 {
     for (size_t i = 0; i < spending->accounts.count; i++)
         find_best(spending, &spending->accounts.items[i], limit - spending->spent);
-    while (spending->variance > pow(wanted * spending->size, 2)) {
+    while (!tbp_has_reached(spending, wanted)) {
         tbp_account *account = best_account(spending, limit - spending->spent);
         if (!account || is_small_change(spending, account->best, limit))
             break;
-        double before = variance_of(account);
+        double before = tbp_account_variance(account);
         if (!tbp_progress(diag, "spending the budget", 0, 0) ||
             !accept_best(spending, account, diag))
             return false;
-        spending->variance -= before - variance_of(account);
+        spending->variance -= before - tbp_account_variance(account);
         find_best(spending, account, limit - spending->spent);
     }
     return true;
@@ -244,6 +255,5 @@ void tbp_spending_free(tbp_spending *spending)
         tbp_survey_free(&account->survey);
     }
     free(spending->accounts.items);
-    free(spending->timed);
     gsl_rng_free(spending->random);
 }

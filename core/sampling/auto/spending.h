@@ -14,6 +14,8 @@ typedef struct {
 
 /* The launches of one kernel that were measured alike. */
 typedef struct {
+    size_t kernel;
+    double work, cold; /* of its launches; the second is the deviation of their cold starts */
     tbp_survey survey;
     TBP_VECTOR(tbp_slicing) slicings; /* by draw */
     TBP_VECTOR(size_t) partial;       /* the draws that began with a window on offer */
@@ -27,21 +29,31 @@ typedef struct {
     const tbp_study *study;
     const tbp_settings *settings;
     gsl_rng *random;
-    tbp_timed_work *timed; /* by launch, where work is measured in durations; otherwise NULL */
+
     TBP_VECTOR(tbp_account) accounts;
     double work, spent;
-    double size, variance; /* of the accounts together */
-    double slice_cost;     /* what starting a slice is taken to cost, beside its work */
+    double size, variance, cold; /* of the accounts together */
+    double slice_cost;           /* what starting a slice is taken to cost, beside its work */
 } tbp_spending;
 
 /* Takes over the units, of which at least one can be drawn. */
 bool tbp_open_account(tbp_spending *spending, tbp_unit *units, size_t count, tbp_diag *diag);
+
+double tbp_account_variance(const tbp_account *account);
+
+/* Draws a unit that is not barred, whatever it is worth. */
+bool tbp_draw_unit(tbp_spending *spending, tbp_account *account, size_t unit, tbp_diag *diag);
 
 /* Draws what the user has pinned, and at least one launch for each account. */
 bool tbp_spend_least(tbp_spending *spending, tbp_diag *diag);
 
 /* Until the total's deviation, as a share of it, is `wanted`, or nothing fits within `limit`. */
 bool tbp_spend(tbp_spending *spending, double wanted, double limit, tbp_diag *diag);
+
+static inline bool tbp_has_reached(const tbp_spending *spending, double wanted)
+{
+    return spending->variance <= pow(wanted * spending->size, 2);
+}
 
 void tbp_spending_free(tbp_spending *spending);
 

@@ -14,6 +14,14 @@ double tbp_expected_difference(double squared_distance)
            ROUGHNESS * ROUGH_REACH * (1 - exp(-distance / ROUGH_REACH));
 }
 
+double tbp_stratum_noise(const tbp_stratum *stratum, const tbp_unit *units)
+{
+    double noise = 0;
+    for (size_t i = stratum->first; i < stratum->first + stratum->count; i++)
+        noise += pow(units[i].noise, 2) * units[i].size / stratum->size;
+    return noise + tbp_expected_difference(2 * stratum->scatter) / 2;
+}
+
 double tbp_survey_prior(const tbp_survey *survey, size_t a, size_t b)
 {
     if (a == b)
@@ -56,9 +64,7 @@ static void start_stratum(tbp_survey *survey, size_t index, gsl_rng *random)
 {
     const tbp_stratum *stratum = &survey->strata[index];
     tbp_stratum_state *state = &survey->states[index];
-    for (size_t i = stratum->first; i < stratum->first + stratum->count; i++)
-        state->noise += pow(survey->units[i].noise, 2) * survey->units[i].size / stratum->size;
-    state->noise += tbp_expected_difference(2 * stratum->scatter) / 2;
+    state->noise = tbp_stratum_noise(stratum, survey->units);
     state->phase = 0.75 + gsl_rng_uniform(random) / 2; /* the first draw is from the middle half */
     survey->size += stratum->size;
     find_next(survey, index);

@@ -18,6 +18,7 @@ typedef struct {
     /* From tbp_survey_weigh. */
     double weight;   /* the total is the sum of weight times time; at least 1 */
     tbp_doubt doubt; /* without the slice_variance; `like` is a draw */
+    bool is_dropped; /* another has been joined with it, and has its weight */
 } tbp_draw;
 
 typedef struct {
@@ -53,6 +54,9 @@ void tbp_survey_remeasure(tbp_survey *survey, size_t draw, double slice_variance
 
 /* The variance of the difference between the rates of units this far apart, noise aside. */
 double tbp_expected_difference(double squared_distance);
+
+/* The variance of a unit's rate about its stratum's. */
+double tbp_stratum_noise(const tbp_stratum *stratum, const tbp_unit *units);
 
 /* The covariance of two strata's rates before any draw. */
 double tbp_survey_prior(const tbp_survey *survey, size_t a, size_t b);

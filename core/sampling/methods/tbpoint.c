@@ -1,5 +1,6 @@
 /* TBPoint (IPDPS 2014): one launch from each cluster, and a few epochs from each of its regions. */
 #include "core/base/parallel.h"
+#include "core/sampling/auto/prediction.h"
 #include "core/sampling/clusters.h"
 #include "core/sampling/method.h"
 
@@ -31,7 +32,13 @@ static bool choose(tbp_sample *sample, const tbp_settings *settings, tbp_diag *d
         return false;
     size_t count = sample->clusters.count;
     laying_out in = {sample, settings, TBP_MIN(1 + count / BATCHES_WANTED, (size_t)BATCH_MAX)};
-    return tbp_parallel_for(tbp_divide_up(count, in.batch_size), lay_out_batch, &in, diag);
+    if (!tbp_parallel_for(tbp_divide_up(count, in.batch_size), lay_out_batch, &in, diag))
+        return false;
+
+    tbp_prospect *kernels = tbp_predict_thresholds(sample->study, settings, diag);
+    if (kernels)
+        tbp_adopt_prospects(sample, kernels);
+    return kernels != NULL;
 }
 
 const tbp_method tbp_tbpoint_method = {"tbpoint", "the paper's, by the three thresholds",

@@ -1,6 +1,6 @@
 /* Questions about thresholds: what would another value give, and which value gives what I want? */
-#ifndef TBP_SAMPLING_TUNING_H
-#define TBP_SAMPLING_TUNING_H
+#ifndef TBP_SAMPLING_METHODS_THRESHOLDS_H
+#define TBP_SAMPLING_METHODS_THRESHOLDS_H
 
 #include "core/sampling/sample.h"
 
@@ -14,9 +14,9 @@ double tbp_knob_value(const tbp_settings *settings, tbp_knob knob);
 /* This also switches to the paper's method. */
 bool tbp_knob_set(tbp_settings *settings, tbp_knob knob, double value, tbp_diag *diag);
 
-/* The sample, in percent, with the knob at each of `values`. */
-bool tbp_sample_curve(const tbp_study *study, const tbp_settings *settings, tbp_knob knob,
-                      const double *values, size_t count, double *percents, tbp_diag *diag);
+/* Of the whole plan, with the knob at that value. */
+bool tbp_prospect_at(const tbp_study *study, const tbp_settings *settings, tbp_knob knob,
+                     double value, tbp_prospect *total, tbp_diag *diag);
 
 /*
  * The nearest value above (direction 1) or below (-1) at which other launches or blocks are

@@ -1,5 +1,6 @@
-#include "core/sampling/tuning.h"
+#include "core/sampling/methods/thresholds.h"
 
+#include "core/sampling/auto/prediction.h"
 #include "core/sampling/method.h"
 
 #include <string.h>
@@ -31,16 +32,17 @@ static tbp_sample *sample_with(const tbp_study *study, const tbp_settings *setti
     return ok ? tbp_sample_new(study, &changed, diag) : NULL;
 }
 
-bool tbp_sample_curve(const tbp_study *study, const tbp_settings *settings, tbp_knob knob,
-                      const double *values, size_t count, double *percents, tbp_diag *diag)
+bool tbp_prospect_at(const tbp_study *study, const tbp_settings *settings, tbp_knob knob,
+                     double value, tbp_prospect *total, tbp_diag *diag)
 {
-    for (size_t i = 0; i < count; i++) {
-        TBP_AUTOPTR(tbp_sample) sample = sample_with(study, settings, knob, values[i], diag);
-        if (!sample)
-            return false;
-        percents[i] = tbp_sample_percent(sample);
-    }
-    return true;
+    TBP_AUTO(tbp_settings) changed = {0};
+    if (!tbp_settings_copy(&changed, settings, diag) || !tbp_knob_set(&changed, knob, value, diag))
+        return false;
+
+    TBP_AUTOFREE tbp_prospect *kernels = tbp_predict_thresholds(study, &changed, diag);
+    if (kernels)
+        *total = tbp_prospect_total(kernels, study->profile->kernels.strings.count);
+    return kernels != NULL;
 }
 
 static bool is_skipped(const tbp_layout *layout, size_t epoch)
