@@ -2,7 +2,7 @@
  * press_keys PROFILE [OPTION...] < SCRIPT: drives the browser as terminal.c does, at 160x50.
  * A line of the script is a key's name and the milliseconds to rest after its finished frame.
  * Prints, for opening and then for each key, the seconds to the first frame and to the finished
- * one, and the number of clusters.
+ * one.
  */
 #include "core/base/parallel.h"
 #include "tui/browser/browser.h"
@@ -37,8 +37,7 @@ static void time_frames(browser *app, double start)
         worker_wait(&app->work.tasks->worker, PROGRESS_MS);
         draw_frame(app, 0);
     }
-    printf("%.6f %.6f %zu\n", first - start, tbp_seconds_now() - start,
-           app->work.state ? app->work.state->sample->clusters.count : 0);
+    printf("%.6f %.6f\n", first - start, tbp_seconds_now() - start);
 }
 
 static void rest(browser *app, double seconds)

@@ -1,4 +1,4 @@
-"""Opening and tuning a profile of a million launches and a hundred million blocks."""
+"""Opening, tuning and finding the phases of a profile of a million launches and a hundred million blocks."""
 
 import fcntl
 import json
@@ -14,17 +14,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 import tables
-from harness import TBPOINT, Bench, Line, megabytes, need, row, seconds, size_of
+from harness import TBPOINT, Bench, Line, megabytes, need, row, seconds, size_of, versus
 
 LAUNCHES = 1_000_000
 REST_MS = 250
-CLUSTERS_AHEAD = 100_000  # the most that the browser works out before the key
 
 
 class Frame(NamedTuple):
     first: float
     finished: float
-    clusters: float
 
 
 def private_home(bench: Bench) -> dict[str, str]:
@@ -68,7 +66,17 @@ def slider_keys(rest_ms: int) -> list[tuple[str, int, str]]:
         for _ in range(3):
             keys += [(step, rest_ms, f"step {rest_ms}") for step in ["Right"] * 2 + ["Left"] * 4 + ["Right"] * 2]
             keys.append(("Down", REST_MS, ""))
-        keys.append(("Enter", REST_MS, ""))
+        keys.append(("Enter", REST_MS, "keep"))
+    return keys
+
+
+def dial_keys(rest_ms: int) -> list[tuple[str, int, str]]:
+    """Along the curve and back, for all kernels and then for one."""
+    keys = [("1", REST_MS, "")]
+    for start in "dD":
+        keys.append((start, REST_MS, "curve"))
+        keys += [(step, rest_ms, f"step {rest_ms}") for step in ["Home"] + ["Right"] * 8 + ["Left"] * 4 + ["n", "N"]]
+        keys.append(("Enter", REST_MS, "keep"))
     return keys
 
 
@@ -84,25 +92,32 @@ def percentile_99(times: list[float]) -> float:
 @row("keys")
 def keys(bench: Bench) -> Iterator[Line]:
     profile = tables.large_profile(bench, bench.scaled(LAUNCHES))
-    script = [*slider_keys(REST_MS), *slider_keys(0), *table_keys()]
+    script = [*dial_keys(REST_MS), *dial_keys(0), *slider_keys(REST_MS), *slider_keys(0), *table_keys()]
     done = subprocess.run(
         [need("time"), "-f", "%M", tables.PROGRAMS / "press_keys", profile],
         input="".join(f"{key} {rest}\n" for key, rest, _ in script),
         capture_output=True, text=True, check=True, env=private_home(bench),
     )  # fmt: skip
     opened, *frames = (Frame(*map(float, line.split())) for line in done.stdout.splitlines())
-    paced, hurried, arranged = (
-        [frame for frame, (_, _, kind) in zip(frames, script, strict=True) if kind == wanted]
-        for wanted in (f"step {REST_MS}", "step 0", "table")
+    paced, hurried, curves, kept, arranged = (
+        [frame.finished for frame, (_, _, kind) in zip(frames, script, strict=True) if kind == wanted]
+        for wanted in (f"step {REST_MS}", "step 0", "curve", "keep", "table")
     )
-    usual = [frame.finished for frame in paced if frame.clusters <= CLUSTERS_AHEAD]
-    slowest, unrested = (percentile_99([frame.finished for frame in some]) for some in (paced, hurried))
-    work = f"a threshold key to its finished frame; 99th percentile of {len(paced)}"
-    beside = (f"of the {len(usual)} that give up to {CLUSTERS_AHEAD:,} clusters: {seconds(percentile_99(usual))}; "
-              f"with no rest between keys: {seconds(unrested)}")
-    yield Line(work, seconds(slowest), beside, 1e3 * slowest, 50, "ms")
+    slowest = percentile_99(paced + hurried)
+    work = f"a tuning key to its finished frame; 99th percentile of {len(paced + hurried)}"
+    beside = f"the longest wait for the dial's curve: {seconds(max(curves))}; for the plan after Enter: {seconds(max(kept))}"
+    yield Line(work, seconds(slowest), beside, 1e3 * slowest, 100, "ms")
     slowest = percentile_99([frame.first for frame in frames])
-    beside = f"the longest sort or filter: {seconds(max(frame.finished for frame in arranged))}"
+    beside = f"the longest sort or filter: {seconds(max(arranged))}"
     yield Line(f"any key to its first frame; 99th percentile of {len(frames)}", seconds(slowest), beside, 1e3 * slowest, 50, "ms")
     peak = int(done.stderr.split()[-1]) * 1024 / 1e6
     yield Line("memory while browsing", megabytes(peak), f"the first plan came after {seconds(opened.finished)}", peak, 500, "MB")
+
+
+@row("phases")
+def phases(bench: Bench) -> Iterator[Line]:
+    launches = bench.scaled(LAUNCHES)
+    table = tables.training_table(bench, launches)
+    profile = bench.input("training.tbp", lambda path: bench.run([TBPOINT, "import", table, "-o", path]))
+    importing, finding = bench.race([TBPOINT, "import", table, "-o", bench.output("p.tbp")], [TBPOINT, "phases", profile])
+    yield versus(f"`phases` of {launches:,} launches, in steps that differ", finding, "importing them", importing, 2)

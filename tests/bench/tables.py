@@ -1,5 +1,6 @@
 """Seeded tables of one kernel's launches, and the large profiles that write_profile makes."""
 
+import itertools
 import random
 import subprocess
 from collections.abc import Callable, Iterator
@@ -68,6 +69,21 @@ def block_table(bench: Bench, launches: int) -> Path:
                 table.writelines(f"{launch},{block},{31 * size},{size},{size // 3}\n" for block, size in sizes)
 
     return bench.input(f"blocks-{launches}", write)
+
+
+def training_table(bench: Bench, count: int) -> Path:
+    """Steps of 32 layers of 40 launches, forward and then backward; one launch in 2,000 is a stray."""
+
+    def write(path: Path) -> None:
+        draw = random.Random(1)
+        head, forward, backward = ([draw.randrange(150) for _ in range(size)] for size in (60, 40, 40))
+        with open(path, "w") as table:
+            table.write("kernel,grid_x,block_x,duration_ns\n")
+            for kernel in itertools.islice(itertools.cycle(head + forward * 32 + backward * 32), count):
+                for launched in [kernel, 150] if draw.random() < 1 / 2000 else [kernel]:
+                    table.write(f"k{launched},{1 + launched},128,{draw.randrange(2000, 2100) * (1 + launched)}\n")
+
+    return bench.input(f"training-{count}.csv", write)
 
 
 def large_profile(bench: Bench, launches: int) -> Path:
