@@ -71,9 +71,11 @@ libcore_a_SOURCES += \
 	core/phase/diff.c core/phase/diff.h \
 	core/phase/matching.c core/phase/matching.h \
 	core/phase/naming.c \
+	core/phase/outermost.c core/phase/outermost.h \
 	core/phase/phases.c core/phase/phases.h \
 	core/phase/ranges.c core/phase/ranges.h \
-	core/phase/repeats.c core/phase/repeats.h
+	core/phase/repeats.c core/phase/repeats.h \
+	core/phase/turns.c core/phase/turns.h
 
 libcore_a_SOURCES += \
 	core/trace/back_edge.h \

@@ -16,6 +16,7 @@ dist_doc_DATA = README.md \
 	doc/online.md \
 	doc/peers.md \
 	doc/performance.md \
+	doc/phases.md \
 	doc/profilers.md \
 	doc/screenshot.svg \
 	doc/simulators.md \

@@ -30,6 +30,16 @@ static inline size_t tbp_repeat_end(const tbp_repeat *repeat)
     return repeat->bounds.items[repeat->bounds.count - 1];
 }
 
+static inline size_t tbp_repeat_size(const tbp_repeat *repeat)
+{
+    return tbp_repeat_end(repeat) - tbp_repeat_first(repeat);
+}
+
+static inline void tbp_repeat_free(tbp_repeat *repeat)
+{
+    free(repeat->bounds.items);
+}
+
 enum { TBP_RUN_SIZES = 2 };
 
 typedef struct {

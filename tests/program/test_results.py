@@ -148,7 +148,10 @@ def test_a_refinement_runs_from_the_browser():
     with Terminal('MOCK="$PWD" TB run', "of the doubt is in gemm") as terminal:
         terminal.keys("R")
         terminal.shows("Run them")
-        terminal.keys("r", "C-u", "./mock -config gpu.config", "Enter", "h", "Enter")
+        terminal.keys("r")
+        terminal.shows("Simulator:")
+        assert not Path("run/refined-plan.json").exists()
+        terminal.keys("C-u", "./mock -config gpu.config", "Enter", "h", "Enter")
         terminal.shows("The jobs are done")
     after = json.loads(tbpoint("project", "plan.json", "run", "--json").stdout)
     assert after["sample_pct"] > before["sample_pct"]

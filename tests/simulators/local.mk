@@ -5,6 +5,7 @@ simulator_scripts = \
 TESTS += $(simulator_scripts)
 EXTRA_DIST += $(simulator_scripts) \
 	tests/simulators/accuracy.py \
+	tests/simulators/predictions.py \
 	tests/simulators/full-runs.csv \
 	tests/simulators/loop_runs.py \
 	tests/simulators/looping.py \
@@ -36,6 +37,7 @@ endif
 
 accuracy: tbpoint$(EXEEXT)
 	$(PYTHON) $(srcdir)/tests/simulators/accuracy.py ./tbpoint '$(SHARED)' accel-sim-runs $(ACCEL_SIM)
+	$(PYTHON) $(srcdir)/tests/simulators/predictions.py ./tbpoint '$(SHARED)'
 
 check-accel-sim: tbpoint$(EXEEXT)
 	$(srcdir)/tests/simulators/real_accel_sim.sh ./tbpoint '$(ACCEL_SIM)' '$(SHARED)' accel-sim-runs

@@ -187,7 +187,7 @@ static bool results_event(workspace *work, const event *what)
     if (id == ACT_CLICK_ROW && what->argument == current_list(work)->cursor)
         id = ACT_OPEN;
     if (id == ACT_RUN)
-        ask_to_run_results(work);
+        ask_to_run_results(work, false);
     else if (id == ACT_REFINE)
         ask_to_refine(work);
     else if (id == ACT_OPEN && is_on_kernels_page(work) && has_row)

@@ -8,6 +8,7 @@
 void ask_for_selection(workspace *work); /* selecting.c */
 void ask_for_method(workspace *work);    /* methods.c */
 void ask_to_refine(workspace *work);     /* refining.c; there must be results */
+bool save_refinement(workspace *work);   /* the one last offered, into their folders */
 
 /* why.c */
 void show_why(workspace *work);

@@ -54,7 +54,7 @@ static void forget_refinement(workspace *work)
 }
 
 /* An experiment takes the longest of a benchmark's plans for all runs that share it. */
-static bool save_refinement(workspace *work)
+bool save_refinement(workspace *work)
 {
     const opened_run *run = work->results;
     const tbp_plan *plan = browser_of(work)->refinement;
@@ -69,14 +69,16 @@ static bool save_refinement(workspace *work)
 
 static void take_choice(workspace *work, const char *choice)
 {
-    if (!save_refinement(work))
-        show_error(work, work->diag.error);
-    else if (strcmp(choice, "run") == 0)
-        ask_to_run_results(work);
-    else if (work->experiment)
-        say(work, "Saved; the same `tbpoint experiment` now runs only the new jobs");
+    if (strcmp(choice, "run") == 0) {
+        ask_to_run_results(work, true);
+        return;
+    }
+
+    if (save_refinement(work))
+        say(work, "Saved; the same `tbpoint %s` now runs only the new jobs",
+            work->experiment ? "experiment" : "simulate");
     else
-        say(work, "Saved; the same `tbpoint simulate` now runs only the new jobs");
+        show_error(work, work->diag.error);
     forget_refinement(work);
 }
 

@@ -5,6 +5,7 @@
 #include "core/io/path.h"
 #include "tui/base/user_path.h"
 #include "tui/browser/exporting.h"
+#include "tui/browser/questions.h"
 #include "tui/views/plan.h"
 #include "tui/views/results.h"
 #include "tui/views/view.h"
@@ -119,15 +120,17 @@ static void start_launching(workspace *work)
 {
     static const task_kind kind = {"Exporting", true, launch, finish_launching};
     stop_task(work, TASK_SUPERSEDED); /* which may replace the analysis */
+    const run_request *asked = &browser_of(work)->request;
     launching *task = tbp_alloc(1, sizeof *task, &work->diag);
-    if (!task || !tbp_settings_copy(&task->made.settings, &work->history.draft, &work->diag)) {
+    if (!task || (asked->is_of_results && asked->refines && !save_refinement(work)) ||
+        !tbp_settings_copy(&task->made.settings, &work->history.draft, &work->diag)) {
         show_error(work, work->diag.error);
         free(task);
         return;
     }
 
     task->shown = work->state;
-    task->request = browser_of(work)->request;
+    task->request = *asked;
     task->results = task->request.is_of_results ? work->results : NULL;
     task->options = work->options->import;
     start_task(work, &kind, task);
@@ -216,8 +219,9 @@ static void take_results_folder(workspace *work, const char *typed)
         ask_for_command(work);
 }
 
-void ask_to_run_results(workspace *work)
+void ask_to_run_results(workspace *work, bool refines)
 {
+    browser_of(work)->request.refines = refines;
     if (is_simulating(work))
         ask_to_simulate(work);
     else if (!can_run_results(work))

@@ -11,6 +11,6 @@ void follow_simulation(workspace *work);
 /* The same for the plan of the open results. Those of two designs take two simulators, so they
  * cannot. */
 bool can_run_results(const workspace *work);
-void ask_to_run_results(workspace *work);
+void ask_to_run_results(workspace *work, bool refines);
 
 #endif

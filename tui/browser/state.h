@@ -51,6 +51,7 @@ typedef struct {
     char command[EDITOR_MAX], sbatch[EDITOR_MAX];
     bool trims, on_slurm;
     bool is_of_results; /* their plan is to be run as it is */
+    bool refines;       /* after the refinement has been saved */
     size_t most_at_once;
 } run_request;
 

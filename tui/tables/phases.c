@@ -81,6 +81,7 @@ enum {
     KIND,
     DEPTH,
     LAUNCHES,
+    FIRST_LAUNCH,
     PERIOD,
     REPEATS,
     DURATION,
@@ -100,6 +101,7 @@ static const column columns[COUNT] = {
     [KIND] = {"kind", NULL, AS_TEXT, 0},
     [DEPTH] = {"depth", NULL, AS_COUNT, 0},
     [LAUNCHES] = {"launches", "launches", AS_COUNT, 1},
+    [FIRST_LAUNCH] = {"first_launch", NULL, AS_COUNT, 0},
     [PERIOD] = {"period_launches", NULL, AS_COUNT, 0},
     [REPEATS] = {"repeats", NULL, AS_COUNT, 0},
     [DURATION] = {"duration_ns", "time", AS_NANOSECONDS, 0},
@@ -141,6 +143,10 @@ static cell get(const void *data, size_t row, int index)
         return count_cell(phase->depth);
     case LAUNCHES:
         return count_cell(phase->count);
+    case FIRST_LAUNCH:
+        return count_cell(is_repeat || phase->kind == TBP_PHASE_TURN
+                              ? *tbp_phase_launches(phases, row)
+                              : TBP_UNKNOWN);
     case PERIOD:
         return count_cell(is_repeat ? phase->period : TBP_UNKNOWN);
     case REPEATS:
