@@ -177,7 +177,7 @@ static bool lay_on_timeline(const sharing *in, double clock_ghz, tbp_breakdown *
     if (!tbp_has_timeline(in->profile))
         return true;
     breakdown->clock_ghz = isnan(clock_ghz) ? tbp_mean_clock(in->profile, in->cycles) : clock_ghz;
-    return tbp_stretch_timeline(in->profile, in->cycles, breakdown->clock_ghz,
+    return tbp_stretch_timeline(in->profile, &in->selection, in->cycles, breakdown->clock_ghz,
                                 &breakdown->timeline_cycles, diag);
 }
 

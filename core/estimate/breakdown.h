@@ -27,4 +27,13 @@ bool tbp_break_down(const tbp_plan *plan, const tbp_projection *projection,
                     tbp_breakdown *breakdown, tbp_diag *diag);
 void tbp_breakdown_free(tbp_breakdown *breakdown);
 
+/* Of the times, since the two clocks may differ. NaN unless both have a timeline. */
+static inline double tbp_timeline_speedup(const tbp_breakdown *base, const tbp_breakdown *variant)
+{
+    if (!(base->timeline_cycles > 0 && variant->timeline_cycles > 0))
+        return NAN;
+    return base->timeline_cycles / base->clock_ghz /
+           (variant->timeline_cycles / variant->clock_ghz);
+}
+
 #endif

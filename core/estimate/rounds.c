@@ -2,7 +2,7 @@
 
 #include "core/estimate/refine.h"
 #include "core/plan/recall.h"
-#include "core/sampling/auto/curve.h"
+#include "core/sampling/auto/by_hand.h"
 #include "core/sampling/method.h"
 
 #include <string.h>
@@ -122,26 +122,27 @@ static bool widen_plan(tbp_plan *plan, const tbp_study *study, tbp_settings *set
     return true;
 }
 
-/* Goes along the kernel's own curve, while an error that any plan meets leaves the others as they
- * are. */
+/* Splits each of the kernel's clusters. An error that any plan meets leaves the others as they are.
+ */
 static bool widen_kernel(tbp_plan *plan, const tbp_study *study, tbp_settings *settings,
                          const char *name, tbp_diag *diag)
 {
-    size_t kernel = 0, stop = 0, kernels = study->profile->kernels.strings.count;
+    size_t kernel = 0;
     if (!tbp_pool_find(&study->profile->kernels, name, &kernel))
         return true;
 
-    TBP_AUTO(tbp_error_curve) curve = {0};
-    TBP_AUTOFREE tbp_prospect *others = tbp_alloc(kernels, sizeof *others, diag);
     settings->error = 100;
-    if (!others || !tbp_trace_curve(study, settings, kernel, others, &curve, diag))
+    TBP_AUTOPTR(tbp_sample) sample = tbp_sample_new(study, settings, diag);
+    if (!sample)
         return false;
 
-    while (stop + 1 < curve.count &&
-           4 * curve.stops[stop].own.variance > curve.stops[0].own.variance)
-        stop++;
-    return tbp_ask_for_error(settings, kernel, curve.stops[stop].aim, diag) &&
-           add_launches(plan, study, settings, diag);
+    for (const tbp_cluster *one = sample->clusters.items; one < TBP_END(&sample->clusters); one++) {
+        size_t drawn = one->kernel == kernel ? tbp_launch_to_split(study, one) : TBP_NONE;
+        if (drawn != TBP_NONE &&
+            !tbp_override_add(settings, (tbp_override){TBP_DRAW, .subject = drawn}, diag))
+            return false;
+    }
+    return add_launches(plan, study, settings, diag);
 }
 
 static bool draw_more(tbp_plan *plan, const tbp_profile *profile, size_t kernel, tbp_diag *diag)

@@ -82,15 +82,15 @@ static bool walk_gpu(const tbp_profile *profile, const double *cycles, const tbp
     return true;
 }
 
-bool tbp_stretch_timeline(const tbp_profile *profile, const double *cycles, double clock_ghz,
-                          double *total, tbp_diag *diag)
+bool tbp_stretch_timeline(const tbp_profile *profile, const tbp_selection *selection,
+                          const double *cycles, double clock_ghz, double *total, tbp_diag *diag)
 {
-    TBP_AUTOFREE bool *is_covered = tbp_alloc(profile->launch_count, sizeof *is_covered, diag);
-    for (size_t launch = 0; is_covered && launch < profile->launch_count; launch++)
-        is_covered[launch] = !isnan(cycles[launch]);
+    TBP_AUTOFREE bool *is_selected = tbp_alloc(profile->launch_count, sizeof *is_selected, diag);
+    for (size_t launch = 0; is_selected && launch < profile->launch_count; launch++)
+        is_selected[launch] = tbp_is_selected(selection, profile, launch);
 
     TBP_AUTO(tbp_timeline) covered = {0};
-    if (!is_covered || !tbp_timeline_init(&covered, profile, is_covered, false, diag))
+    if (!is_selected || !tbp_timeline_init(&covered, profile, is_selected, false, diag))
         return false;
 
     TBP_AUTOFREE tbp_keyed *starts = tbp_start_order(profile, diag);

@@ -1,5 +1,5 @@
 /*
- * A projection laid on the profile's own timeline, from the first launch that it covers to the
+ * A projection laid on the profile's own timeline, from the first launch that is selected to the
  * last.
  *
  * Each moment is stretched by the projected cycles over the measured time of the slowest launch
@@ -10,7 +10,7 @@
 #ifndef TBP_ESTIMATE_STRETCHING_H
 #define TBP_ESTIMATE_STRETCHING_H
 
-#include "core/profile/profile.h"
+#include "core/sampling/selection.h"
 
 /* In both, `cycles` is by launch, with NaN for one that is left out; the profile has a timeline. */
 
@@ -18,7 +18,7 @@
 double tbp_mean_clock(const tbp_profile *profile, const double *cycles);
 
 /* Of the GPU that takes longest. */
-bool tbp_stretch_timeline(const tbp_profile *profile, const double *cycles, double clock_ghz,
-                          double *total, tbp_diag *diag);
+bool tbp_stretch_timeline(const tbp_profile *profile, const tbp_selection *selection,
+                          const double *cycles, double clock_ghz, double *total, tbp_diag *diag);
 
 #endif

@@ -217,31 +217,96 @@ static size_t longest_repeat_in(const tbp_phases *phases, size_t outer)
     return longest;
 }
 
-static bool add_phases(comparing *in, int side)
+enum { LEVELS = 3 };
+
+/* The program, its longest repeat, and the longest within that. */
+typedef struct {
+    tbp_phases *phases;
+    size_t levels[LEVELS], count;
+} outline;
+
+static void outline_free(outline *side)
 {
-    static const char *const turns[] = {"a turn of the longest repeat",
-                                        "a turn of the longest within that"};
-    TBP_AUTOPTR(tbp_phases) phases = tbp_find_phases(in->profiles[side], in->diag);
-    if (!phases)
-        return false;
+    tbp_phases_free(side->phases);
+}
 
-    for (size_t depth = 0, repeat = phases->longest_repeat;
-         depth < TBP_COUNT_OF(turns) && repeat != TBP_NO_PHASE; depth++) {
-        if (!add_phase(in, side, phases, repeat, turns[depth], &(size_t){0}))
-            return false;
-        repeat = longest_repeat_in(phases, repeat);
+static bool find_outline(const tbp_profile *profile, outline *side, tbp_diag *diag)
+{
+    *side = (outline){tbp_find_phases(profile, diag), .count = 1};
+    size_t repeat = side->phases ? side->phases->longest_repeat : TBP_NO_PHASE;
+    for (; repeat != TBP_NO_PHASE && side->count < LEVELS;
+         repeat = longest_repeat_in(side->phases, repeat))
+        side->levels[side->count++] = repeat;
+    return side->phases != NULL;
+}
+
+static double turn_length(const outline *side, size_t level)
+{
+    const tbp_phase *own = &side->phases->all.items[side->levels[level]];
+    return level ? own->period : own->count;
+}
+
+/* A profile of one step lacks a level, and then turns go by their lengths. LEVELS if none is
+ * alike. */
+static size_t like_level(const outline *deeper, size_t level, const outline *other)
+{
+    size_t best = LEVELS;
+    double least = 1; /* in doublings */
+    for (size_t i = 0; i < other->count; i++) {
+        double apart = fabs(log2(turn_length(other, i) / turn_length(deeper, level)));
+        if (apart < least) {
+            least = apart;
+            best = i;
+        }
     }
+    return deeper->count == other->count ? level : best;
+}
 
-    for (size_t i = 0; i < phases->all.count; i++) {
+static bool add_turns(comparing *in, const outline *const sides[TBP_SIDES])
+{
+    static const char *const names[LEVELS] = {NULL, "a turn of the longest repeat",
+                                              "a turn of the longest within that"};
+    int deeper = sides[TBP_AFTER]->count > sides[TBP_BEFORE]->count;
+    const outline *own = sides[deeper], *other = sides[!deeper];
+    for (size_t level = 1, row; level < own->count; level++) {
+        size_t like = like_level(own, level, other);
+        if (!add_phase(in, deeper, own->phases, own->levels[level], names[level], &row) ||
+            (like != LEVELS &&
+             !add_phase(in, !deeper, other->phases, other->levels[like], names[level], &row)))
+            return false;
+    }
+    return true;
+}
+
+static bool add_ranges(comparing *in, int side, const tbp_phases *phases)
+{
+    for (size_t i = 0, row; i < phases->all.count; i++) {
         if (phases->all.items[i].kind != TBP_PHASE_RANGE)
             continue;
         tbp_phase_id path = tbp_id_of_phase(phases, i);
-        size_t row;
         if (!add_phase(in, side, phases, i, without_counters(path.text), &row) ||
             !shorten_path(in, row, phases, i))
             return false;
     }
     return true;
+}
+
+static bool add_phases(comparing *in)
+{
+    TBP_AUTO(outline) before = {0}, after = {0};
+    if (!find_outline(in->profiles[TBP_BEFORE], &before, in->diag) ||
+        !find_outline(in->profiles[TBP_AFTER], &after, in->diag) ||
+        !add_turns(in, (const outline *[]){&before, &after}))
+        return false;
+
+    return !before.phases->paths.strings.count || !after.phases->paths.strings.count ||
+           (add_ranges(in, TBP_BEFORE, before.phases) && add_ranges(in, TBP_AFTER, after.phases));
+}
+
+static double change_of(const tbp_diff *diff, const tbp_diff_row *row)
+{
+    return fabs(tbp_diff_work(diff, &row->sides[TBP_AFTER]) -
+                tbp_diff_work(diff, &row->sides[TBP_BEFORE]));
 }
 
 /* Only those of a kernel that both have count as having come or gone. */
@@ -255,17 +320,15 @@ static void count_shapes(tbp_diff *diff)
 
         bool came = shape->sides[TBP_BEFORE].launches == 0,
              went = shape->sides[TBP_AFTER].launches == 0;
+        kernel->shapes_shifted |=
+            shape->sides[TBP_BEFORE].launches != shape->sides[TBP_AFTER].launches ||
+            (100 * change_of(diff, shape) > NOTABLE * tbp_diff_work(diff, kernel->sides) &&
+             100 * change_of(diff, kernel) <= NOTABLE * tbp_diff_work(diff, kernel->sides));
         kernel->shapes_came += came;
         kernel->shapes_went += went;
         diff->rows.items->shapes_came += came;
         diff->rows.items->shapes_went += went;
     }
-}
-
-static double change_of(const tbp_diff *diff, const tbp_diff_row *row)
-{
-    return fabs(tbp_diff_work(diff, &row->sides[TBP_AFTER]) -
-                tbp_diff_work(diff, &row->sides[TBP_BEFORE]));
 }
 
 static int compare_rows(const void *left, const void *right, void *context)
@@ -320,9 +383,8 @@ bool tbp_diff_profiles(const tbp_profile *before, const tbp_profile *after, tbp_
         !match_spellings(&in))
         return false;
 
-    for (int side = 0; side < TBP_SIDES; side++)
-        if (!add_launches(&in, side) || !add_phases(&in, side))
-            return false;
+    if (!add_launches(&in, TBP_BEFORE) || !add_launches(&in, TBP_AFTER) || !add_phases(&in))
+        return false;
 
     diff->unit = common_unit(diff->rows.items);
     count_shapes(diff);
@@ -353,7 +415,8 @@ const char *tbp_diff_status(const tbp_diff *diff, const tbp_diff_row *row)
     const tbp_diff_side *before = &row->sides[TBP_BEFORE], *after = &row->sides[TBP_AFTER];
     if (before->launches == 0 || after->launches == 0)
         return before->launches == 0 ? "new" : "gone";
-    if (before->launches != after->launches || row->shapes_came || row->shapes_went)
+    if (before->launches != after->launches || row->shapes_came || row->shapes_went ||
+        row->shapes_shifted)
         return "changed";
 
     double change = tbp_error_percent(tbp_diff_work(diff, after), tbp_diff_work(diff, before));

@@ -19,6 +19,7 @@ typedef struct {
     char *shape;             /* "grid, block" */
     size_t kernel;           /* the row of a shape's */
     size_t shapes_came, shapes_went;
+    bool shapes_shifted; /* launches or work went from some to others */
     tbp_diff_side sides[TBP_SIDES];
 } tbp_diff_row;
 
@@ -36,8 +37,8 @@ bool tbp_diff_profiles(const tbp_profile *before, const tbp_profile *after, tbp_
 void tbp_diff_free(tbp_diff *diff);
 
 double tbp_diff_work(const tbp_diff *diff, const tbp_diff_side *side);
-/* "new", "gone", "changed" in launches or shapes, "slower" or "faster" by over 5% ("more" or "less"
- * without times), or "same". */
+/* "new", "gone", "changed" in launches or among shapes, "slower" or "faster" by over 5% ("more" or
+ * "less" without times), or "same". */
 const char *tbp_diff_status(const tbp_diff *diff, const tbp_diff_row *row);
 
 #endif

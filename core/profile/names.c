@@ -89,9 +89,30 @@ static void strip(char *name)
     *out = '\0';
 }
 
+/* Clang's newer manglings of template arguments defeat the demangler, but not the name before them.
+ */
+static char *demangle_without_arguments(const char *name, tbp_diag *diag)
+{
+    char *end = (char *)name + strlen("_ZN");
+    while (isdigit((unsigned char)*end)) {
+        size_t length = strtoul(end, &end, 10);
+        end += strnlen(end, length);
+    }
+
+    TBP_AUTOFREE char *bare = tbp_format(diag, "%.*sEv", (int)(end - name), name);
+    TBP_AUTOFREE char *plain = bare ? tbp_demangle(bare, diag) : NULL;
+    if (!plain || *end != 'I' || strcmp(plain, bare) == 0)
+        return tbp_format(diag, "%s", name);
+    return tbp_format(diag, "%.*s<...>", (int)(strlen(plain) - strlen("()")), plain);
+}
+
 char *tbp_short_name(const char *name, tbp_diag *diag)
 {
     TBP_AUTOFREE char *full = tbp_demangle(name, diag);
+    if (full && tbp_starts_with(full, "_ZN")) {
+        free(full);
+        full = demangle_without_arguments(name, diag);
+    }
     if (!full)
         return NULL;
 

@@ -10,6 +10,7 @@ static void add_up_lanes(const tbp_timeline *timeline, tbp_times *times)
     double busy = 0;
     for (const tbp_lane *gpu = timeline->gpus.items; gpu < TBP_END(&timeline->gpus); gpu++) {
         busy += (double)gpu->busy.total;
+        times->gpus++;
         times->idle_ns += gpu->busy.until - gpu->busy.first - gpu->busy.total;
         times->exposed_ns += gpu->busy.total - gpu->computing.total;
         times->overlap_ns += gpu->duration_ns - gpu->busy.total;
@@ -38,7 +39,7 @@ bool tbp_total_times(const tbp_profile *profile, const bool *is_wanted, tbp_time
             communication = tbp_add(communication, tbp_value(profile, launch, TBP_DURATION_NS));
 
     *times = (tbp_times){communication, TBP_UNKNOWN, TBP_UNKNOWN, TBP_UNKNOWN, TBP_UNKNOWN,
-                         TBP_UNKNOWN,   TBP_UNKNOWN, NAN,         NAN};
+                         TBP_UNKNOWN,   TBP_UNKNOWN, NAN,         NAN,         0};
     if (!tbp_has_timeline(profile))
         return true;
 

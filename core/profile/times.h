@@ -15,6 +15,7 @@ typedef struct {
     uint64_t overlap_ns;        /* by which the launches' durations exceed the busy time */
     uint64_t stream_overlap_ns; /* the part of that within single streams */
     double overlap_percent, stream_overlap_percent; /* of the busy time */
+    size_t gpus;
 } tbp_times;
 
 /* `is_wanted` is by launch, or NULL for all. */

@@ -115,5 +115,9 @@ bool tbp_analysis_save_plan(const tbp_analysis *state, const char *path, tbp_dia
 
 size_t tbp_costliest_launch(const tbp_analysis *state)
 {
-    return state->kernels.items[state->kernels.ranking[0]].first_launch;
+    const tbp_kernel_summary *kernels = state->kernels.items;
+    for (size_t i = 0; i < state->kernels.count; i++)
+        if (kernels[state->kernels.ranking[i]].clusters)
+            return kernels[state->kernels.ranking[i]].first_launch;
+    return kernels[state->kernels.ranking[0]].first_launch;
 }

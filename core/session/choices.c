@@ -5,6 +5,8 @@
 #include "core/sampling/phase_selection.h"
 #include "core/sampling/settings_file.h"
 
+#include <string.h>
+
 /* Excludes the kernels that match the patterns, or else those that match none. */
 static bool exclude_kernels(tbp_texts patterns, bool matching, const tbp_profile *profile,
                             tbp_settings *settings, tbp_diag *diag)
@@ -48,13 +50,23 @@ static bool apply_method(const tbp_choices *choices, tbp_settings *settings, tbp
     return true;
 }
 
-static bool select_phase(const char *id, const tbp_profile *profile, tbp_selection *selection,
-                         tbp_diag *diag)
+/* A phase is selected by the other criteria, so it must not take one that is given too. */
+static bool select_phase(const tbp_choices *choices, const tbp_profile *profile,
+                         tbp_selection *selection, tbp_diag *diag)
 {
     size_t phase;
+    tbp_selection given = *selection;
     TBP_AUTOPTR(tbp_phases) phases = tbp_find_phases(profile, diag);
-    return phases && tbp_find_phase(phases, id, &phase, diag) &&
-           tbp_select_phase(selection, phases, phase, diag);
+    if (!phases || !tbp_find_phase(phases, choices->phase, &phase, diag) ||
+        !tbp_select_phase(selection, phases, phase, diag))
+        return false;
+
+    for (tbp_criterion criterion = 0; criterion < TBP_CRITERION_COUNT; criterion++)
+        if (choices->wanted[criterion] &&
+            strcmp(given.wanted[criterion], selection->wanted[criterion]) != 0)
+            return tbp_fail(diag, "--phase chooses by %s too; give only one of the two",
+                            tbp_column_key(tbp_criterion_column(criterion)));
+    return true;
 }
 
 bool tbp_apply_choices(const tbp_choices *choices, const tbp_profile *profile,
@@ -72,13 +84,14 @@ bool tbp_apply_choices(const tbp_choices *choices, const tbp_profile *profile,
     settings->keep_communication |= choices->keep_communication;
     if (choices->has_launches)
         settings->selection.launches = choices->launches;
-    if (choices->phase && !select_phase(choices->phase, profile, &settings->selection, diag))
-        return false;
+
     for (tbp_criterion criterion = 0; criterion < TBP_CRITERION_COUNT; criterion++) {
         const char *wanted = choices->wanted[criterion];
         if (wanted && !tbp_select(&settings->selection, criterion, wanted, diag))
             return false;
     }
+    if (choices->phase && !select_phase(choices, profile, &settings->selection, diag))
+        return false;
 
     return apply_method(choices, settings, diag) &&
            exclude_kernels(choices->kernels, false, profile, settings, diag) &&

@@ -156,6 +156,8 @@ TEST(names_are_shortened_to_what_tells_them_apart)
         {"void at::(anonymous namespace)::fill<c10::Half>(int)", "fill<Half>"},
         {"void at::<unnamed>::w(int)", "w"},
         {"f", "f"},
+        {"_ZN3hip3mulI4halfTnPFT_RKS2_EXadL_Z4siluEEEEvPS2_", "mul<...>"},
+        {"_ZN99shortI", "_ZN99shortI"},
         {"_Zbroken", "_Zbroken"},
         {"(odd)", "(odd)"},
         {"std::enable_if<(((8)>(0)))&&a::convert<b::Half>::exists, void>::type a::norm<b::Half, 8>("

@@ -30,7 +30,8 @@ class Terminal:
 
     def __enter__(self):
         width, height = map(str, self.size)
-        self.tmux("new-session", "-d", "-x", width, "-y", height, "env", "PS1=ready>", "TERM=xterm-256color", "sh", "-i")
+        self.tmux("new-session", "-d", "-x", width, "-y", height,
+                  "env", "PS1=ready>", "TERM=xterm-256color", "sh", "-i")
         try:
             self.shows("ready>")
             self.keys(f"stty -g >before; {self.command}", "Enter")

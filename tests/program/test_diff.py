@@ -15,7 +15,8 @@ def table(path, *launches):
 def changed_program():
     stay = ["same,1,32,100", "jitter,1,32,1000"]
     before = table("a.csv", *stay, "slow,2,32,500", "old,1,32,70", "gemm,8,128,4000", "gemm,16,128,8000")
-    after = table("b.csv", stay[0], "jitter,1,32,1030", "slow,2,32,900", "fused,1,32,20", "gemm,8,128,4000", "gemm,4,256,3000")
+    after = table("b.csv", stay[0], "jitter,1,32,1030", "slow,2,32,900", "fused,1,32,20",
+                  "gemm,8,128,4000", "gemm,4,256,3000")
     return before, after
 
 
@@ -27,7 +28,8 @@ def differences(*profiles):
 def test_kernels_and_shapes_come_go_and_change():
     rows = differences(*changed_program())
     kernels = {name: row["status"] for (level, name, _), row in rows.items() if level == "kernel"}
-    assert kernels == {"gemm": "changed", "slow": "slower", "old": "gone", "fused": "new", "jitter": "same", "same": "same"}
+    assert kernels == {"gemm": "changed", "slow": "slower", "old": "gone", "fused": "new",
+                       "jitter": "same", "same": "same"}
     assert next(iter(kernels)) == "gemm"
     shapes = {shape: row["status"] for (_, name, shape), row in rows.items() if name == "gemm" and shape}
     assert shapes == {"8, 128": "same", "16, 128": "gone", "4, 256": "new"}
@@ -50,6 +52,20 @@ def test_a_step_is_compared_however_many_were_profiled():
     rows = differences(table("a.csv", *step * 5), table("b.csv", *(step + ["extra,1,32,300"]) * 9))
     turn = rows["phase", "a turn of the longest repeat", None]
     assert (turn["launches_before"], turn["launches_after"], turn["change_pct"]) == (12, 13, 25)
+
+
+def test_a_profile_of_one_step_is_compared_as_a_step():
+    step = [f"{name},1,32,100" for name in ["a", "b", "c", *[f"k{i}" for i in range(12)] * 8, "x", "y", "z", "u", "v"]]
+    rows = differences(table("a.csv", *step), table("b.csv", *step * 4))
+    turns = [(row["launches_after"], row["status"]) for (level, *_), row in rows.items() if level == "phase"]
+    assert turns == [(104, "same"), (12, "same")]
+
+
+def test_launches_or_time_that_shift_between_shapes_are_a_change():
+    before = table("a.csv", *["k,1,32,100"] * 9, "k,2,32,100", "t,1,32,100", "t,2,32,300")
+    after = table("b.csv", "k,1,32,100", *["k,2,32,100"] * 9, "t,1,32,300", "t,2,32,100")
+    text = tbpoint("diff", before, after).stdout
+    assert "2 changed, 0 the same" in text and "+200.0%" in text
 
 
 def test_a_mangled_name_is_its_demangled_one():

@@ -207,6 +207,14 @@ def test_the_timeline_keeps_gaps_and_communication_when_kernels_get_faster():
     assert "take as long as they did" in tbpoint("project", "plan.json", "results.csv").stdout
 
 
+def test_a_step_keeps_the_communication_that_ends_it():
+    step = [Launch(kernel, duration_us=1000) for kernel in LAYER] + [Launch("ncclAllReduce", duration_us=1000)]
+    planned(write_profile("p.json", step * 3), "--phase", "A2")
+    assert projected(results(lambda _: 1_000_000))["timeline_cycles"] == 13_000_000
+    assert "one --phase" in tbpoint("plan", "p.json", "--phase", "A1", "--phase", "A2", "-o", "x", status=2).stderr
+    assert "by call too" in tbpoint("plan", "p.json", "--phase", "A1", "--call", "20", "-o", "x", status=1).stderr
+
+
 def test_the_public_profiles():
     folder = shared("data/ml-profiles")
     for row in csv.DictReader((folder / "expected.csv").read_text().splitlines()):

@@ -45,7 +45,8 @@ def experiment():
 
 
 def do_task(terminal, task):
-    keys, seen = re.search(rf"^\| {task} \| `([^`]*)` \| `([^`]*)`", (SOURCE / "doc/tour.md").read_text(), re.M).groups()
+    tour = (SOURCE / "doc/tour.md").read_text()
+    keys, seen = re.search(rf"^\| {task} \| `([^`]*)` \| `([^`]*)`", tour, re.M).groups()
     terminal.keys(*keys.split())
     terminal.shows(seen)
 
@@ -111,6 +112,28 @@ def test_a_finished_folder_shows_its_projection_without_its_plan_or_traces():
     assert cycles in tbpoint("run").stdout
     with Terminal("TB run", cycles) as terminal:
         terminal.shows("of the doubt is in gemm")
+
+
+def test_two_folders_with_plans_of_their_own_are_compared():
+    small = simulated()["cycles"]
+    Path("gpu.config").write_text(Path("gpu.config").read_text().replace("n_clusters 2", "n_clusters 4"))
+    tbpoint("plan", "traces", "--gpu", "gpu.config", "--seed", "2", "-o", "plan.json")
+    tbpoint("simulate", "plan.json", "--traces", "traces", "-o", "large", "--", *MOCK_SIMULATOR)
+    large = json.loads(tbpoint("project", "plan.json", "large", "--json").stdout)["cycles"]
+    text = tbpoint("run", "large").stdout
+    assert f"baseline: {small:,.0f} cycles" in text
+    assert f"variant: {large:,.0f} cycles; speed-up {small / large:.3f}" in text
+
+
+def test_the_timeline_compares_times_when_the_clocks_differ():
+    traces()
+    write_profile("p.json", model())
+    tbpoint("plan", "p.json", "--gpu", "gpu.config", "-o", "plan.json")
+    for megahertz in (1000, 2000):
+        tbpoint("simulate", "plan.json", "--traces", "traces", "-o", megahertz, "--", *MOCK_SIMULATOR,
+                "-gpgpu_clock_domains", f"{megahertz}:1000:1000:1000")
+    found = json.loads(tbpoint("project", "plan.json", "1000", "--versus", "2000", "--json").stdout)
+    assert found["speedup"] == 1 and 1 < found["timeline_speedup"] < 2
 
 
 def test_a_plan_alone_opens_and_leads_to_its_profile():

@@ -52,7 +52,8 @@ def print_predictions(tbpoint: str, samples: Path, corpus: str) -> None:
             errors.append(100 * abs(projection["cycles"] / sum(recording.cycles) - 1))
             widths.append(plan["predicted_half_width_pct"])
     held = sum(error <= width for error, width in zip(errors, widths, strict=True))
-    print(f"| {corpus} | {held} of {len(errors)} | {statistics.median(errors):.1f}% | {statistics.median(widths):.1f}% |")
+    print(f"| {corpus} | {held} of {len(errors)} | {statistics.median(errors):.1f}% | "
+          f"{statistics.median(widths):.1f}% |")
 
 
 def print_phases(tbpoint: str, samples: Path, corpus: str) -> None:

@@ -124,6 +124,8 @@ static void draw_standing(const workspace *work, area line)
     else if (!browser_of(work)->tuner.active)
         x = put_text(line, x, 0, ROLE_QUIET, describe_method(settings).text) + 2;
 
+    if (work->state->sample->misses_error && !browser_of(work)->tuner.active)
+        x = put_text(line, x, 0, ROLE_WARNING, "that is out of reach") + 2;
     if (settings->overrides.count)
         x = put_format(line, x, 0, ROLE_TEXT, "%zu %s", settings->overrides.count,
                        plural(settings->overrides.count, "override", "overrides")) +

@@ -149,6 +149,10 @@ void ask_to_refine(workspace *work)
         complain(work, "The jobs must be done first");
         return;
     }
+    if (run->plans[1] && !work->experiment) {
+        complain(work, "The two have plans of their own; open one to refine it");
+        return;
+    }
     if (!run->plans[0]->has_interval) {
         complain(work, "The method %s gives no interval to narrow", run->plans[0]->method);
         return;

@@ -1,3 +1,4 @@
+#include "core/io/path.h"
 #include "tui/browser/terminal.h"
 #include "tui/commands/command.h"
 #include "tui/tables/inspection.h"
@@ -101,6 +102,12 @@ static int browse(const invocation *call, const char *path, tbp_diag *diag)
 {
     if (!check_arguments(call, path, diag))
         return EXIT_USAGE;
+    TBP_AUTOFREE char *sweep = path && *path ? tbp_path_join(path, "sweep.csv", diag) : NULL;
+    if (sweep && tbp_path_exists(sweep)) {
+        tbp_set_error(diag, "%s is a sweep's folder; open %s, or one or two of its run folders",
+                      path, sweep);
+        return EXIT_USAGE;
+    }
     if (!terminal_is_usable())
         return print_instead(call, path, diag);
     if (path && strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {

@@ -18,7 +18,7 @@ static bool print_level(const invocation *call, const tbp_diff *diff, bool of_ph
         const char *status = tbp_diff_status(diff, row);
         bool is_notable = strcmp(status, "same") != 0;
         if (row->level != TBP_DIFF_SHAPE)
-            shapes_left = row->shapes_came || row->shapes_went ? SHAPES_SHOWN : 0;
+            shapes_left = row->shapes_shifted ? SHAPES_SHOWN : 0;
         else if (is_notable && shapes_left)
             shapes_left--;
         else

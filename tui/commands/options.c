@@ -290,6 +290,8 @@ bool parse_invocation(int argc, char **argv, option_set accepted, bool takes_pro
     for (; !takes_program && optind < argc; optind++)
         if (!TBP_PUSH(&call->arguments, argv[optind], diag))
             return false;
+    if (call->values[OPT_PHASE].count > 1)
+        return tbp_fail(diag, "give one --phase; --call and --range can choose more");
     return !option_value(call, OPT_JSON) || !option_value(call, OPT_CSV) ||
            tbp_fail(diag, "choose one of --json and --csv");
 }

@@ -106,13 +106,13 @@ static void describe_plan(const tbp_plan *plan, char text[ADVICE_MAX])
              plan->gpu.name, format_percent(tbp_plan_sample_percent(plan)).text, error.text);
 }
 
-static void describe_cycles(const tbp_projection *all, char text[ADVICE_MAX])
+static void describe_cycles(const char *whose, const tbp_projection *all, char text[ADVICE_MAX])
 {
     short_text interval = {"no interval"};
     if (!isnan(all->cycles_low))
         interval = format_short("95%% between %s and %s", format_amount(all->cycles_low).text,
                                 format_amount(all->cycles_high).text);
-    snprintf(text, ADVICE_MAX, "%s cycles, %s; sample %s",
+    snprintf(text, ADVICE_MAX, "%s%s cycles, %s; sample %s", whose,
              cell_text(&(cell){.real = all->cycles}, AS_CYCLES), interval.text,
              format_percent(all->sample_percent).text);
 }
@@ -120,11 +120,14 @@ static void describe_cycles(const tbp_projection *all, char text[ADVICE_MAX])
 static void describe_speedup(const tbp_inspection *seen, char text[ADVICE_MAX])
 {
     tbp_bounded speedup = tbp_inspected_speedup(seen);
+    cell cycles = real_cell(seen->projections[1].cycles);
     if (isnan(speedup.low))
-        snprintf(text, ADVICE_MAX, "speed-up %.3f, no interval", speedup.value);
+        snprintf(text, ADVICE_MAX, "variant: %s cycles; speed-up %.3f, no interval",
+                 cell_text(&cycles, AS_CYCLES), speedup.value);
     else
-        snprintf(text, ADVICE_MAX, "speed-up %.3f, 95%% between %.3f and %.3f%s", speedup.value,
-                 speedup.low, speedup.high,
+        snprintf(text, ADVICE_MAX,
+                 "variant: %s cycles; speed-up %.3f, 95%% between %.3f and %.3f%s",
+                 cell_text(&cycles, AS_CYCLES), speedup.value, speedup.low, speedup.high,
                  speedup.low <= 1 && speedup.high >= 1 ? ", so it may be none" : "");
 }
 
@@ -160,7 +163,8 @@ void summarize_inspection(const tbp_inspection *seen, char lines[SUMMARY_LINES][
         return;
     }
 
-    describe_cycles(seen->projections, lines[ON_CYCLES]);
+    describe_cycles(seen->design_count == TBP_DESIGNS ? "baseline: " : "", seen->projections,
+                    lines[ON_CYCLES]);
     if (seen->design_count == TBP_DESIGNS)
         describe_speedup(seen, lines[ON_SPEEDUP]);
     if (seen->design_count == TBP_DESIGNS && !isnan(seen->kernels[*seen->ranking].cycles[0]))

@@ -70,7 +70,7 @@ static const column program_columns[] = {
     [SPEEDUP_HIGH] = {"speedup_high", "speed-up, 95% high", AS_REAL, 1},
     [COMMUNICATION] = {"communication_ns", "communication, as profiled", AS_NANOSECONDS, 1},
     [TIMELINE] = {"timeline_cycles", "cycles on the timeline", AS_CYCLES, 1},
-    [TIMELINE_SPEEDUP] = {"timeline_speedup", "speed-up on the timeline", AS_REAL, 1},
+    [TIMELINE_SPEEDUP] = {"timeline_speedup", "speed-up in time, on the timeline", AS_REAL, 1},
     [TIMELINE_CLOCK] = {"timeline_clock_ghz", NULL, AS_REAL, 1},
 };
 
@@ -113,7 +113,7 @@ static cell get_program(const void *data, size_t row, int index)
         [COMMUNICATION] = count_cell(plan->communication.launches ? plan->communication.duration_ns
                                                                   : TBP_UNKNOWN),
         [TIMELINE] = real_cell(timeline),
-        [TIMELINE_SPEEDUP] = ratio_cell(timeline, source->by_phase.variant.timeline_cycles),
+        [TIMELINE_SPEEDUP] = real_cell(tbp_timeline_speedup(laid, &source->by_phase.variant)),
         [TIMELINE_CLOCK] = real_cell(isnan(timeline) ? NAN : laid->clock_ghz),
     };
     return cells[index];

@@ -126,9 +126,13 @@ bool describe_times(const tbp_times *times, char text[ADVICE_MAX])
             format_short("; comm. %s, %s alone", time_text(times->communication_ns).text,
                          time_text(times->exposed_ns).text);
 
-    snprintf(text, ADVICE_MAX, "Busy %.16s, idle %.16s; overlap %.16s%s%s.",
-             time_text(times->busy_ns).text, time_text(times->idle_ns).text,
-             format_percent(times->overlap_percent).text, within.text, communication.text);
+    short_text busy = format_short("Busy %s,", time_text(times->busy_ns).text);
+    if (times->gpus > 1)
+        busy = format_short("Busy %s; over %zu GPUs,", time_text(times->busy_ns).text, times->gpus);
+
+    snprintf(text, ADVICE_MAX, "%.48s idle %.16s; overlap %.16s%s%s.", busy.text,
+             time_text(times->idle_ns).text, format_percent(times->overlap_percent).text,
+             within.text, communication.text);
     return tbp_known(times->busy_ns);
 }
 

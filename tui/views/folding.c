@@ -44,8 +44,9 @@ bool folding_event(workspace *work, phase_tree *tree, const double *costs, size_
         say(work, "It has no phases inside");
     } else if (id == ACT_NEXT) {
         tree->is_open[*row] = true;
-        say(work, "The costliest in %s is %s", phase_label(tree->phases, *row).text,
-            phase_label(tree->phases, costliest).text);
+        say(work, "The costliest in %s is %s: %s of it", phase_label(tree->phases, *row).text,
+            phase_label(tree->phases, costliest).text,
+            format_percent(100 * costs[costliest] / costs[*row]).text);
         *row = costliest;
     } else if (id == ACT_OPEN && costliest != TBP_NO_PHASE) {
         tree->root = (*row)++;

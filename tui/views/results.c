@@ -167,8 +167,7 @@ static int put_timeline(const tbp_breakdown *baseline, const tbp_breakdown *vari
     char text[2 * ADVICE_MAX];
     short_text speedup = {""};
     if (variant->timeline_cycles > 0)
-        speedup =
-            format_short(", speed-up %.3f", baseline->timeline_cycles / variant->timeline_cycles);
+        speedup = format_short(", speed-up in time %.3f", tbp_timeline_speedup(baseline, variant));
     snprintf(text, sizeof text, "%s cycles on the timeline%s. " TIMELINE_ASSUMPTIONS ".",
              format_amount(baseline->timeline_cycles).text, speedup.text);
     return put_wrapped(in, y, ROLE_TEXT, text);
@@ -202,10 +201,15 @@ static void draw_run(workspace *work, list *rows, area in)
         draw_simulation(work, &in);
 
     if (current_page(work) != PHASES_PAGE) {
-        list_draw(rows, put_box(in, is_on_kernels_page(work) ? "kernels" : "counters"));
+        area inside = put_box(in, is_on_kernels_page(work) ? "kernels" : "counters");
+        if (is_on_kernels_page(work) && run->seen.design_count == TBP_DESIGNS)
+            put_box_note(inside, true, "cycles of the baseline");
+        list_draw(rows, inside);
     } else if (phases_of(work)) {
         area inside = put_box(in, tree_title(&phases_of(work)->tree).text);
-        put_box_note(inside, true, "no intervals of their own");
+        put_box_note(inside, true,
+                     run->seen.design_count == TBP_DESIGNS ? "cycles of the baseline; no intervals"
+                                                           : "no intervals of their own");
         list_draw(rows, inside);
     } else {
         put_wrapped(put_box(in, "phases"), 0, ROLE_QUIET, run->by_phase ? run->by_phase->lack : "");

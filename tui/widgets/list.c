@@ -3,6 +3,7 @@
 #include "tui/base/text_width.h"
 #include "tui/widgets/plot.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -274,12 +275,25 @@ static void draw_title(const list *shown, area place, int index)
         add_hotspot(place, ACT_CLICK_TITLE, (size_t)index);
 }
 
+/* A name that is cut keeps the number at its end, which may be all that tells it from the next. */
+static void draw_name(area place, const char *name)
+{
+    const char *end = name + strlen(name), *number = end;
+    while (number > name && isdigit((unsigned char)number[-1]))
+        number--;
+    if (width_on(place, name) > place.width && 2 * (end - number) < place.width)
+        put_text(cut_right(&place, (int)(end - number)), 0, 0, ROLE_TEXT, number);
+    put_text(place, 0, 0, ROLE_TEXT, name);
+}
+
 static void draw_cell(area place, cell value, column_style style)
 {
     if (style == AS_BAR)
         plot_bar(place, 0, ROLE_BAR, value.real / 100);
     else if (style == AS_TREND)
         plot_trend(place, ROLE_ACCENT, value.series, value.count);
+    else if (style == AS_NAME)
+        draw_name(place, cell_text(&value, style));
     else if (is_text_style(style))
         put_text(place, 0, 0, ROLE_TEXT, cell_text(&value, style));
     else

@@ -107,6 +107,26 @@ static short_text name_of(const char *path)
     return format_short("%s", tbp_path_name(real ? real : path));
 }
 
+/* A variant of another size, as in a sweep, has a plan of its own. */
+static bool load_variants_plan(opened_run *run, tbp_diag *diag)
+{
+    const char *folder = run->paths.count == TBP_DESIGNS ? run->paths.items[1] : NULL;
+    TBP_AUTOFREE char *path = folder ? tbp_plan_in_folder(folder) : NULL;
+    if (!path)
+        return true;
+
+    TBP_AUTOPTR(tbp_plan) own = tbp_load_plan_as_run(path, (tbp_texts){&folder, 1}, diag);
+    const tbp_plan *baseline = run->plans[0];
+    if (!own || own->profile_checksum != baseline->profile_checksum ||
+        own->work != baseline->work || tbp_plan_extends(own, baseline) ||
+        tbp_plan_extends(baseline, own))
+        return own != NULL;
+
+    run->plans[1] = own;
+    own = NULL;
+    return true;
+}
+
 static bool load_run(opened_run *run, const char *first, tbp_texts more, const char *profile,
                      tbp_diag *diag)
 {
@@ -121,7 +141,7 @@ static bool load_run(opened_run *run, const char *first, tbp_texts more, const c
 
     run->plans[0] = tbp_load_plan_as_run(
         run->plan_path, (tbp_texts){(const char *const *)paths, run->paths.count}, diag);
-    if (!run->plans[0])
+    if (!run->plans[0] || !load_variants_plan(run, diag))
         return false;
     if (profile ? !(run->profile_path = tbp_format(diag, "%s", profile))
                 : !tbp_hinted_profile(run->plans[0], run->plan_path, &run->profile_path, diag))
