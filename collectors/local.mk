@@ -8,6 +8,9 @@ libcollectors_a_SOURCES = \
 	collectors/import/spool.c collectors/import/spool.h \
 	collectors/import/spool_file.c collectors/import/spool_file.h \
 	collectors/import/spool_folder.c \
+	collectors/import/spool_counters.c \
+	collectors/import/spool_merge.c \
+	collectors/import/spool_notes.c \
 	collectors/import/spool_join.c \
 	collectors/import/annotations.c collectors/import/annotations.h \
 	collectors/import/block_table.c collectors/import/block_table.h \

@@ -156,11 +156,13 @@ libtui_a_SOURCES += \
 	tui/commands/experiment.c \
 	tui/commands/explore.c \
 	tui/commands/export.c \
+	tui/commands/gpu_check.c tui/commands/gpu_check.h \
 	tui/commands/hotspots.c \
 	tui/commands/import.c \
 	tui/commands/info.c \
 	tui/commands/kernels.c \
 	tui/commands/keys.c \
+	tui/commands/known_kernel.c tui/commands/known_kernel.h \
 	tui/commands/launches.c \
 	tui/commands/loops.c \
 	tui/commands/model.c \

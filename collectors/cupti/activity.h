@@ -15,4 +15,7 @@ void tbp_activity_count_dropped(const tbp_api *api, tbp_spool *spool, CUcontext 
 /* Not before the driver has finished starting. */
 void tbp_describe_devices(const tbp_api *api, tbp_spool *spool);
 
+/* Names the loaded profilers that could have taken CUPTI's records. */
+void tbp_describe_clients(tbp_spool *spool);
+
 #endif

@@ -55,11 +55,22 @@ bool tbp_api_load(tbp_api *api, tbp_diag *diag)
     const char *missing = bind_all(api, driver, driver_symbols, TBP_COUNT_OF(driver_symbols));
     if (missing)
         return tbp_fail(diag, "the driver lacks %s; it must support CUDA 12.5 or later", missing);
-    void *cupti = open_cupti(diag);
-    if (!cupti)
+    api->cupti = open_cupti(diag);
+    if (!api->cupti)
         return false;
-    missing = bind_all(api, cupti, cupti_symbols, TBP_COUNT_OF(cupti_symbols));
+    missing = bind_all(api, api->cupti, cupti_symbols, TBP_COUNT_OF(cupti_symbols));
     return !missing || tbp_fail(diag, "CUPTI lacks %s; use that of CUDA 12.5 or later", missing);
+}
+
+bool tbp_api_load_profiler(tbp_api *api, tbp_diag *diag)
+{
+    static const symbol symbols[] = {TBP_PROFILER_FUNCTIONS(SYMBOL){0}};
+    if (!TBP_HAVE_RANGE_PROFILER)
+        return tbp_fail(diag, "tbpoint was built with a CUPTI that has no Range Profiler; rebuild "
+                              "it with CUDA 12.6 or later");
+
+    const char *missing = bind_all(api, api->cupti, symbols, TBP_COUNT_OF(symbols) - 1);
+    return !missing || tbp_fail(diag, "CUPTI lacks %s; use that of CUDA 12.6 or later", missing);
 }
 
 bool tbp_driver_ok(const tbp_api *api, CUresult result, const char *doing, tbp_diag *diag)
@@ -71,13 +82,30 @@ bool tbp_driver_ok(const tbp_api *api, CUresult result, const char *doing, tbp_d
     return tbp_fail(diag, "%s: %s", doing, name ? name : "unknown error");
 }
 
+static const struct {
+    CUptiResult result;
+    const char *advice;
+} known_errors[] = {
+    {CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED,
+     "another tool is using CUPTI; run without Nsight or torch.profiler"},
+    {CUPTI_ERROR_INSUFFICIENT_PRIVILEGES,
+     "the driver keeps counters for administrators; run as root, give a container CAP_SYS_ADMIN, "
+     "or "
+     "have the module nvidia loaded with NVreg_RestrictProfilingToAdminUsers=0"},
+    {CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES,
+     "the hypervisor withholds counters; have profiling enabled for this virtual GPU"},
+    {CUPTI_ERROR_HARDWARE_BUSY,
+     "another client holds the counters; pause DCGM, and end any other profiler on this GPU"},
+};
+
 bool tbp_cupti_ok(const tbp_api *api, CUptiResult result, const char *doing, tbp_diag *diag)
 {
     const char *name = NULL;
     if (result == CUPTI_SUCCESS)
         return true;
-    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
-        return tbp_fail(diag, "another tool is using CUPTI; run without Nsight or torch.profiler");
+    for (size_t i = 0; i < TBP_COUNT_OF(known_errors); i++)
+        if (result == known_errors[i].result)
+            return tbp_fail(diag, "%s", known_errors[i].advice);
     api->cuptiGetResultString(result, &name);
     return tbp_fail(diag, "%s: %s; check that this CUPTI supports the driver and the GPU", doing,
                     name ? name : "unknown error");

@@ -44,6 +44,12 @@ bool tbp_filters_keep_kernel(const tbp_filters *filters, const char *kernel)
            !tbp_patterns_match(&filters->except, kernel);
 }
 
+bool tbp_kernel_communicates(const char *kernel)
+{
+    return strstr(kernel, "nccl") || strstr(kernel, "nvshmem") ||
+           strstr(kernel, "cross_device_reduce") || strstr(kernel, "multimem_");
+}
+
 static void free_patterns(tbp_patterns *patterns)
 {
     for (size_t i = 0; i < patterns->count; i++)

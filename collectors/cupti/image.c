@@ -33,6 +33,7 @@ enum {
     WRAPPER_OF_LINKED_UNITS = 2,
     ENTRY_PTX = 1,
     ENTRY_CUBIN = 2,
+    ENTRY_BUNDLE = 0x100, /* several entries, packed as one by `nvcc --concat` */
     FLAG_LZ4 = 0x2000,
     FLAG_ZSTD = 0x8000,
     FLAGS_SPECIFIC = 0x300000, /* to an architecture (sm_90a) or a family (sm_100f) */
@@ -108,15 +109,44 @@ static bool read_cubin(region cubin, bool specific, tbp_image *image, tbp_diag *
     return true;
 }
 
+/*
+ * A bundle's header goes on with those of its members, whose lengths vary. In place of its own
+ * size, each has the offset at which the one before it ends in the unpacked bundle.
+ */
+static bool read_bundle(tbp_image_ptx bundle, region members, region payload, tbp_image *image,
+                        tbp_diag *diag)
+{
+    entry_header member;
+    for (size_t at = sizeof member + 8, offset = 0; fetch(members, at, &member, sizeof member);
+         at += 8) {
+        if ((member.kind != ENTRY_PTX && member.kind != ENTRY_CUBIN) ||
+            member.header_size != offset || !member.payload_size ||
+            member.payload_size > bundle.plain_size - offset)
+            continue;
+
+        tbp_image_ptx ptx = bundle;
+        ptx.arch = member.arch;
+        ptx.specific = member.flags & FLAGS_SPECIFIC;
+        ptx.start = offset;
+        ptx.end = offset += member.payload_size;
+        if (member.kind == ENTRY_PTX && !keep(image, ptx, payload, diag))
+            return false;
+    }
+    return true;
+}
+
 static bool read_entry(const entry_header *entry, region payload, tbp_image *image, tbp_diag *diag)
 {
     tbp_image_ptx ptx = {.arch = entry->arch, .specific = entry->flags & FLAGS_SPECIFIC};
     if (entry->flags & (FLAG_LZ4 | FLAG_ZSTD)) {
         ptx.packing = entry->flags & FLAG_LZ4 ? TBP_PACKED_LZ4 : TBP_PACKED_ZSTD;
-        ptx.plain_size = entry->plain_size;
+        ptx.end = ptx.plain_size = entry->plain_size;
         if (!cut(payload, 0, entry->packed_size, &payload))
             return damaged("fatbin", diag);
     }
+    if (entry->kind == ENTRY_BUNDLE && ptx.plain_size)
+        return read_bundle(ptx, (region){payload.data - entry->header_size, entry->header_size},
+                           payload, image, diag);
     if (entry->kind == ENTRY_PTX)
         return keep(image, ptx, payload, diag);
     /* Unpacking every cubin that a program loads, in case it has line info, would cost too much. */
@@ -243,7 +273,7 @@ static bool unpack(tbp_image_ptx *ptx, tbp_diag *diag)
         return tbp_ptx_parse(ptx->data, ptx->size, &ptx->module, diag);
     char *plain = tbp_alloc(ptx->plain_size, 1, diag);
     bool ok = plain && decompress(ptx, plain, diag) &&
-              tbp_ptx_parse(plain, ptx->plain_size, &ptx->module, diag);
+              tbp_ptx_parse(plain + ptx->start, ptx->end - ptx->start, &ptx->module, diag);
     free(plain);
     return ok;
 }

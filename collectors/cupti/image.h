@@ -18,6 +18,7 @@ typedef struct {
     tbp_packing packing;
     char *data;
     size_t size, plain_size;
+    size_t start, end;     /* its place in what was compressed */
     tbp_ptx_module module; /* once it is parsed */
     char *problem;         /* once that has failed */
 } tbp_image_ptx;

@@ -2,39 +2,37 @@
 /* The library's entry and lifetime. The driver loads it through CUDA_INJECTION64_PATH. */
 #include "collectors/cupti/activity.h"
 #include "collectors/cupti/hooks.h"
-#include "collectors/cupti/protocol.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <semaphore.h>
-#include <signal.h>
 #include <stdio.h>
 #include <time.h>
 
 enum {
     /* Modest, since CUPTI withholds a buffer while any kernel in it is unfinished. */
     BUFFER_SIZE = 1 << 20,
-    FLUSH_PERIOD_S = 1,
-    /* The last CUPTI whose kernel records are known to start as activity.c reads them. */
-    NEWEST_KNOWN_CUPTI = 130299,
+    WRITE_PERIOD_MS = 50,
+    WRITES_A_FLUSH = 20,
 };
 
+/* The call by which the collector asks, at the end, whether CUPTI still answers to it. */
+#define PROBE CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize
+
 /* CUPTI's buffer callbacks take no argument of ours, so there is one collector a process. */
-static struct {
-    tbp_api api;
-    tbp_spool *spool;
-    tbp_counting counting;
-    bool counts;
-    atomic_bool in_forked_child, has_context, has_described_devices, is_exiting;
-    bool has_flusher;
-    pthread_t flusher;
-    sem_t wake_flusher;
-} collector = {.counting = {.loaded.lock = PTHREAD_MUTEX_INITIALIZER,
-                            .contexts.lock = PTHREAD_MUTEX_INITIALIZER}};
+static tbp_collector collector = {
+    .loaded.lock = PTHREAD_MUTEX_INITIALIZER,
+    .contexts = {.api = &collector.api, .lock = PTHREAD_MUTEX_INITIALIZER},
+    .graphs = {.api = &collector.api, .lock = PTHREAD_MUTEX_INITIALIZER},
+};
+
+static atomic_bool in_forked_child, has_described_devices, is_exiting, has_heard_probe;
+static bool has_writer;
+static pthread_t writer;
+static _Thread_local bool is_ours; /* this thread is in the collector */
 
 static void describe_devices_once(void)
 {
-    if (collector.has_context && !atomic_exchange(&collector.has_described_devices, true))
+    if (collector.contexts.first && !atomic_exchange(&has_described_devices, true))
         tbp_describe_devices(&collector.api, collector.spool);
 }
 
@@ -50,46 +48,27 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
                                  size_t used)
 {
     (void)size;
-    if (!collector.in_forked_child) {
+    if (!in_forked_child) {
         tbp_activity_read(&collector.api, collector.spool, buffer, used);
         tbp_activity_count_dropped(&collector.api, collector.spool, context, stream);
     }
     free(buffer);
 }
 
-/* A context takes its unflushed records with it, and resource callbacks may not flush. */
-static const CUpti_CallbackId context_endings[] = {
-    CUPTI_DRIVER_TRACE_CBID_cuCtxDestroy_v2,
-    CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRelease_v2,
-    CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset,
-    CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset_v2,
-};
-
 static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
-    static _Thread_local bool is_ours;
-    if (is_ours)
-        return;
-    is_ours = true;
-    for (size_t i = 0; i < TBP_COUNT_OF(context_endings); i++)
-        if (id == context_endings[i] && call->callbackSite == CUPTI_API_ENTER)
-            collector.api.cuptiActivityFlushAll(0);
-    if (collector.counts) {
-        describe_devices_once();
-        tbp_hooks_call(&collector.counting, id, call);
-    }
-    is_ours = false;
-}
+    if (is_exiting && id == PROBE)
+        has_heard_probe = true;
 
-static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
-{
-    if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
-        collector.has_context = true;
-        sem_post(&collector.wake_flusher);
-    } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
-        tbp_context_forget(&collector.counting.contexts, resource->context);
-        tbp_loaded_remove_context(&collector.counting.loaded, resource->context);
-    }
+    /* A launch that began before the exit must be left, or its context would stay locked. */
+    if (is_ours || (is_exiting && (call->callbackSite == CUPTI_API_ENTER || id == PROBE)))
+        return;
+
+    is_ours = true;
+    if (collector.mode == TBP_MODE_COUNT)
+        describe_devices_once();
+    tbp_on_driver_call(&collector, id, call);
+    is_ours = false;
 }
 
 static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -97,93 +76,122 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
 {
     (void)unused;
     int programs_errno = errno;
-    if (collector.in_forked_child)
+    if (in_forked_child)
         return;
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
         on_driver_call(id, data);
-    else if (domain == CUPTI_CB_DOMAIN_RESOURCE)
-        on_resource(id, data);
+    else if (domain == CUPTI_CB_DOMAIN_RESOURCE && !is_exiting)
+        tbp_on_resource(&collector, id, data);
     errno = programs_errno;
 }
 
-/* CUPTI's own periodic flush skips buffers that are not full, which a crash would then lose. */
-static void *flush_regularly(void *unused)
+static bool wait_for_work(void)
 {
-    while (!collector.is_exiting) {
-        struct timespec deadline;
-        clock_gettime(CLOCK_REALTIME, &deadline);
-        deadline.tv_sec += FLUSH_PERIOD_S;
-        bool is_due = sem_timedwait(&collector.wake_flusher, &deadline) != 0;
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    long nanoseconds = deadline.tv_nsec + WRITE_PERIOD_MS * 1000000L;
+    deadline =
+        (struct timespec){deadline.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    return sem_timedwait(&collector.wake_writer, &deadline) == 0;
+}
+
+/* CUPTI's own periodic flush skips buffers that are not full, which a crash would then lose. */
+static void *write_regularly(void *unused)
+{
+    bool is_relaxed = false;
+    is_ours = true;
+    for (unsigned idle_turns = 0; !is_exiting;) {
+        bool is_due = !wait_for_work() && ++idle_turns % WRITES_A_FLUSH == 0;
+        if (!collector.contexts.first)
+            continue;
+
+        /* Otherwise asking after an event would spoil the program's captures. */
+        is_relaxed = is_relaxed || !collector.api.cuThreadExchangeStreamCaptureMode(
+                                       &(CUstreamCaptureMode){CU_STREAM_CAPTURE_MODE_RELAXED});
         describe_devices_once();
-        if (is_due && collector.has_context)
+        tbp_collector_drain(&collector);
+        if (is_due)
             collector.api.cuptiActivityFlushAll(0);
     }
     return unused;
 }
 
-/* With every signal blocked, so that the program's own threads go on receiving them. */
-static void start_flusher(void)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    collector.has_flusher = pthread_create(&collector.flusher, NULL, flush_regularly, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 static void finish(void)
 {
-    if (collector.in_forked_child)
+    if (in_forked_child)
         return;
-    collector.is_exiting = true;
-    sem_post(&collector.wake_flusher);
-    if (collector.has_flusher)
-        pthread_join(collector.flusher, NULL);
+
+    /* A signal's handler has called exit() from inside a callback, whose locks are still held. */
+    is_exiting = true;
+    if (is_ours) {
+        tbp_spool_flush(collector.spool);
+        return;
+    }
+
+    is_ours = true;
+    sem_post(&collector.wake_writer);
+    if (has_writer)
+        pthread_join(writer, NULL);
     describe_devices_once();
+    tbp_collector_pause(&collector, true);
+    if (tbp_contexts_settle(&collector.contexts) && !has_heard_probe)
+        tbp_spool_line(collector.spool, "displaced");
+
+    tbp_collector_drain(&collector);
+    for (const tbp_context *context = collector.contexts.first; context; context = context->next)
+        tbp_context_forget(&collector.contexts, context->handle);
     CUptiResult result = collector.api.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     tbp_activity_count_dropped(&collector.api, collector.spool, NULL, 0);
-    if (result != CUPTI_SUCCESS && collector.has_context)
+    if (result != CUPTI_SUCCESS && collector.contexts.first)
         tbp_spool_line(collector.spool, "unreadable");
+    tbp_describe_clients(collector.spool);
     tbp_spool_line(collector.spool, "end");
 }
 
 /* A forked child cannot use CUDA, and must leave its parent's spool alone. */
 static void stand_down(void)
 {
-    collector.in_forked_child = true;
+    in_forked_child = true;
 }
 
 static bool subscribe(const tbp_api *api, tbp_diag *diag)
 {
     CUpti_SubscriberHandle subscriber;
     CUptiResult result = api->cuptiSubscribe(&subscriber, on_callback, NULL);
-    for (size_t i = 0; !result && i < TBP_COUNT_OF(context_endings); i++)
-        result =
-            api->cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, context_endings[i]);
     if (!result)
-        result = api->cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                                          CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
-    if (!result)
-        result = api->cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                                          CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+        result = api->cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, PROBE);
     return tbp_cupti_ok(api, result, "subscribing to CUPTI", diag) &&
-           (!collector.counts || tbp_hooks_enable(api, subscriber, diag));
+           tbp_hooks_enable(&collector, subscriber, diag);
 }
 
 static bool enable_activity(const tbp_api *api, tbp_diag *diag)
 {
-    uint32_t version = 0;
-    if (api->cuptiGetVersion(&version) == CUPTI_SUCCESS && version > NEWEST_KNOWN_CUPTI)
-        tbp_spool_line(collector.spool,
-                       "note CUPTI %u is newer than this tbpoint knows; check the launches' sizes",
-                       version);
+    /* The concurrent kind times a kernel by adding code to it, which the counters would count. */
+    CUpti_ActivityKind kernels = collector.mode == TBP_MODE_LAUNCHES
+                                     ? CUPTI_ACTIVITY_KIND_KERNEL
+                                     : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
     CUptiResult result = api->cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
     /* Correlation numbers, which give the program's order, are promised only with API records. */
     if (!result)
         result = api->cuptiActivityEnable(CUPTI_ACTIVITY_KIND_DRIVER);
     if (!result)
-        result = api->cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+        result = api->cuptiActivityEnable(kernels);
+    if (!result)
+        api->cuptiActivityEnable(CUPTI_ACTIVITY_KIND_DEVICE); /* without it, numbers must do */
     return tbp_cupti_ok(api, result, "asking CUPTI for kernel records", diag);
+}
+
+static bool load_api(tbp_diag *diag)
+{
+    if (!tbp_api_load(&collector.api, diag))
+        return false;
+    if (collector.mode == TBP_MODE_LAUNCHES && !tbp_api_load_profiler(&collector.api, diag)) {
+        collector.why_no_profiler = tbp_keep_text(diag->error);
+        tbp_spool_line(collector.spool, "note launches have durations but no counters: %s",
+                       diag->error);
+        return collector.why_no_profiler != NULL;
+    }
+    return true;
 }
 
 /* The importer leaves out the launches that are not wanted, so it is told which those are. */
@@ -203,28 +211,32 @@ static void start(void)
 {
     tbp_diag diag = {0};
     const char *folder = getenv(TBP_ENV_FOLDER), *mode = getenv(TBP_ENV_MODE);
-    if (!folder) {
-        fputs("tbpoint: not recording, since " TBP_ENV_FOLDER " is not set\n", stderr);
+    collector.mode = mode ? tbp_mode_named(mode) : TBP_MODE_COUNT;
+    collector.counts_all = getenv(TBP_ENV_COUNT_ALL);
+    if (!folder || collector.mode == TBP_MODES) {
+        fputs("tbpoint: not recording, since " TBP_ENV_FOLDER " is not set or " TBP_ENV_MODE
+              " is no mode\n",
+              stderr);
         return;
     }
-    collector.counts = !mode || strcmp(mode, "time") != 0;
-    collector.spool = tbp_spool_create(folder, collector.counts ? "count" : "time", &diag);
+
+    collector.spool = tbp_spool_create(folder, collector.mode, &diag);
     if (!collector.spool) {
         fprintf(stderr, "tbpoint: not recording: %s\n", diag.error);
         return;
     }
-    if (collector.counts)
+    if (collector.mode == TBP_MODE_COUNT)
         tbp_image_prepare();
-    collector.counting.api = &collector.api;
-    collector.counting.spool = collector.spool;
-    sem_init(&collector.wake_flusher, 0, 0);
+    collector.contexts.spool = collector.graphs.spool = collector.spool;
+    sem_init(&collector.wake_writer, 0, 0);
     pthread_atfork(NULL, NULL, stand_down);
-    if (!read_filters(&collector.counting.filters, &diag) || !tbp_api_load(&collector.api, &diag) ||
+    if (!read_filters(&collector.filters, &diag) || !load_api(&diag) ||
         !subscribe(&collector.api, &diag) || !enable_activity(&collector.api, &diag)) {
         tbp_spool_line(collector.spool, "failed %s", diag.error);
+        is_exiting = true;
         return;
     }
-    start_flusher();
+    has_writer = tbp_start_thread(&writer, write_regularly, NULL);
     atexit(finish);
 }
 

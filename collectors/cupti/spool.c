@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 #include "collectors/cupti/spool.h"
 
-#include "collectors/cupti/protocol.h"
+#include "collectors/cupti/rows.h"
 #include "core/base/memory.h"
 
 #include <errno.h>
@@ -9,27 +9,28 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <pthread.h>
-#include <search.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { BUFFER_SIZE = 1 << 16, NAME_ATTEMPTS = 1000 };
 
-typedef struct {
-    char *text;
-    int64_t number;
-} numbered_text;
+typedef struct posted_call {
+    tbp_call call;
+    struct posted_call *next;
+} posted_call;
 
 struct tbp_spool {
     pthread_mutex_t lock;
     sigset_t holders_mask; /* of the thread that has the lock, as it was before */
     int fd;
     bool broken;
-    void *texts; /* a tsearch() tree of numbered_text */
-    int64_t text_count;
+    posted_call *_Atomic posted; /* the latest first */
+    atomic_bool lacks_memory;
+    int64_t text_count, counted;
     uint64_t calls, runs;
     size_t used;
     char buffer[BUFFER_SIZE];
@@ -68,7 +69,6 @@ static void put_text(tbp_spool *spool, const char *text)
         put_character(spool, (char)(*text == '\n' || *text == '\r' ? ' ' : *text));
 }
 
-/* By hand, since a launch may have millions of numbers. */
 static void put_number(tbp_spool *spool, uint64_t number)
 {
     char digits[20];
@@ -89,40 +89,21 @@ static void put_optional(tbp_spool *spool, int64_t number)
         put_number(spool, (uint64_t)number);
 }
 
-static int by_text(const void *a, const void *b)
-{
-    const numbered_text *x = a, *y = b;
-    return strcmp(x->text, y->text);
-}
-
-static void free_text(void *entry)
-{
-    if (entry)
-        free(((numbered_text *)entry)->text);
-    free(entry);
-}
-
 /* Names are long and come again, so each is written once and then known by its number. */
-static int64_t number_text(tbp_spool *spool, const char *text)
+static int64_t number_text(tbp_spool *spool, tbp_kept_text *kept)
 {
-    numbered_text **found = tfind(&(numbered_text){.text = (char *)text}, &spool->texts, by_text);
-    if (found)
-        return (*found)->number;
-    numbered_text *entry = malloc(sizeof *entry);
-    if (entry)
-        *entry = (numbered_text){strdup(text), spool->text_count};
-    if (!entry || !entry->text || !tsearch(entry, &spool->texts, by_text))
-        free_text(entry); /* It will be written again next time. */
-    put_text(spool, "text ");
-    put_text(spool, text);
-    put_character(spool, '\n');
-    return spool->text_count++;
+    if (kept && kept->number < 0) {
+        kept->number = spool->text_count++;
+        put_text(spool, "text ");
+        put_text(spool, kept->text);
+        put_character(spool, '\n');
+    }
+    return kept ? kept->number : -1;
 }
 
 static void put_facts(tbp_spool *spool, const char *keyword, const tbp_launch_facts *facts)
 {
-    int64_t name =
-        number_text(spool, facts->kernel && *facts->kernel ? facts->kernel : "(unnamed)");
+    int64_t name = number_text(spool, facts->kernel);
     put_text(spool, keyword);
     put_number(spool, facts->correlation);
     put_optional(spool, name);
@@ -135,15 +116,48 @@ static void put_facts(tbp_spool *spool, const char *keyword, const tbp_launch_fa
     put_optional(spool, facts->device);
 }
 
+static void put_call(tbp_spool *spool, const tbp_call *call, unsigned more_flags)
+{
+    int64_t remark = number_text(spool, call->remark), range = number_text(spool, call->range);
+    put_facts(spool, call->is_graph ? "replay" : "call", &call->facts);
+    put_number(spool, call->flags | more_flags);
+    put_optional(spool, remark);
+    put_number(spool, call->facts.context);
+    put_optional(spool, range);
+    put_optional(spool, call->batch);
+    put_optional(spool, call->like);
+    put_character(spool, '\n');
+    spool->calls += !call->is_graph;
+}
+
+static void put_posted(tbp_spool *spool)
+{
+    posted_call *earliest = NULL, *next;
+    for (posted_call *one = atomic_exchange(&spool->posted, NULL); one; one = next) {
+        next = one->next;
+        one->next = earliest;
+        earliest = one;
+    }
+    for (posted_call *one = earliest; one; one = next) {
+        next = one->next;
+        put_call(spool, &one->call, 0);
+        free(one);
+    }
+
+    if (spool->lacks_memory) {
+        errno = ENOMEM;
+        give_up(spool);
+    }
+}
+
 static void put_rows(tbp_spool *spool, const tbp_counter_row *rows, size_t count)
 {
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && memcmp(&rows[end], &rows[first], sizeof *rows) == 0)
-            end++;
-        put_text(spool, "blocks");
-        put_number(spool, end - first);
-        for (int counter = 0; counter < TBP_TWIN_COUNTERS; counter++)
-            put_number(spool, rows[first].sums[counter]);
+    for (size_t done = 0; done < count;) {
+        if (BUFFER_SIZE - spool->used < sizeof "rows " + TBP_ROWS_TEXT_MAX)
+            drain(spool);
+        put_text(spool, "rows ");
+        done += tbp_encode_rows(rows + done, count - done, spool->buffer + spool->used);
+        spool->used += strlen(spool->buffer + spool->used);
         put_character(spool, '\n');
     }
 }
@@ -156,6 +170,7 @@ static void begin_batch(tbp_spool *spool)
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_mutex_lock(&spool->lock);
     spool->holders_mask = before;
+    put_posted(spool);
 }
 
 static void end_batch(tbp_spool *spool)
@@ -190,18 +205,51 @@ void tbp_spool_line(tbp_spool *spool, const char *format, ...)
     end_batch(spool);
 }
 
-void tbp_spool_call(tbp_spool *spool, const tbp_launch_facts *facts, const tbp_counter_row *rows,
-                    bool memory_incomplete, const char *remark)
+void tbp_spool_post(tbp_spool *spool, const tbp_call *call)
+{
+    posted_call *added = malloc(sizeof *added);
+    if (!added) {
+        spool->lacks_memory = true;
+        return;
+    }
+
+    *added = (posted_call){*call, spool->posted};
+    while (!atomic_compare_exchange_weak(&spool->posted, &added->next, added))
+        continue;
+}
+
+void tbp_spool_flush(tbp_spool *spool)
+{
+    if (spool->posted) {
+        begin_batch(spool);
+        end_batch(spool);
+    }
+}
+
+int64_t tbp_spool_counted(tbp_spool *spool, const tbp_call *call, const tbp_counter_row *rows)
 {
     begin_batch(spool);
-    int64_t remark_number = rows ? -1 : number_text(spool, remark);
-    put_facts(spool, "call", facts);
-    put_number(spool, rows && memory_incomplete);
-    put_optional(spool, remark_number);
+    int64_t number = spool->counted++;
+    put_call(spool, call, TBP_CALL_HAS_ROWS);
+    put_rows(spool, rows, tbp_volume(call->facts.grid));
+    end_batch(spool);
+    return number;
+}
+
+void tbp_spool_batch(tbp_spool *spool, int64_t batch, const tbp_hardware_counts *ranges,
+                     size_t count, size_t dropped)
+{
+    begin_batch(spool);
+    put_text(spool, "batch");
+    put_optional(spool, batch);
+    put_number(spool, dropped);
     put_character(spool, '\n');
-    if (rows)
-        put_rows(spool, rows, (size_t)facts->grid[0] * facts->grid[1] * facts->grid[2]);
-    spool->calls++;
+    for (const tbp_hardware_counts *range = ranges; range < ranges + count; range++) {
+        put_text(spool, "counters");
+        for (int i = 0; i < TBP_HARDWARE_COUNT; i++)
+            put_optional(spool, range->values[i]);
+        put_character(spool, '\n');
+    }
     end_batch(spool);
 }
 
@@ -214,6 +262,8 @@ void tbp_spool_runs(tbp_spool *spool, const tbp_kernel_run *runs, unsigned count
         put_optional(spool, (int64_t)run->start_ns);
         put_optional(spool, (int64_t)run->end_ns);
         put_optional(spool, run->graph_node ? (int64_t)(run->graph_node & INT64_MAX) : -1);
+        put_number(spool, run->facts.context);
+        put_number(spool, run->is_from_gpu);
         put_character(spool, '\n');
     }
     spool->runs += count;
@@ -251,12 +301,12 @@ static int create_file(const char *folder, const char *mode)
     return fd;
 }
 
-tbp_spool *tbp_spool_create(const char *folder, const char *mode, tbp_diag *diag)
+tbp_spool *tbp_spool_create(const char *folder, tbp_mode mode, tbp_diag *diag)
 {
     tbp_spool *spool = tbp_alloc(1, sizeof *spool, diag);
     if (!spool)
         return NULL;
-    spool->fd = create_file(folder, mode);
+    spool->fd = create_file(folder, tbp_mode_name(mode));
     if (spool->fd < 0) {
         tbp_set_error(diag, "%s: %s; record to a folder that every node can write", folder,
                       strerror(errno));
@@ -269,16 +319,8 @@ tbp_spool *tbp_spool_create(const char *folder, const char *mode, tbp_diag *diag
     put_optional(spool, find_rank());
     put_number(spool, (uint64_t)getpid());
     put_character(spool, ' ');
-    put_text(spool, mode);
+    put_text(spool, tbp_mode_name(mode));
     put_character(spool, '\n');
     drain(spool);
     return spool;
-}
-
-void tbp_spool_close(tbp_spool *spool)
-{
-    close(spool->fd);
-    tdestroy(spool->texts, free_text);
-    pthread_mutex_destroy(&spool->lock);
-    free(spool);
 }

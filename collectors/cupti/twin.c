@@ -3,6 +3,9 @@
 
 #include "collectors/cupti/probes.h"
 
+/* Newer than some headers. A driver that does not know it refuses to read it. */
+enum { SHARED_MEMORY_MODE = 17 };
+
 static bool load(const tbp_api *api, tbp_twin *twin, tbp_rewrite *rewrite, tbp_diag *diag)
 {
     int cuda_version;
@@ -92,12 +95,14 @@ void tbp_twin_free(tbp_twin *twin)
     free(twin->problem);
     free(twin->addresses.items);
     free(twin->constants.items);
+    tbp_habits_free(&twin->habits);
     free(twin);
 }
 
 bool tbp_twin_mirror(const tbp_api *api, const tbp_twin *twin, CUfunction original, tbp_diag *diag)
 {
     static const CUfunction_attribute settable[] = {
+        (CUfunction_attribute)SHARED_MEMORY_MODE, /* first, as it limits the next */
         CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
         CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
         CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
@@ -119,12 +124,13 @@ bool tbp_twin_mirror(const tbp_api *api, const tbp_twin *twin, CUfunction origin
     return true;
 }
 
-bool tbp_twin_arm(const tbp_api *api, tbp_twin *twin, CUdeviceptr rows, size_t size,
+bool tbp_twin_arm(const tbp_api *api, tbp_twin *twin, CUdeviceptr rows, size_t size, void *staging,
                   CUstream stream, tbp_diag *diag)
 {
     twin->addresses.items[0] = rows;
-    CUresult result = api->cuMemcpyHtoDAsync(twin->table, twin->addresses.items,
-                                             twin->addresses.count * sizeof rows, stream);
+    memcpy(staging, twin->addresses.items, tbp_twin_table_size(twin));
+    CUresult result =
+        api->cuMemcpyHtoDAsync(twin->table, staging, tbp_twin_table_size(twin), stream);
     for (size_t i = 0; !result && i < twin->constants.count; i++) {
         const tbp_constant_copy *copy = &twin->constants.items[i];
         result = api->cuMemcpyDtoDAsync(copy->to, copy->from, copy->size, stream);

@@ -1,28 +1,36 @@
-/* Makes a profile of one process's spool, or of its counting and timing spools together. */
+/* Makes a profile of one process's spools: one for each mode in which it ran. */
 #include "collectors/import/spool.h"
 
-#include "collectors/cupti/protocol.h"
 #include "collectors/import/spool_file.h"
 #include "core/base/order.h"
 #include "core/base/text.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 typedef struct {
     const char *name;
     tbp_pool texts;
-    tbp_spool_file main;  /* the counting run, if there was one */
-    tbp_spool_file timed; /* the timing run, if there were both */
-    bool is_joined;
+    tbp_spool_file runs[TBP_MODES]; /* in the order of their modes; the first gives the launches */
+    size_t run_count;
+    const tbp_spool_file *profiled; /* the one with the hardware's counters, or NULL */
+    bool *by_hardware;              /* by kernel: whose counts it gets */
     uint64_t origin_ns;
     tbp_builder *builder;
 } process_data;
 
-static bool load(tbp_stream *stream, const tbp_import_options *options, tbp_pool *texts,
-                 tbp_spool_file *spool, tbp_diag *diag)
+static void process_data_free(process_data *data)
 {
-    if (!tbp_spool_file_read(stream, TBP_SPOOL_WHOLE, texts, spool, diag))
+    for (size_t i = 0; i < data->run_count; i++)
+        tbp_spool_file_free(&data->runs[i]);
+    tbp_pool_free(&data->texts);
+    free(data->by_hardware);
+}
+
+static bool load(process_data *data, tbp_stream *stream, const tbp_import_options *options,
+                 tbp_diag *diag)
+{
+    tbp_spool_file *spool = &data->runs[data->run_count++];
+    if (!tbp_spool_file_read(stream, TBP_SPOOL_WHOLE, &data->texts, spool, diag))
         return false;
     if (spool->failure)
         return tbp_fail(diag, "%s: the collector could not start: %s", tbp_stream_name(stream),
@@ -30,127 +38,197 @@ static bool load(tbp_stream *stream, const tbp_import_options *options, tbp_pool
     if (!spool->has_ended && !options->partial)
         return tbp_fail(diag, "%s: the recording was interrupted; --partial loads what it holds",
                         tbp_stream_name(stream));
-    return tbp_spool_file_merge(spool, texts, diag);
+
+    if (spool->counters.count)
+        data->profiled = spool;
+    return tbp_spool_file_merge(spool, &data->texts, diag) && tbp_spool_file_review(spool, diag);
 }
 
-static bool load_path(const char *path, const tbp_import_options *options, tbp_pool *texts,
-                      tbp_spool_file *spool, tbp_diag *diag)
+static bool load_path(process_data *data, const char *path, const tbp_import_options *options,
+                      tbp_diag *diag)
 {
     TBP_AUTOPTR(tbp_stream) stream = tbp_stream_open(path, diag);
-    return stream && load(stream, options, texts, spool, diag);
+    data->name = data->name ? data->name : path;
+    return stream && load(data, stream, options, diag);
 }
 
-static bool has_times(const process_data *data, const tbp_spooled_launch *launch)
+static const char *text_of(const process_data *data, uint64_t number)
 {
-    /* Counting slows its twins and serialises everything else. */
-    return (!data->main.counts || launch->paired) && tbp_known(launch->start_ns);
+    return tbp_known(number) ? data->texts.strings.items[number] : NULL;
+}
+
+static const char *remark_on(const process_data *data, const tbp_spooled_launch *launch)
+{
+    if (tbp_known(launch->rows) && data->by_hardware[launch->kernel])
+        return "other launches of its kernel have no block counts, so all have the hardware's";
+    if (launch->flags & TBP_CALL_PASSED_OVER)
+        return "it was passed over, and has the counts of the like launches around it";
+    if (launch->flags & TBP_CALL_MEMORY_INCOMPLETE)
+        return "its texture, matrix or bulk accesses are not counted";
+    return text_of(data, launch->remark);
 }
 
 static tbp_launch convert(const process_data *data, const tbp_spooled_launch *from)
 {
-    char *const *texts = data->texts.strings.items;
-    tbp_launch launch = tbp_launch_of(texts[from->kernel]);
+    tbp_launch launch = tbp_launch_of(text_of(data, from->kernel));
     uint64_t *values = launch.values;
+    launch.range = text_of(data, from->range);
+    launch.remark = remark_on(data, from);
     memcpy(&values[TBP_GRID_X], from->shape, sizeof from->shape);
     values[TBP_REGS] = from->registers;
     values[TBP_SMEM] = from->shared_bytes;
     values[TBP_STREAM] = from->stream;
     values[TBP_DEVICE] = from->device;
+    values[TBP_CONTEXT] = from->context;
     values[TBP_GRAPH_NODE] = from->graph_node;
-    values[TBP_RANK] = data->main.rank;
-    if (has_times(data, from)) {
+    values[TBP_RANK] = data->runs->rank;
+    values[TBP_DURATION_NS] = from->duration_ns;
+    if (tbp_known(from->start_ns))
         values[TBP_START_NS] = from->start_ns - data->origin_ns;
-        values[TBP_DURATION_NS] = from->end_ns - from->start_ns;
+
+    bool by_hardware = data->by_hardware[from->kernel];
+    if (by_hardware && tbp_known(from->counters)) {
+        const uint64_t *counts = data->profiled->counters.items[from->counters].values;
+        values[TBP_WARP_INSTS] = counts[TBP_HARDWARE_WARP_INSTS];
+        values[TBP_THREAD_INSTS] = counts[TBP_HARDWARE_THREAD_INSTS];
+        values[TBP_MEM_REQUESTS] = counts[TBP_HARDWARE_SECTORS];
     }
 
-    unsigned flags = (from->memory_incomplete ? TBP_FLAG_MEMORY_INCOMPLETE : 0) |
-                     (tbp_known(from->graph_node) ? TBP_FLAG_FROM_GRAPH : 0);
+    unsigned flags =
+        (from->flags & TBP_CALL_MEMORY_INCOMPLETE && !by_hardware ? TBP_FLAG_MEMORY_INCOMPLETE
+                                                                  : 0) |
+        (from->flags & TBP_CALL_EXTENDED ? TBP_FLAG_EXTENDED_CALL : 0) |
+        (from->is_from_gpu ? TBP_FLAG_UNSIMULABLE : 0) |
+        (tbp_known(from->graph_node) ? TBP_FLAG_FROM_GRAPH : 0);
     if (flags)
         values[TBP_FLAGS] = flags;
-    if (tbp_known(from->remark))
-        launch.remark = texts[from->remark];
-    else if (from->memory_incomplete)
-        launch.remark = "its texture, matrix or bulk accesses are not counted";
     return launch;
 }
 
-static bool add_launch(process_data *data, size_t number, uint64_t call, tbp_diag *diag)
+static bool add_metrics(const process_data *data, const tbp_spooled_launch *from, tbp_diag *diag)
 {
-    const tbp_spooled_launch *from = &data->main.calls.items[number];
+#define TITLE(id, name, unit) name " (" unit ")",
+    static const char *const titles[] = {TBP_HARDWARE_COUNTERS(TITLE)};
+    for (int i = 0; tbp_known(from->counters) && i < TBP_HARDWARE_COUNT; i++)
+        if (!tbp_builder_set_metric(
+                data->builder, titles[i],
+                tbp_real(data->profiled->counters.items[from->counters].values[i]), diag))
+            return false;
+    return true;
+}
+
+static bool add_launch(process_data *data, const tbp_spooled_launch *from, uint64_t number,
+                       uint64_t call, tbp_diag *diag)
+{
     tbp_launch launch = convert(data, from);
     launch.values[TBP_SOURCE_ID] = number;
     launch.values[TBP_CALL] = call;
 
     TBP_AUTO(tbp_blocks) blocks = {0};
-    bool counted = tbp_known(from->rows);
-    bool ok = (!counted || tbp_spool_file_blocks(&data->main, from, &blocks, diag)) &&
-              tbp_builder_add(data->builder, &launch, counted ? &blocks : NULL, diag);
+    bool counted = tbp_known(from->rows) && !data->by_hardware[from->kernel];
+    bool ok = (!counted || tbp_spool_file_blocks(data->runs, from, &blocks, diag)) &&
+              tbp_builder_add(data->builder, &launch, counted ? &blocks : NULL, diag) &&
+              add_metrics(data, from, diag);
     return ok || tbp_fail(diag, "%s:%zu: %s", data->name, from->line, diag->error);
 }
 
-/* A spool names no contexts, and a program has one for each device unless it makes its own. */
+/*
+ * A launch from the GPU has the place of the call that led to it. A spool of version 1 names no
+ * contexts, and a program has one for each device unless it makes its own.
+ */
 static uint64_t *number_calls(const tbp_spooled_launches *calls, tbp_diag *diag)
 {
-    TBP_AUTOFREE tbp_keyed *by_device = tbp_alloc(calls->count, sizeof *by_device, diag);
-    if (!by_device)
+    TBP_AUTOFREE tbp_keyed *order = tbp_alloc(calls->count, sizeof *order, diag);
+    if (!order)
         return NULL;
     for (size_t i = 0; i < calls->count; i++)
-        by_device[i] = (tbp_keyed){calls->items[i].device, i};
-    tbp_order(by_device, calls->count);
+        order[i] = (tbp_keyed){tbp_known_or(calls->items[i].context, calls->items[i].device), i};
+    tbp_order(order, calls->count);
 
     uint64_t *places = tbp_alloc(calls->count, sizeof *places, diag);
-    for (size_t i = 0, first = 0; places && i < calls->count; i++) {
-        if (by_device[i].key != by_device[first].key)
-            first = i;
-        places[by_device[i].item] = i - first;
-    }
+    for (size_t i = 1; places && i < calls->count; i++)
+        if (order[i].key == order[i - 1].key)
+            places[order[i].item] =
+                places[order[i - 1].item] + !calls->items[order[i].item].is_from_gpu;
     return places;
 }
 
-static bool is_kept(const process_data *data, size_t number)
+static bool is_kept(const process_data *data, const tbp_spooled_launch *launch, uint64_t number)
 {
-    const tbp_filters *filters = &data->main.filters;
-    const char *kernel = data->texts.strings.items[data->main.calls.items[number].kernel];
+    const tbp_filters *filters = &data->runs->filters;
     return number >= filters->first && number <= filters->last &&
-           tbp_filters_keep_kernel(filters, kernel);
+           tbp_filters_keep_kernel(filters, text_of(data, launch->kernel));
 }
 
-static bool note_filters(const process_data *data, tbp_diag *diag)
+/* Of the launch after one with that number; they too count calls alone. */
+static uint64_t next_number(const tbp_spooled_launches *calls, size_t i, uint64_t before)
 {
-    const tbp_spooled_launches *calls = &data->main.calls;
-    size_t kept = tbp_builder_launch_count(data->builder);
-    if (kept == calls->count)
-        return true;
+    return i ? before + !calls->items[i].is_from_gpu : 0;
+}
 
-    bool hides_graphs = false;
-    for (size_t i = 0; i < calls->count && !hides_graphs; i++)
-        hides_graphs = tbp_known(calls->items[i].graph_node) && !is_kept(data, i);
-    return tbp_builder_note(data->builder, diag, "the filters kept %zu of %zu launches%s", kept,
-                            calls->count,
-                            hides_graphs ? "; some of the others are graph launches, which the "
-                                           "tracer numbers otherwise, so trace with --tracer-list"
-                                         : "");
+/* Counts of PTX and of SASS differ, so a kernel gets those that more of its launches have. */
+static bool choose_counts(process_data *data, tbp_diag *diag)
+{
+    const tbp_spooled_launches *calls = &data->runs->calls;
+    size_t kernels = data->texts.strings.count, of_ptx = 0, of_sass = 0, passed_over = 0;
+    TBP_AUTOFREE size_t(*counted)[2] = tbp_alloc(kernels, sizeof *counted, diag);
+    if (!counted || !(data->by_hardware = tbp_alloc(kernels, sizeof(bool), diag)))
+        return false;
+
+    for (const tbp_spooled_launch *call = calls->items; call < TBP_END(calls); call++) {
+        counted[call->kernel][0] += tbp_known(call->rows);
+        counted[call->kernel][1] += tbp_known(call->counters);
+        passed_over += (call->flags & TBP_CALL_PASSED_OVER) != 0;
+    }
+    for (size_t kernel = 0; kernel < kernels; kernel++) {
+        of_sass += data->by_hardware[kernel] = counted[kernel][1] > counted[kernel][0];
+        of_ptx += counted[kernel][0] && !data->by_hardware[kernel];
+    }
+
+    return (!of_ptx || !of_sass ||
+            tbp_builder_note(data->builder, diag,
+                             "the counts are of PTX for %zu of its kernels, and of SASS for %zu; "
+                             "do not compare the two kinds closely",
+                             of_ptx, of_sass)) &&
+           (!passed_over ||
+            tbp_builder_note(
+                data->builder, diag,
+                "%zu launches were not counted, but given the counts that their kernel "
+                "had had a thousand times running; --count-all counts every one",
+                passed_over));
 }
 
 static bool add_launches(process_data *data, tbp_diag *diag)
 {
-    const tbp_spooled_launches *calls = &data->main.calls;
+    const tbp_spooled_launches *calls = &data->runs->calls;
     data->origin_ns = TBP_UNKNOWN;
     for (size_t i = 0; i < calls->count; i++)
-        if (has_times(data, &calls->items[i]))
-            data->origin_ns = TBP_MIN(data->origin_ns, calls->items[i].start_ns);
+        data->origin_ns = TBP_MIN(data->origin_ns, calls->items[i].start_ns);
 
     TBP_AUTOFREE uint64_t *places = number_calls(calls, diag);
-    bool ok = places != NULL;
-    for (size_t i = 0; ok && i < calls->count; i++)
-        ok = !is_kept(data, i) || add_launch(data, i, places[i], diag);
-    return ok && note_filters(data, diag);
+    bool ok = places != NULL, hides_graphs = false;
+    for (uint64_t i = 0, number = 0; ok && i < calls->count; i++) {
+        const tbp_spooled_launch *launch = &calls->items[i];
+        if (is_kept(data, launch, number = next_number(calls, i, number)))
+            ok = add_launch(data, launch, number, places[i], diag);
+        else
+            hides_graphs |= tbp_known(launch->graph_node);
+    }
+
+    size_t kept = tbp_builder_launch_count(data->builder);
+    return ok &&
+           (kept == calls->count ||
+            tbp_builder_note(data->builder, diag, "the filters kept %zu of %zu launches%s", kept,
+                             calls->count,
+                             hides_graphs ? "; some of the others are graph launches, which the "
+                                            "tracer numbers otherwise, so trace with --tracer-list"
+                                          : ""));
 }
 
 /* A profile has one device: that of the first launch. */
 static bool add_device(process_data *data, tbp_diag *diag)
 {
-    const tbp_spool_file *spool = &data->main;
+    const tbp_spool_file *spool = data->runs;
     if (!spool->devices.count || !spool->calls.count)
         return true;
 
@@ -168,32 +246,6 @@ static bool add_device(process_data *data, tbp_diag *diag)
     return true;
 }
 
-static bool is_whole(const tbp_spool_file *spool)
-{
-    return spool->has_ended && !spool->dropped && !spool->has_unreadable_records;
-}
-
-static bool add_notes(const tbp_spool_file *spool, tbp_builder *builder, tbp_diag *diag)
-{
-    const char *run = spool->counts ? "counting" : "timing";
-    for (size_t i = 0; i < spool->notes.strings.count; i++)
-        if (!tbp_builder_note(builder, diag, "%s", spool->notes.strings.items[i]))
-            return false;
-    return (spool->has_ended ||
-            tbp_builder_note(
-                builder, diag,
-                "the %s run did not exit normally, so its last launches may be missing", run)) &&
-           (!spool->dropped ||
-            tbp_builder_note(builder, diag,
-                             "CUPTI dropped %" PRIu64
-                             " records of the %s run, so launches may be missing",
-                             spool->dropped, run)) &&
-           (!spool->has_unreadable_records ||
-            tbp_builder_note(
-                builder, diag,
-                "CUPTI left records of the %s run unfinished, so launches may be missing", run));
-}
-
 static size_t count_unpaired(const tbp_spool_file *spool)
 {
     size_t count = 0;
@@ -202,49 +254,63 @@ static size_t count_unpaired(const tbp_spool_file *spool)
     return count;
 }
 
-static bool join(process_data *data, tbp_diag *diag)
+static bool join(process_data *data, tbp_spool_file *other, tbp_diag *diag)
 {
-    if (!tbp_spool_file_join(&data->main, &data->timed, diag) ||
-        !add_notes(&data->timed, data->builder, diag))
+    if (!tbp_spool_file_join(data->runs, other, diag))
         return false;
 
-    size_t untimed = count_unpaired(&data->main), unused = count_unpaired(&data->timed);
-    return untimed + unused == 0 ||
+    size_t ours = count_unpaired(data->runs), theirs = count_unpaired(other);
+    bool is_timed = other->mode == TBP_MODE_TIME;
+    return ours + theirs == 0 ||
            tbp_builder_note(
                data->builder, diag,
-               "the two runs differ: %zu counted and %zu timed launches have no match, "
-               "and give no duration",
-               untimed, unused);
+               "the two runs differ: %zu counted and %zu %s launches have no match, and give no %s",
+               ours, theirs, is_timed ? "timed" : "profiled", is_timed ? "duration" : "counters");
 }
 
 static bool build(process_data *data, tbp_diag *diag)
 {
-    if (!is_whole(&data->main))
+    if (!tbp_spool_file_is_whole(data->runs))
         tbp_builder_mark_incomplete(data->builder);
-    return add_notes(&data->main, data->builder, diag) && (!data->is_joined || join(data, diag)) &&
-           add_device(data, diag) && add_launches(data, diag);
-}
 
-static void free_data(process_data *data)
-{
-    tbp_spool_file_free(&data->main);
-    tbp_spool_file_free(&data->timed);
-    tbp_pool_free(&data->texts);
+    for (tbp_spool_file *run = data->runs; run < data->runs + data->run_count; run++) {
+        for (size_t i = 0; i < run->notes.strings.count; i++)
+            if (!tbp_builder_note(data->builder, diag, "%s", run->notes.strings.items[i]))
+                return false;
+        if (run > data->runs && !join(data, run, diag))
+            return false;
+    }
+    return add_device(data, diag) && choose_counts(data, diag) && add_launches(data, diag);
 }
 
 bool tbp_recorded_process_read(const tbp_recorded_process *process,
                                const tbp_import_options *options, tbp_builder *builder,
                                tbp_diag *diag)
 {
-    process_data data = {.name = process->counted ? process->counted : process->timed,
-                         .is_joined = process->counted && process->timed,
-                         .builder = builder};
-    bool ok =
-        load_path(data.name, options, &data.texts, &data.main, diag) &&
-        (!data.is_joined || load_path(process->timed, options, &data.texts, &data.timed, diag)) &&
-        build(&data, diag);
-    free_data(&data);
-    return ok;
+    TBP_AUTO(process_data) data = {.builder = builder};
+    for (tbp_mode mode = 0; mode < TBP_MODES; mode++)
+        if (process->paths[mode] && !load_path(&data, process->paths[mode], options, diag))
+            return false;
+    return build(&data, diag);
+}
+
+bool tbp_recorded_process_lacks_counts(const tbp_recorded_process *process)
+{
+    TBP_AUTO(process_data) data = {0};
+    const char *path = process->paths[TBP_MODE_COUNT];
+    if (!path || !load_path(&data, path, &(tbp_import_options){.partial = true}, &(tbp_diag){0}))
+        return false;
+
+    const tbp_spooled_launches *calls = &data.runs->calls;
+    for (uint64_t i = 0, number = 0; i < calls->count; i++) {
+        const tbp_spooled_launch *launch = &calls->items[i];
+        if (is_kept(&data, launch, number = next_number(calls, i, number)) &&
+            tbp_known(launch->remark) && !launch->is_from_gpu &&
+            !tbp_kernel_communicates(text_of(&data, launch->kernel)) &&
+            strcmp(text_of(&data, launch->remark), TBP_REMARK_NO_COUNT) != 0)
+            return true;
+    }
+    return false;
 }
 
 static bool read_folder(const tbp_source *source, tbp_builder *builder, tbp_diag *diag)
@@ -253,11 +319,13 @@ static bool read_folder(const tbp_source *source, tbp_builder *builder, tbp_diag
     if (!tbp_recording_scan(source->path, &recording, diag))
         return false;
 
+    if (recording.damage.strings.count)
+        return tbp_fail(diag, "%s", recording.damage.strings.items[0]);
     if (recording.processes.count > 1)
         return tbp_fail(
             diag,
             "%s: it holds the spools of %zu processes; name one spool, or a folder with "
-            "one process's two",
+            "one process's runs",
             source->path, recording.processes.count);
     if (recording.processes.count)
         return tbp_recorded_process_read(recording.processes.items, source->options, builder, diag);
@@ -271,11 +339,8 @@ static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag
 {
     if (!source->stream)
         return read_folder(source, builder, diag);
-    process_data data = {.name = source->path, .builder = builder};
-    bool ok =
-        load(source->stream, source->options, &data.texts, &data.main, diag) && build(&data, diag);
-    free_data(&data);
-    return ok;
+    TBP_AUTO(process_data) data = {.name = source->path, .builder = builder};
+    return load(&data, source->stream, source->options, diag) && build(&data, diag);
 }
 
 static bool detect(const tbp_source *source)

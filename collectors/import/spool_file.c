@@ -1,11 +1,12 @@
 #include "collectors/import/spool_file.h"
 
-#include "collectors/cupti/counters.h"
-#include "collectors/cupti/protocol.h"
+#include "collectors/cupti/rows.h"
 #include "core/base/text.h"
 #include "core/io/cbor.h"
 #include "core/io/number.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 _Static_assert((int)TBP_TWIN_COUNTERS == (int)TBP_BLOCK_COLUMN_COUNT, "a counter for each column");
@@ -45,78 +46,208 @@ static const char *read_rest(reader *r)
     return rest;
 }
 
-static bool look_up_text(reader *r, uint64_t *number)
+static bool read_text_number(reader *r, uint64_t *number)
 {
-    if (*number >= r->texts.count)
+    if (!read_optional(r, number))
+        return false;
+    if (tbp_known(*number) && *number >= r->texts.count)
         return tbp_fail(r->diag, "it refers to a text that has not been given");
-    *number = r->texts.items[*number];
+    if (tbp_known(*number))
+        *number = r->texts.items[*number];
     return true;
-}
-
-static uint64_t block_count(const tbp_spooled_launch *launch)
-{
-    return tbp_multiply(tbp_multiply(launch->shape[0], launch->shape[1]), launch->shape[2]);
 }
 
 static bool read_facts(reader *r, tbp_spooled_launch *launch)
 {
     *launch = (tbp_spooled_launch){.line = tbp_stream_line_number(r->stream)};
-    launch->remark = launch->rows = launch->stream = TBP_UNKNOWN;
-    launch->start_ns = launch->end_ns = launch->graph_node = TBP_UNKNOWN;
+    launch->remark = launch->range = launch->context = launch->stream = TBP_UNKNOWN;
+    launch->start_ns = launch->duration_ns = launch->graph_node = TBP_UNKNOWN;
+    launch->rows = launch->batch = launch->counters = TBP_UNKNOWN;
     if (!r->has_process)
         return tbp_fail(r->diag, "a launch comes before the process line");
 
-    return read_numbers(r, &launch->correlation, 1) && read_numbers(r, &launch->kernel, 1) &&
-           look_up_text(r, &launch->kernel) &&
+    return read_numbers(r, &launch->correlation, 1) && read_text_number(r, &launch->kernel) &&
            read_numbers(r, launch->shape, TBP_COUNT_OF(launch->shape)) &&
            read_optional(r, &launch->registers) && read_optional(r, &launch->shared_bytes) &&
            read_optional(r, &launch->device);
 }
 
-static bool read_call(reader *r)
+static bool read_request(reader *r, tbp_spooled_launch *launch)
 {
-    tbp_spooled_launch launch;
-    uint64_t memory_incomplete;
-    if (!read_facts(r, &launch) || !read_numbers(r, &memory_incomplete, 1) ||
-        !read_optional(r, &launch.remark) ||
-        (tbp_known(launch.remark) && !look_up_text(r, &launch.remark)))
+    uint64_t flags;
+    if (!read_facts(r, launch) || !read_numbers(r, &flags, 1) ||
+        !read_text_number(r, &launch->remark))
         return false;
 
-    launch.memory_incomplete = memory_incomplete;
-    if (!tbp_known(launch.remark)) {
-        launch.rows = r->spool->rows.count;
-        r->blocks_due = block_count(&launch);
+    launch->flags = (unsigned)flags;
+    if (r->spool->version == 1) {
+        launch->flags = (flags ? TBP_CALL_MEMORY_INCOMPLETE : 0) |
+                        (tbp_known(launch->remark) ? 0 : TBP_CALL_HAS_ROWS);
+        return true;
     }
-    return TBP_PUSH(&r->spool->calls, launch, r->diag);
+    return read_optional(r, &launch->context) && read_text_number(r, &launch->range) &&
+           read_optional(r, &launch->batch) && read_optional(r, &launch->rows);
 }
 
-static bool read_blocks(reader *r)
+static bool read_call(reader *r)
 {
-    uint64_t values[1 + TBP_TWIN_COUNTERS];
-    if (!read_numbers(r, values, TBP_COUNT_OF(values)))
+    tbp_spool_file *spool = r->spool;
+    tbp_spooled_launch launch;
+    if (!read_request(r, &launch))
         return false;
-    if (!values[0] || values[0] > r->blocks_due)
+
+    tbp_spooled_rows own = {spool->packed_rows.count, tbp_spooled_blocks(&launch), false};
+    if (launch.flags & TBP_CALL_HAS_ROWS) {
+        launch.rows = spool->rows.count;
+        r->blocks_due = own.blocks;
+        if (!TBP_PUSH(&spool->rows, own, r->diag))
+            return false;
+    }
+    if (tbp_known(launch.rows) &&
+        (launch.rows >= spool->rows.count || spool->rows.items[launch.rows].blocks != own.blocks))
+        return tbp_fail(r->diag, "it refers to counts that have not been given");
+    return TBP_PUSH(&spool->calls, launch, r->diag);
+}
+
+static bool read_replay(reader *r)
+{
+    tbp_spooled_launch launch;
+    return read_request(r, &launch) && TBP_PUSH(&r->spool->replays, launch, r->diag);
+}
+
+static bool add_blocks(reader *r, uint64_t repeats, const tbp_counter_row *row)
+{
+    if (!repeats || repeats > r->blocks_due)
         return tbp_fail(r->diag, "these blocks are not in the launch's grid");
 
-    r->blocks_due -= values[0];
-    tbp_encoder encoder = {.bytes = &r->spool->rows, .diag = r->diag};
-    for (size_t i = 0; i < TBP_COUNT_OF(values); i++)
-        tbp_put_uint(&encoder, values[i]);
+    r->blocks_due -= repeats;
+    tbp_encoder encoder = {.bytes = &r->spool->packed_rows, .diag = r->diag};
+    tbp_put_uint(&encoder, repeats);
+    for (size_t i = 0; i < TBP_TWIN_COUNTERS; i++) {
+        if (row->sums[i] > TBP_COUNT_MAX)
+            return tbp_fail(r->diag, "a count is out of range");
+        tbp_put_uint(&encoder, row->sums[i]);
+    }
     return !encoder.failed;
+}
+
+/* Of version 1. */
+static bool read_blocks(reader *r)
+{
+    uint64_t repeats;
+    tbp_counter_row row;
+    return read_numbers(r, &repeats, 1) && read_numbers(r, row.sums, TBP_TWIN_COUNTERS) &&
+           add_blocks(r, repeats, &row);
+}
+
+static bool read_rows(reader *r)
+{
+    uint64_t repeats;
+    tbp_counter_row row = {0};
+    for (const char *text = read_rest(r); *text;) {
+        if (!tbp_decode_run(&text, &row, &repeats))
+            return tbp_fail(r->diag, "these are no block counts");
+        if (!add_blocks(r, repeats, &row))
+            return false;
+    }
+    return true;
+}
+
+static bool read_changed(reader *r)
+{
+    uint64_t rows;
+    if (!read_numbers(r, &rows, 1))
+        return false;
+    if (rows >= r->spool->rows.count)
+        return tbp_fail(r->diag, "it refers to counts that have not been given");
+    return r->spool->rows.items[rows].have_changed = true;
 }
 
 static bool read_run(reader *r)
 {
     tbp_spooled_launch launch;
+    uint64_t end_ns, from_gpu = 0;
     if (!read_facts(r, &launch) || !read_optional(r, &launch.stream) ||
-        !read_optional(r, &launch.start_ns) || !read_optional(r, &launch.end_ns) ||
-        !read_optional(r, &launch.graph_node))
+        !read_optional(r, &launch.start_ns) || !read_optional(r, &end_ns) ||
+        !read_optional(r, &launch.graph_node) ||
+        (r->spool->version > 1 &&
+         (!read_optional(r, &launch.context) || !read_numbers(r, &from_gpu, 1))))
         return false;
 
     /* CUPTI gives 0 for a time that it does not have. */
-    if (!launch.start_ns || !tbp_known(launch.end_ns) || launch.end_ns < launch.start_ns)
-        launch.start_ns = launch.end_ns = TBP_UNKNOWN;
+    if (launch.start_ns && tbp_known(end_ns) && end_ns >= launch.start_ns)
+        launch.duration_ns = end_ns - launch.start_ns;
+    else
+        launch.start_ns = TBP_UNKNOWN;
+    launch.has_run = true;
+    launch.is_from_gpu = from_gpu;
     return TBP_PUSH(&r->spool->runs, launch, r->diag);
+}
+
+static bool read_batch(reader *r)
+{
+    tbp_spooled_batch batch = {.first = r->spool->counters.count};
+    return read_numbers(r, &batch.number, 1) && read_numbers(r, &batch.dropped, 1) &&
+           TBP_PUSH(&r->spool->batches, batch, r->diag);
+}
+
+static bool read_counters(reader *r)
+{
+    tbp_spooled_counters counters;
+    if (!r->spool->batches.count)
+        return tbp_fail(r->diag, "counters come before any batch");
+    for (int i = 0; i < TBP_HARDWARE_COUNT; i++)
+        if (!read_optional(r, &counters.values[i]))
+            return false;
+
+    TBP_END(&r->spool->batches)[-1].count++;
+    return TBP_PUSH(&r->spool->counters, counters, r->diag);
+}
+
+static bool read_number_and_text(reader *r, tbp_spooled_pairs *pairs)
+{
+    uint64_t key;
+    size_t text;
+    return read_numbers(r, &key, 1) && tbp_pool_add(r->pool, read_rest(r), &text, r->diag) &&
+           TBP_PUSH(pairs, ((tbp_spooled_pair){key, text}), r->diag);
+}
+
+static bool read_captured(reader *r)
+{
+    return read_number_and_text(r, &r->spool->captured);
+}
+
+static bool read_uuid(reader *r)
+{
+    return read_number_and_text(r, &r->spool->uuids);
+}
+
+static bool read_identity(reader *r)
+{
+    return read_number_and_text(r, &r->spool->identities);
+}
+
+static bool read_cloned(reader *r)
+{
+    tbp_spooled_pair pair;
+    return read_numbers(r, &pair.key, 1) && read_numbers(r, &pair.value, 1) &&
+           TBP_PUSH(&r->spool->originals, pair, r->diag);
+}
+
+static bool read_versions(reader *r)
+{
+    return read_numbers(r, &r->spool->driver_version, 1) &&
+           read_numbers(r, &r->spool->cupti_version, 1);
+}
+
+static bool read_client(reader *r)
+{
+    return tbp_pool_add(&r->spool->clients, read_rest(r), &(size_t){0}, r->diag);
+}
+
+static bool read_displaced(reader *r)
+{
+    return r->spool->was_displaced = true;
 }
 
 static bool read_text(reader *r)
@@ -133,11 +264,10 @@ static bool read_process(reader *r)
     if (!read_optional(r, &r->spool->rank) || !read_numbers(r, &r->spool->pid, 1))
         return false;
 
-    const char *mode = read_rest(r);
     r->has_process = true;
-    r->spool->counts = strcmp(mode, "count") == 0;
-    return r->spool->counts || strcmp(mode, "time") == 0 ||
-           tbp_fail(r->diag, "the mode is neither count nor time");
+    r->spool->mode = tbp_mode_named(read_rest(r));
+    return r->spool->mode != TBP_MODES ||
+           tbp_fail(r->diag, "the mode is not count, launches or time");
 }
 
 static bool read_device(reader *r)
@@ -210,14 +340,33 @@ static const struct {
     const char *keyword;
     bool (*read)(reader *r);
 } lines[] = {
-    {"blocks", read_blocks},     {"call", read_call},
-    {"run", read_run},           {"text", read_text},
-    {"process", read_process},   {"device", read_device},
-    {"only", read_only},         {"except", read_except},
-    {"range", read_range},       {"dropped", read_dropped},
-    {"note", read_note},         {"failed", read_failure},
-    {"progress", read_progress}, {"unreadable", read_unreadable},
+    {"blocks", read_blocks},
+    {"call", read_call},
+    {"run", read_run},
+    {"text", read_text},
+    {"process", read_process},
+    {"device", read_device},
+    {"only", read_only},
+    {"except", read_except},
+    {"range", read_range},
+    {"dropped", read_dropped},
+    {"note", read_note},
+    {"failed", read_failure},
+    {"progress", read_progress},
+    {"unreadable", read_unreadable},
     {"end", read_end},
+    {"rows", read_rows},
+    {"counters", read_counters},
+    {"batch", read_batch},
+    {"replay", read_replay},
+    {"changed", read_changed},
+    {"cloned", read_cloned},
+    {"captured", read_captured},
+    {"uuid", read_uuid},
+    {"identity", read_identity},
+    {"versions", read_versions},
+    {"client", read_client},
+    {"displaced", read_displaced},
 };
 
 static bool read_line(reader *r, char *line)
@@ -230,19 +379,22 @@ static bool read_line(reader *r, char *line)
     for (size_t i = 0; i < TBP_COUNT_OF(lines); i++) {
         if (strcmp(keyword, lines[i].keyword) != 0)
             continue;
-        if (r->blocks_due && lines[i].read != read_blocks)
+        if (r->blocks_due && lines[i].read != read_blocks && lines[i].read != read_rows)
             return tbp_fail(r->diag, "the launch above lacks some of its blocks");
         return lines[i].read(r) && (!r->rest || tbp_fail(r->diag, "the line is too long"));
     }
     return tbp_fail(r->diag, "\"%.40s\" starts no line of a spool", keyword);
 }
 
-static bool check_version(tbp_stream *stream, const char *line, tbp_diag *diag)
+static bool read_version(reader *r, const char *line)
 {
     if (!tbp_starts_with(line, TBP_SPOOL_MAGIC))
-        return tbp_stream_fail(stream, diag, "not a spool of tbpoint record");
-    return strcmp(line, TBP_SPOOL_MAGIC "1") == 0 ||
-           tbp_stream_fail(stream, diag, "the spool is of a later version; update tbpoint");
+        return tbp_stream_fail(r->stream, r->diag, "not a spool of tbpoint record");
+
+    const char *version = line + strlen(TBP_SPOOL_MAGIC);
+    r->spool->version = *version - '0';
+    return strcmp(version, "1") == 0 || strcmp(version, "2") == 0 ||
+           tbp_stream_fail(r->stream, r->diag, "the spool is of a later version; update tbpoint");
 }
 
 static bool read_lines(reader *r, tbp_spool_extent extent)
@@ -254,7 +406,7 @@ static bool read_lines(reader *r, tbp_spool_extent extent)
         /* A line without its end may have lost digits. */
         if (!tbp_stream_line_was_ended(r->stream) && strcmp(line.data, "end") != 0)
             return true;
-        if (number == 1 && !check_version(r->stream, line.data, r->diag))
+        if (number == 1 && !read_version(r, line.data))
             return false;
         if (number > 1 && !read_line(r, line.data))
             return tbp_stream_fail(r->stream, r->diag, "%s; the spool is damaged, so record again",
@@ -284,23 +436,39 @@ bool tbp_spool_file_read(tbp_stream *stream, tbp_spool_extent extent, tbp_pool *
 
 void tbp_spool_file_free(tbp_spool_file *spool)
 {
+    void *const arrays[] = {spool->devices.items,    spool->uuids.items,
+                            spool->identities.items, spool->calls.items,
+                            spool->replays.items,    spool->runs.items,
+                            spool->originals.items,  spool->captured.items,
+                            spool->rows.items,       spool->packed_rows.items,
+                            spool->batches.items,    spool->counters.items,
+                            spool->failure};
+    for (size_t i = 0; i < TBP_COUNT_OF(arrays); i++)
+        free(arrays[i]);
     tbp_filters_free(&spool->filters);
     tbp_pool_free(&spool->notes);
-    free(spool->devices.items);
-    free(spool->calls.items);
-    free(spool->runs.items);
-    free(spool->rows.items);
-    free(spool->failure);
+    tbp_pool_free(&spool->clients);
+}
+
+bool tbp_spool_file_note(tbp_spool_file *spool, tbp_diag *diag, const char *format, ...)
+{
+    char text[TBP_MESSAGE_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return tbp_pool_add(&spool->notes, text, &(size_t){0}, diag);
 }
 
 bool tbp_spool_file_blocks(const tbp_spool_file *spool, const tbp_spooled_launch *launch,
                            tbp_blocks *blocks, tbp_diag *diag)
 {
-    if (!tbp_blocks_init(blocks, block_count(launch), diag))
+    if (!tbp_blocks_init(blocks, tbp_spooled_blocks(launch), diag))
         return false;
 
-    for (size_t first = 0, at = launch->rows; first < blocks->count;) {
-        tbp_decoder decoder = {.data = spool->rows.items + at, .size = spool->rows.count - at};
+    for (size_t first = 0, at = spool->rows.items[launch->rows].start; first < blocks->count;) {
+        tbp_decoder decoder = {.data = spool->packed_rows.items + at,
+                               .size = spool->packed_rows.count - at};
         size_t repeats = tbp_get_uint(&decoder);
         for (int column = 0; column < TBP_BLOCK_COLUMN_COUNT; column++) {
             uint64_t value = tbp_get_uint(&decoder);
@@ -308,7 +476,7 @@ bool tbp_spool_file_blocks(const tbp_spool_file *spool, const tbp_spooled_launch
                 blocks->columns[column][block] = value;
         }
         first += repeats;
-        at = spool->rows.count - decoder.size;
+        at = spool->packed_rows.count - decoder.size;
     }
     return true;
 }

@@ -1,6 +1,5 @@
 #include "collectors/import/spool.h"
 
-#include "collectors/cupti/protocol.h"
 #include "collectors/import/spool_file.h"
 #include "core/io/path.h"
 
@@ -47,7 +46,7 @@ void tbp_recording_remove(const char *folder)
 typedef struct {
     const char *path;
     uint64_t rank, pid;
-    bool counts;
+    tbp_mode mode;
 } found_spool;
 
 typedef TBP_VECTOR(found_spool) found_spools;
@@ -60,13 +59,15 @@ static bool look_into(const char *path, tbp_recording *recording, found_spools *
     TBP_AUTOPTR(tbp_stream) stream = tbp_stream_open(path, diag);
     recording->spool_count++;
     if (!stream || !tbp_spool_file_read(stream, TBP_SPOOL_TO_FIRST_LAUNCH, &texts, &spool, diag))
-        return false;
+        return tbp_pool_add(&recording->damage, diag->error, &(size_t){0}, diag);
 
+    recording->driver_version = TBP_MAX(recording->driver_version, spool.driver_version);
+    recording->cupti_version = TBP_MAX(recording->cupti_version, spool.cupti_version);
     if (spool.failure)
         return tbp_pool_add(&recording->failures, spool.failure, &(size_t){0}, diag);
     if (!spool.calls.count && !spool.runs.count)
         return true;
-    return TBP_PUSH(found, ((found_spool){path, spool.rank, spool.pid, spool.counts}), diag);
+    return TBP_PUSH(found, ((found_spool){path, spool.rank, spool.pid, spool.mode}), diag);
 }
 
 /* Process numbers follow the order in which a program starts its workers, run after run. */
@@ -78,18 +79,13 @@ static int by_rank_then_pid(const void *left, const void *right)
     return a->pid != b->pid ? TBP_COMPARE(a->pid, b->pid) : strcmp(a->path, b->path);
 }
 
-static char **place_for(tbp_recorded_process *process, const found_spool *spool)
-{
-    return spool->counts ? &process->counted : &process->timed;
-}
-
 /* Gives the spool to the first process of its rank that has none of its mode. */
 static bool assign(tbp_recording *recording, const found_spool *spool, tbp_diag *diag)
 {
     size_t at = 0, sibling = 0;
     for (; at < recording->processes.count; at++) {
         tbp_recorded_process *process = &recording->processes.items[at];
-        if (process->rank == spool->rank && !*place_for(process, spool))
+        if (process->rank == spool->rank && !process->paths[spool->mode])
             break;
         sibling += process->rank == spool->rank;
     }
@@ -98,7 +94,7 @@ static bool assign(tbp_recording *recording, const found_spool *spool, tbp_diag 
     if (at == recording->processes.count && !TBP_PUSH(&recording->processes, fresh, diag))
         return false;
 
-    char **place = place_for(&recording->processes.items[at], spool);
+    char **place = &recording->processes.items[at].paths[spool->mode];
     *place = tbp_format(diag, "%s", spool->path);
     return *place != NULL;
 }
@@ -121,11 +117,11 @@ bool tbp_recording_scan(const char *folder, tbp_recording *recording, tbp_diag *
 
 void tbp_recording_free(tbp_recording *recording)
 {
-    for (size_t i = 0; i < recording->processes.count; i++) {
-        free(recording->processes.items[i].counted);
-        free(recording->processes.items[i].timed);
-    }
+    for (size_t i = 0; i < recording->processes.count; i++)
+        for (tbp_mode mode = 0; mode < TBP_MODES; mode++)
+            free(recording->processes.items[i].paths[mode]);
     free(recording->processes.items);
     tbp_pool_free(&recording->failures);
+    tbp_pool_free(&recording->damage);
     *recording = (tbp_recording){0};
 }

@@ -6,13 +6,25 @@
 typedef int ordering(const tbp_spooled_launch *a, const tbp_spooled_launch *b);
 typedef void pairing(tbp_spooled_launch *ours, const tbp_spooled_launch *theirs);
 
-/* The kernels of one graph launch share its correlation number. */
-static int in_program_order(const void *left, const void *right)
+enum { CALLED, IN_GRAPH, FROM_GPU };
+
+static int kind_of(const tbp_spooled_launch *launch)
+{
+    if (launch->is_from_gpu)
+        return FROM_GPU;
+    return tbp_known(launch->graph_node) ? IN_GRAPH : CALLED;
+}
+
+/* The kernels of one graph launch share its correlation number, as do those that a kernel launches.
+ */
+int tbp_in_program_order(const void *left, const void *right)
 {
     const tbp_spooled_launch *a = left, *b = right;
     if (a->correlation != b->correlation)
         return TBP_COMPARE(a->correlation, b->correlation);
-    if (a->start_ns != b->start_ns && tbp_known(a->graph_node) && tbp_known(b->graph_node))
+    if (a->is_from_gpu != b->is_from_gpu)
+        return a->is_from_gpu ? 1 : -1;
+    if (a->start_ns != b->start_ns && kind_of(a) != CALLED && kind_of(b) != CALLED)
         return TBP_COMPARE(a->start_ns, b->start_ns);
     return a->graph_node != b->graph_node ? TBP_COMPARE(a->graph_node, b->graph_node)
                                           : TBP_COMPARE(a->line, b->line);
@@ -22,8 +34,8 @@ static int by_shape(const tbp_spooled_launch *a, const tbp_spooled_launch *b)
 {
     if (a->kernel != b->kernel)
         return TBP_COMPARE(a->kernel, b->kernel);
-    if (tbp_known(a->graph_node) != tbp_known(b->graph_node))
-        return tbp_known(a->graph_node) ? 1 : -1;
+    if (kind_of(a) != kind_of(b))
+        return TBP_COMPARE(kind_of(a), kind_of(b));
     return memcmp(a->shape, b->shape, sizeof a->shape);
 }
 
@@ -31,8 +43,8 @@ static int by_correlation(const tbp_spooled_launch *a, const tbp_spooled_launch 
 {
     if (a->correlation != b->correlation)
         return TBP_COMPARE(a->correlation, b->correlation);
-    if (tbp_known(a->graph_node) != tbp_known(b->graph_node))
-        return tbp_known(a->graph_node) ? 1 : -1;
+    if (kind_of(a) != kind_of(b))
+        return TBP_COMPARE(kind_of(a), kind_of(b));
     return memcmp(a->shape, b->shape, sizeof a->shape);
 }
 
@@ -46,7 +58,7 @@ static int by_key_then_order(const void *left, const void *right, void *rule)
 {
     const tbp_spooled_launch *a = *(void *const *)left, *b = *(void *const *)right;
     int order = ((const matching *)rule)->key(a, b);
-    return order ? order : in_program_order(a, b);
+    return order ? order : tbp_in_program_order(a, b);
 }
 
 typedef struct {
@@ -101,7 +113,12 @@ static bool match(tbp_spooled_launches *ours, tbp_spooled_launches *theirs, matc
 /* The run of a counted launch is its twin's, whose resources are not the kernel's. */
 static void complete_call(tbp_spooled_launch *call, const tbp_spooled_launch *run)
 {
+    call->has_run = true;
+    call->kernel = tbp_known_or(run->kernel, call->kernel);
+    call->context = tbp_known_or(run->context, call->context);
     call->stream = run->stream;
+    call->start_ns = run->start_ns;
+    call->duration_ns = run->duration_ns;
     call->device = tbp_known_or(call->device, run->device);
     if (tbp_known(call->rows))
         return;
@@ -109,44 +126,35 @@ static void complete_call(tbp_spooled_launch *call, const tbp_spooled_launch *ru
     call->shared_bytes = tbp_known_or(call->shared_bytes, run->shared_bytes);
 }
 
-static bool adopt_unpaired_runs(tbp_spool_file *spool, tbp_pool *texts, tbp_diag *diag)
+/* The second pass is in case the collector's own driver calls disturb CUPTI's numbers. */
+bool tbp_pair_calls_with_runs(tbp_spool_file *spool, tbp_diag *diag)
 {
-    size_t from_graph, unseen;
-    if (!tbp_pool_add(texts, "it is part of a graph", &from_graph, diag) ||
-        !tbp_pool_add(texts, "it was launched from the GPU, or by an obsolete call", &unseen, diag))
-        return false;
-    for (size_t i = 0; i < spool->runs.count; i++) {
-        tbp_spooled_launch run = spool->runs.items[i];
-        if (spool->counts)
-            run.remark = tbp_known(run.graph_node) ? from_graph : unseen;
-        if (!run.paired && !TBP_PUSH(&spool->calls, run, diag))
-            return false;
+    return match(&spool->calls, &spool->runs, (matching){by_correlation, complete_call, false},
+                 diag) &&
+           match(&spool->calls, &spool->runs, (matching){by_shape, complete_call, false}, diag);
+}
+
+static void take_counters(tbp_spooled_launch *ours, const tbp_spooled_launch *theirs)
+{
+    ours->counters = theirs->counters;
+    ours->duration_ns = theirs->duration_ns;
+}
+
+static void take_times(tbp_spooled_launch *ours, const tbp_spooled_launch *theirs)
+{
+    ours->start_ns = theirs->start_ns;
+    ours->duration_ns = theirs->duration_ns;
+}
+
+bool tbp_spool_file_join(tbp_spool_file *main, tbp_spool_file *other, tbp_diag *diag)
+{
+    /* Durations of two kinds must not mix. */
+    for (tbp_spooled_launch *call = main->calls.items; call < TBP_END(&main->calls); call++) {
+        call->paired = false;
+        call->duration_ns = TBP_UNKNOWN;
     }
-    return true;
-}
 
-bool tbp_spool_file_merge(tbp_spool_file *spool, tbp_pool *texts, tbp_diag *diag)
-{
-    tbp_spooled_launches *calls = &spool->calls;
-    /* The second pass is in case the collector's own driver calls disturb CUPTI's numbers. */
-    if (!match(calls, &spool->runs, (matching){by_correlation, complete_call, false}, diag) ||
-        !match(calls, &spool->runs, (matching){by_shape, complete_call, false}, diag) ||
-        !adopt_unpaired_runs(spool, texts, diag))
-        return false;
-    tbp_sort(calls->items, calls->count, sizeof *calls->items, in_program_order);
-    for (size_t i = 0; i < calls->count; i++)
-        calls->items[i].paired = false;
-    return true;
-}
-
-static void take_times(tbp_spooled_launch *counted, const tbp_spooled_launch *timed)
-{
-    counted->start_ns = timed->start_ns;
-    counted->end_ns = timed->end_ns;
-}
-
-bool tbp_spool_file_join(tbp_spool_file *counted, tbp_spool_file *timed, tbp_diag *diag)
-{
     /* If one run has more launches of a shape, there is no telling which is which. */
-    return match(&counted->calls, &timed->calls, (matching){by_shape, take_times, true}, diag);
+    pairing *take = other->mode == TBP_MODE_TIME ? take_times : take_counters;
+    return match(&main->calls, &other->calls, (matching){by_shape, take, true}, diag);
 }

@@ -138,12 +138,8 @@ static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag
     if (!tbp_stream_is_plain_file(source->stream))
         return refuse(tool, source->path, "it must be a plain file for that", diag);
 
-    const char *place = getenv("TMPDIR");
-    TBP_AUTOFREE char *folder =
-        tbp_path_join(place && *place ? place : P_tmpdir, "tbpoint-XXXXXX", diag);
-    bool made = folder &&
-                (mkdtemp(folder) || tbp_fail(diag, "%s: %s; set TMPDIR", folder, strerror(errno)));
-    TBP_AUTOFREE char *to = made ? tbp_path_join(folder, tool->result, diag) : NULL;
+    TBP_AUTOFREE char *folder = tbp_make_temporary_folder(diag);
+    TBP_AUTOFREE char *to = folder ? tbp_path_join(folder, tool->result, diag) : NULL;
     char *log = to && !tool->prints_result ? tbp_path_join(folder, "log", diag) : to;
     bool ok =
         log && convert(tool, source->path, to, log, diag) &&
@@ -154,7 +150,7 @@ static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag
         unlink(log);
     }
 
-    if (made)
+    if (folder)
         rmdir(folder);
     if (log != to)
         free(log);

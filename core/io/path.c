@@ -118,6 +118,18 @@ bool tbp_list_folder(const char *folder, const char *pattern, tbp_strings *paths
     return ok;
 }
 
+char *tbp_make_temporary_folder(tbp_diag *diag)
+{
+    const char *place = getenv("TMPDIR");
+    char *folder = tbp_path_join(place && *place ? place : P_tmpdir, "tbpoint-XXXXXX", diag);
+    if (!folder || mkdtemp(folder))
+        return folder;
+
+    tbp_set_error(diag, "%s: %s; set TMPDIR", folder, strerror(errno));
+    free(folder);
+    return NULL;
+}
+
 bool tbp_make_folders(const char *path, tbp_diag *diag)
 {
     if (tbp_path_is_folder(path))

@@ -28,6 +28,9 @@ bool tbp_list_folder(const char *folder, const char *pattern, tbp_strings *paths
 /* Like ln -sf. */
 bool tbp_replace_link(const char *target, const char *link, tbp_diag *diag);
 
+/* In $TMPDIR; for the caller to remove, and its path to free. */
+char *tbp_make_temporary_folder(tbp_diag *diag);
+
 /* Like mkdir -p. */
 bool tbp_make_folders(const char *path, tbp_diag *diag);
 

@@ -9,7 +9,7 @@ CLEANFILES += $(bench_programs)
 tests_bench_press_keys_LDADD = $(tbpoint_LDADD)
 tests_bench_write_profile_LDADD = $(tbpoint_LDADD)
 
-bench: tbpoint$(EXEEXT) $(bench_programs)
+bench: all $(bench_programs)
 	@TBPOINT='$(abs_top_builddir)/tbpoint' $(BENCH_INTERPRETER) -B $(srcdir)/tests/bench/bench.py $(BENCH)
 
 .PHONY: bench
@@ -20,6 +20,7 @@ EXTRA_DIST += \
 	tests/bench/peer_linkage.py \
 	tests/bench/rows_analysis.py \
 	tests/bench/rows_browser.py \
+	tests/bench/rows_collector.py \
 	tests/bench/tables.py \
 	tests/bench/profilers.py \
 	tests/bench/rows_experiments.py \

@@ -1,7 +1,7 @@
 #include "collectors/cupti/image.h"
 #include "tests/collectors/kernels.h"
 
-enum { KERNELS_AND_FUNCTIONS = 14 };
+enum { KERNELS_AND_FUNCTIONS = 15 };
 
 /* The target of the PTX that is found, or NULL. The copy lets ASan see a read past the end. */
 static const char *find(const char *data, size_t size, unsigned ptx_arch, unsigned binary_arch,
@@ -56,6 +56,18 @@ TEST(only_the_ptx_of_the_running_code_will_do)
     assert_fails(target_in("outranked.fatbin", 90, 90), "no PTX for compute_90");
 }
 
+/* Made by `fatbinary --concat` of CUDA 13.5, from by_hand.ptx with three targets. */
+TEST(each_target_of_a_bundle_is_found)
+{
+    size_t size, functions;
+    const char *data = read_text(source_path("tests/fuzz/seeds/fatbin-concat"), &size);
+    assert_string_equal(find(data, size, 75, 75, &functions), "sm_75");
+    assert_string_equal(find(data, size, 80, 86, &functions), "sm_80");
+    assert_string_equal(find(data, size, 90, 90, &functions), "sm_90a");
+    assert_int_equal(functions, 1);
+    assert_fails(find(data, size, 90, 100, &functions), "no PTX for compute_90");
+}
+
 TEST(separate_compilation_is_named)
 {
     tbp_image image;
@@ -98,5 +110,5 @@ TEST(damaged_images_are_read_or_refused)
 }
 
 RUN_TESTS(CASE(ptx_is_found_in_every_packing), CASE(only_the_ptx_of_the_running_code_will_do),
-          CASE(separate_compilation_is_named), CASE(cut_images_are_refused),
-          CASE(damaged_images_are_read_or_refused))
+          CASE(each_target_of_a_bundle_is_found), CASE(separate_compilation_is_named),
+          CASE(cut_images_are_refused), CASE(damaged_images_are_read_or_refused))

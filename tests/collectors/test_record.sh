@@ -16,6 +16,25 @@ disturbed_correlation_numbers_add_no_launches
 dropped_records_are_counted
 graph_kernels_are_listed_in_order
 filters_choose_launches
+launches_get_the_hardwares_counts_without_ptx
+graph_nodes_get_counters_however_many
+the_profiler_stops_around_communication
+withheld_counters_leave_durations_and_advice
+ranges_that_do_not_fit_give_no_counts
+a_counter_that_takes_a_pass_is_left_out
+both_adds_counters_but_never_mixes_them_in_a_kernel
+nvtx_ranges_reach_every_mode
+calls_are_numbered_in_each_context
+devices_go_by_their_identity
+launches_from_the_gpu_are_listed_and_take_no_number
+counting_never_waits_and_streams_keep_their_own_counts
+a_full_ring_loses_nothing
+a_long_habit_is_counted_now_and_then
+kernels_running_at_the_end_keep_their_time
+another_client_of_cupti_is_named
+a_damaged_spool_spares_the_other_ranks
+an_enumerated_kernel_is_counted
+the_gpu_check_says_which_modes_work
 threads_streams_and_devices_are_kept
 ranks_get_a_profile_each
 a_forked_child_leaves_the_spool_alone
@@ -56,7 +75,21 @@ record() {
 }
 
 results_are_unchanged() { same "$status" 0 && unrecorded "$@" | cmp - out; }
-counts_are_right() { same "$(awk -f "$gpu/counts.awk" spools/count*)" "$1 launches agree"; }
+counts_are_right() {
+    same "$(awk -f "$gpu/spool.awk" spools/count* | awk -f "$gpu/counts.awk")" "$1 launches agree"
+}
+
+# column KEY [PROFILE]: its values, launch by launch, with - for none.
+column() {
+    "$TBPOINT" launches "${2:-a.tbp}" --csv 2>/dev/null | sed 's/"[^"]*"/text/g' | awk -F, -v key="$1" '
+        NR == 1 { for (i = 1; i <= NF; i++) if ($i == key) at = i; next }
+        { printf "%s%s", (NR > 2 ? " " : ""), (at && $at != "" ? $at : "-") }'
+}
+
+needs_profiler() {
+    nm -D "$build/tests/standin/.libs/libcuda.so.1" | grep -q cuptiRangeProfilerStart ||
+        { echo 'this CUPTI has no Range Profiler' >../skip && exit; }
+}
 
 blocks_agree_with_closed_forms_and_with_the_interpreter() {
     STANDIN_COUNTS=interpreted unrecorded all >expected
@@ -159,7 +192,7 @@ dropped_records_are_counted() {
     export STANDIN_FAULT=drop
     record --mode time -- fork
     says 'CUPTI dropped 3 records'
-    same "$(info launches) $(info incomplete)" '3 true'
+    same "$(info launches) $(info incomplete) $(info duration_ns)" '6 true null'
     record -- fork
     says 'block counts for 6 of 6'
 }
@@ -178,7 +211,7 @@ filters_choose_launches() {
     record --kernel strided --kernel 'd*t' --exclude div --launches 1-9 -- all
     results_are_unchanged all
     says 'the filters kept 2 of 16'
-    same "$(info blocks) $(grep -c '^call.* -$' spools/*)" '44 2'
+    same "$(info blocks) $(awk '$1 == "call" && $14 == "-"' spools/* | wc -l)" '44 2'
     record --mode time --launches 1 -- three
     same "$(info launches) $(info blocks)" '1 2'
     record --no-count triangle -- three
@@ -186,6 +219,214 @@ filters_choose_launches() {
     record --kernel absent -- three
     same "$status" 1
     says 'no launch passes'
+}
+
+# The stand-in's hardware counts twice the instructions, and 100 ns less than CUPTI's record.
+launches_get_the_hardwares_counts_without_ptx() {
+    needs_profiler
+    record -- all
+    mv a.tbp counted.tbp
+    image=$TBPOINT_KERNELS/bare.fatbin
+    record -- three file
+    says 'mode launches counts whole launches'
+    record --mode launches -- all file
+    results_are_unchanged all
+    says 'instruction counts for 16 of 16'
+    same "$(column mem_requests)" "$(column mem_requests counted.tbp)"
+    same "$(info warp_insts)" $((2 * $(info warp_insts counted.tbp)))
+    same "$(info duration_ns) $(info busy_ns)" "$((16 * 900 + $(info warp_insts counted.tbp))) null"
+    same "$(column 'dram__bytes.sum (byte)' | cut -d ' ' -f 1)" $((32 * 16))
+    "$TBPOINT" plan a.tbp -o plan.json
+    record --mode launches -- burst
+    says 'instruction counts for 1,500 of 1,500'
+    record --mode launches -- threads
+    says 'instruction counts for 24 of 24'
+    record --mode launches --kernel triangle -- all
+    same "$(grep -c '^counters' spools/*) $(info mem_requests)" '1 2128'
+}
+
+graph_nodes_get_counters_however_many() {
+    needs_profiler
+    for fault in none hide-nodes; do
+        export STANDIN_FAULT=$fault
+        record --mode launches -- graph
+        same "$(column mem_requests)" '16 2128 24 2128 24 224'
+        record --mode launches -- large-graph
+        says 'instruction counts for 802 of 802'
+    done
+}
+
+# The stand-in aborts if it is asked to profile such a kernel.
+the_profiler_stops_around_communication() {
+    needs_profiler
+    record --mode launches -- communication
+    results_are_unchanged communication
+    same "$(column mem_requests)" '16 - - - 2128 24 224'
+    says '2 without, such as triangle: its graph has a kernel that communicates'
+    [ "$(info duration_ns)" -gt 7000 ]
+    record --mode launches --no-count calls -- graph
+    same "$(column mem_requests)" '16 - - - - 224'
+}
+
+withheld_counters_leave_durations_and_advice() {
+    needs_profiler
+    record --mode time -- three
+    timed=$(info duration_ns)
+    for pair in no-permission:NVreg_RestrictProfiling virtual:hypervisor counters-held:DCGM; do
+        export STANDIN_FAULT="${pair%:*}"
+        record --mode launches -- three
+        results_are_unchanged three
+        says "durations but no counters: .*${pair#*:}"
+        same "$(info duration_ns) $(info warp_insts) $(info incomplete)" "$timed null false"
+    done
+}
+
+ranges_that_do_not_fit_give_no_counts() {
+    needs_profiler
+    for trio in drop-ranges:dropped:true surplus-range:more.or.fewer:false lose-a-block:do.not.fit:false; do
+        export STANDIN_FAULT="${trio%%:*}"
+        record --mode launches -- three
+        says "without, such as .*$(echo "$trio" | cut -d : -f 2)"
+        same "$(column warp_insts) $(info incomplete)" "- - - ${trio##*:}"
+    done
+    STANDIN_FAULT=preempt && record --mode launches -- three
+    says '3 launches ran more blocks'
+    says 'instruction counts for 3 of 3'
+}
+
+a_counter_that_takes_a_pass_is_left_out() {
+    needs_profiler
+    export STANDIN_FAULT=dram-takes-a-pass
+    record --mode launches -- three
+    same "$(column 'dram__bytes.sum (byte)') $(column 'sm__cycles_elapsed.max (cycle)')" '- - - 0 0 0'
+}
+
+both_adds_counters_but_never_mixes_them_in_a_kernel() {
+    needs_profiler
+    record --mode both -- three
+    same "$(find spools -name '*.spool' | wc -l)" 2
+    # shellcheck disable=SC2046 # one word a launch
+    set -- $(column warp_insts)
+    record --mode both -- graph
+    says 'of PTX for 2 of its kernels, and of SASS for 2'
+    same "$(column warp_insts | cut -d ' ' -f 2,3,6)" "$((2 * $2)) $((2 * $3)) $1"
+    [ "$(info busy_ns)" -gt 6000 ]
+    "$TBPOINT" import spools -o b.tbp
+    cmp a.tbp b.tbp
+
+    # The first kernel is launched once by itself, and 400 times in the graph.
+    record --mode count,launches -- large-graph
+    same "$(column warp_insts | tr ' ' '\n' | sed -n '1p;2p' | uniq | wc -l)" 1
+    same "$(info launches_with_blocks)" 1
+}
+
+nvtx_ranges_reach_every_mode() {
+    [ -e "$TBPOINT_CUDA/include/nvtx3" ] || { echo 'the NVTX headers are missing' >../skip && return; }
+    for mode in count launches time; do
+        record --mode $mode -- ranges
+        results_are_unchanged ranges
+        same "$(column range)" "- epoch / café / call epoch / call epoch / backward / own epoch / own \
+replay / layer replay / layer"
+    done
+    same "$(column graph_node | cut -d ' ' -f 6,7)" '4294967296 4294967296'
+    "$TBPOINT" plan a.tbp --range backward -o plan.json
+}
+
+calls_are_numbered_in_each_context() {
+    record --mode time -- reload
+    same "$(column context); $(column call); $(column source_id)" '1 1 2; 0 1 0; 0 1 2'
+}
+
+devices_go_by_their_identity() {
+    export STANDIN_FAULT=number-devices-otherwise
+    record --mode time -- three
+    same "$(column device) $(info device)" '0 0 0 "Stand-in GPU"'
+}
+
+launches_from_the_gpu_are_listed_and_take_no_number() {
+    export STANDIN_FAULT=triangle-launches
+    record --mode time -- three
+    same "$(column kernel); $(column call); $(column source_id)" 'irregular triangle child calls; 0 1 1 2; 0 1 1 2'
+    same "$(column duration_ns | cut -d ' ' -f 3)" 500
+    record --launches 2- -- three
+    same "$(column kernel) $(info launches_with_blocks)" 'calls 1'
+}
+
+counting_never_waits_and_streams_keep_their_own_counts() {
+    export STANDIN_FAULT=never-wait
+    record -- unawaited
+    counts_are_right 6
+    same "$status $(column blocks) $(info incomplete)" '0 3 4 5 6 7 8 false'
+}
+
+a_full_ring_loses_nothing() {
+    for fault in none little-memory; do
+        export STANDIN_FAULT=$fault
+        record -- burst
+        counts_are_right 1500
+        same "$(column blocks)" "$(seq 0 1499 | awk '{ print 1 + $1 % 19 }' | xargs)"
+        same "$(grep -c '^rows' spools/*)" 19
+    done
+}
+
+a_long_habit_is_counted_now_and_then() {
+    record --count-all -- habit
+    same "$(info mem_requests) $(info launches_with_blocks)" "$((1200 * 2 + 40 * 8)) 1240"
+    record -- habit
+    says '176 launches were not counted, but given'
+    says '16 without, such as predicated: it was passed over just as'
+    same "$(column mem_requests | tr ' ' '\n' | uniq -c | xargs)" '1187 2 16 - 37 8'
+}
+
+kernels_running_at_the_end_keep_their_time() {
+    for scenario in unawaited unawaited-reset; do
+        record --mode both -- $scenario
+        counts_are_right 6
+        same "$(info duration_ns)" $((6000 + $(info warp_insts)))
+    done
+}
+
+another_client_of_cupti_is_named() {
+    cp "$build/tests/standin/.libs/libcuda.so.1" libtorch_cuda.so
+    export STANDIN_FAULT=rival-takes-records
+    record --mode time -- fork
+    says 'another CUPTI client, probably a profiler inside the program, took the records of 4 launches'
+    same "$(info launches) $(info incomplete)" '6 true'
+    STANDIN_FAULT=rival-finalizes
+    record --mode time -- with-torch
+    says 'probably torch.profiler, took over the timing run'
+    same "$(info incomplete)" true
+}
+
+a_damaged_spool_spares_the_other_ranks() {
+    for place in 4 '$'; do
+        rm -rf ./*.tbp spools
+        "$TBPOINT" record -o a.tbp --spools spools -- sh -c \
+            'RANK=0 "$@" three; sed -i "${0}i nonsense" spools/*; RANK=1 "$@" three' \
+            "$place" "$workload" "$image" "$by_hand" 2>err && return 1
+        says 'nonsense.*the spools are kept'
+        same "$(echo ./*.tbp) $(info launches a.rank1.tbp)" './a.rank1.tbp 3'
+    done
+}
+
+an_enumerated_kernel_is_counted() {
+    record -- enumerated library
+    counts_are_right 1
+}
+
+the_gpu_check_says_which_modes_work() {
+    needs_profiler
+    "$TBPOINT" doctor --gpu-check >err
+    same "$(grep -c ' works: ' err)" 3
+    says 'on Stand-in GPU, sm_75; driver for CUDA 1'
+    for trio in ignore-swap:count:ran.the.original no-permission:launches:as.root drop:time:launch; do
+        STANDIN_FAULT=${trio%%:*} "$TBPOINT" doctor --gpu-check >err && return 1
+        says "mode $(echo "$trio" | cut -d : -f 2) *FAILS: .*${trio##*:}"
+    done
+    STANDIN_FAULT=ignore-swap "$TBPOINT" doctor --gpu-check --csv >err && return 1
+    says '^time,yes'
+    STANDIN_FAULT=stub "$TBPOINT" doctor --gpu-check 2>err && return 1
+    says 'no NVIDIA driver'
 }
 
 threads_streams_and_devices_are_kept() {
@@ -337,7 +578,7 @@ the_collector_needs_only_libc() {
     library=$build/.libs/libtbpoint-cupti.so
     readelf -d "$library" | grep NEEDED >needed
     same "$(grep -Ev 'lib(c|m|dl|pthread|asan|ubsan)\.so|ld-linux' needed)" ''
-    same "$(nm -D --defined-only "$library" | awk '$2 == "T" { print $3 }')" InitializeInjection
+    same "$(nm -D --defined-only "$library" | awk '$2 == "T" { print $3 }' | sed 's/Nvtx2$//' | uniq)" InitializeInjection
 }
 
 if [ -z "$TBPOINT_CUDA" ]; then

@@ -60,19 +60,19 @@ static size_t assemble_all(const char *file, const char *target)
 
 TEST(twins_of_nvcc_kernels_assemble_for_sm_75)
 {
-    assert_int_equal(assemble_all("kernels-75.ptx", "sm_75"), 12);
+    assert_int_equal(assemble_all("kernels-75.ptx", "sm_75"), 13);
     assert_true(assemble_all("features-75.ptx", "sm_75") > 8);
 }
 
 TEST(twins_of_nvcc_kernels_assemble_for_sm_90)
 {
-    assert_int_equal(assemble_all("kernels-90.ptx", "sm_90"), 12);
+    assert_int_equal(assemble_all("kernels-90.ptx", "sm_90"), 13);
     assert_true(assemble_all("features-90.ptx", "sm_90") > 8);
 }
 
 TEST(twins_of_debug_builds_assemble)
 {
-    assert_int_equal(assemble_all("debug-75.ptx", "sm_75"), 12);
+    assert_int_equal(assemble_all("debug-75.ptx", "sm_75"), 13);
 }
 
 TEST(twins_of_rarer_forms_assemble)

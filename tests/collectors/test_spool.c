@@ -1,3 +1,4 @@
+#include "collectors/cupti/rows.h"
 #include "collectors/import/import.h"
 #include "tests/support/support.h"
 
@@ -75,10 +76,49 @@ TEST(what_the_collector_could_not_do_reaches_the_user)
     assert_contains(warnings, "CUPTI");
 }
 
+TEST(rows_of_any_counts_survive_their_text)
+{
+    enum { ROWS = 5000 };
+    static tbp_counter_row rows[ROWS];
+    uint64_t seed = 1;
+    for (size_t i = 1; i < ROWS; i++) {
+        rows[i] = rows[i - 1];
+        for (uint64_t changes = next_random(&seed) % 4; changes--;)
+            rows[i].sums[next_random(&seed) % TBP_TWIN_COUNTERS] =
+                next_random(&seed) >> next_random(&seed) % 64;
+    }
+
+    for (size_t done = 0; done < ROWS;) {
+        char text[TBP_ROWS_TEXT_MAX];
+        size_t end = done + tbp_encode_rows(rows + done, ROWS - done, text);
+        tbp_counter_row row = {0};
+        uint64_t repeats;
+        for (const char *at = text; tbp_decode_run(&at, &row, &repeats);)
+            while (repeats--)
+                assert_memory_equal(&row, &rows[done++], sizeof row);
+        assert_int_equal(done, end);
+    }
+}
+
+TEST(spools_of_version_2_keep_opening)
+{
+    tbp_profile *counts = import(source_path("tests/fuzz/seeds/spool-count"));
+    assert_int_equal(counts->launch_count, 7);
+    assert_int_equal(tbp_value(counts, 4, TBP_MEM_REQUESTS), 16);
+    assert_string_equal(tbp_text(counts, 6, TBP_RANGE), "replay / layer");
+
+    tbp_profile *counters = import(source_path("tests/fuzz/seeds/spool-launches"));
+    assert_int_equal(tbp_value(counters, 3, TBP_MEM_REQUESTS), 2128);
+    assert_true(tbp_has_flag(counters, 3, TBP_FLAG_FROM_GRAPH));
+    assert_string_equal(warnings, "");
+}
+
+#define CALL "tbpoint-spool 2\nprocess - 1 count\ntext a\ncall 1 0 2 1 1 1 1 1 - - - "
+
 TEST(damage_is_named)
 {
     static const char *const cases[][2] = {
-        {"tbpoint-spool 2\n", "s:1: the spool is of a later version"},
+        {"tbpoint-spool 3\n", "s:1: the spool is of a later version"},
         {HEAD("count") "what\n", "s:6: \"what\" starts no line"},
         {HEAD("count") "call 1 2 1 1 1 1 1 1 - - - 0 -\n", "a text that has not been given"},
         {HEAD("count") "call 1 0 1 1 x\n", "expected a number, not \"x\""},
@@ -87,6 +127,10 @@ TEST(damage_is_named)
         {HEAD("time") "run 1 0 0 1 1 1 1 1 - - - 7 1 2 -\nend\n", "s:6: grid_x is 0"},
         {HEAD("time") "failed no CUPTI\n", "could not start: no CUPTI"},
         {HEAD("time"), "--partial"},
+        {CALL "2 - 1 - - -\nrows 22~\n", "s:5: these are no block counts"},
+        {CALL "2 - 1 - - -\nrows 21\n", "a count is out of range"},
+        {CALL "0 - 1 - - 0\n", "counts that have not been given"},
+        {CALL "0 - 1 - 0 -\ncounters 1\n", "before any batch"},
     };
     for (size_t i = 0; i < TBP_COUNT_OF(cases); i++)
         assert_fails(try_import(write_text("s", cases[i][0])), cases[i][1]);
@@ -95,4 +139,6 @@ TEST(damage_is_named)
 RUN_TESTS(CASE(calls_and_runs_are_merged_in_program_order),
           CASE(a_folder_joins_its_two_runs_and_a_time_of_zero_is_unknown),
           CASE(a_spool_cut_anywhere_gives_whole_launches_or_an_error),
-          CASE(what_the_collector_could_not_do_reaches_the_user), CASE(damage_is_named))
+          CASE(what_the_collector_could_not_do_reaches_the_user),
+          CASE(rows_of_any_counts_survive_their_text), CASE(spools_of_version_2_keep_opening),
+          CASE(damage_is_named))

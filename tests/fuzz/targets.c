@@ -247,18 +247,9 @@ static bool run_experiment(const unsigned char *data, size_t size, tbp_diag *dia
 }
 
 const fuzz_target fuzz_targets[] = {
-    {"profile", run_profile},
-    {"trace", run_import},
-    {"table", run_table},
-    {"profiler", run_import},
-    {"log", run_log},
-    {"plan", run_plan},
-    {"settings", run_settings},
-    {"fatbin", run_fatbin},
-    {"ptx", run_ptx},
-    {"space", run_space},
-    {"variant", run_variant},
-    {"sweep", run_sweep},
-    {"experiment", run_experiment},
-    {0},
+    {"profile", run_profile}, {"trace", run_import},          {"table", run_table},
+    {"profiler", run_import}, {"spool", run_import},          {"log", run_log},
+    {"plan", run_plan},       {"settings", run_settings},     {"fatbin", run_fatbin},
+    {"ptx", run_ptx},         {"space", run_space},           {"variant", run_variant},
+    {"sweep", run_sweep},     {"experiment", run_experiment}, {0},
 };

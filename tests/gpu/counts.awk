@@ -1,4 +1,4 @@
-# Compares the blocks in a spool of workload.c with their closed forms. Prints what differs, then
+# Compares the blocks in a spool of workload.c, as spool.awk prints it, with their closed forms. Prints what differs, then
 # "N launches agree". The kernels of kernels.cu run with two warps a block, and their argument is
 # the grid's width. With -v list=1 it only prints each block's five counts.
 

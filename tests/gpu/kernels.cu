@@ -1,4 +1,4 @@
-/* Kernels whose counts are known in closed form; expected.c has the forms, workload.c the inputs.
+/* Kernels whose counts are known in closed form; counts.awk has the forms, workload.c the inputs.
  */
 #include <cub/block/block_reduce.cuh>
 
@@ -113,6 +113,12 @@ KERNEL predicated(unsigned *out, const unsigned *, unsigned lanes)
     asm volatile("{ .reg .pred p; setp.ge.u32 p, %1, %2; @!p st.global.u32 [%0], %1; }" ::"l"(
                      __cvta_generic_to_global(out + thread_index())),
                  "r"(threadIdx.x % 32), "r"(lanes));
+}
+
+/* Only its name is like NCCL's. */
+KERNEL nccl_like(unsigned *out, const unsigned *in, unsigned)
+{
+    out[thread_index()] = in[thread_index()];
 }
 
 KERNEL cub_sum(unsigned *out, const unsigned *in, unsigned)

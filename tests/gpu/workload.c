@@ -4,36 +4,26 @@
  *
  *     workload IMAGE BY_HAND.ptx [SCENARIO [WAY_OF_LOADING]]
  */
-#include <cuda.h>
+#include "tests/gpu/session.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-#define CHECK(call) check(call, #call)
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#endif
+
 #define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
-
-enum { THREADS = 64, OUT_WORDS = 1 << 12, IN_WORDS = 1 << 16, IMAGE_MAX = 1 << 22 };
-
-/* What code compiled with --default-stream per-thread calls. */
-extern __typeof__(cuLaunchKernel) cuLaunchKernel_ptsz;
-
-typedef enum { PLAIN, EXTENDED, COOPERATIVE, PER_THREAD } launch_call;
-
-typedef struct {
-    const char *kernel;
-    unsigned grid[3];
-    launch_call call;
-    unsigned shared_bytes;
-} step;
 
 static const step steps[] = {
     {"strided", {1, 1, 1}, PLAIN, 0},        {"strided", {2, 3, 2}, EXTENDED, 0},
@@ -46,132 +36,7 @@ static const step steps[] = {
     {"cub_sum", {3, 1, 1}, PLAIN, 0},        {"by_hand", {2, 3, 2}, PLAIN, 0},
 };
 
-typedef struct {
-    CUcontext context;
-    CUstream stream;
-    CUmodule module, by_hand;
-    CUlibrary library;
-    CUdeviceptr out, in;
-} session;
-
-static const char *image_path, *by_hand_path, *loading;
-
-static void check(CUresult result, const char *call)
-{
-    if (result == CUDA_SUCCESS)
-        return;
-    fprintf(stderr, "workload: %s gave error %d\n", call, result);
-    exit(1);
-}
-
-static bool loads(const char *way)
-{
-    return strcmp(loading, way) == 0;
-}
-
-static void load(session *s)
-{
-    FILE *file = fopen(image_path, "rb");
-    char *image = calloc(IMAGE_MAX + 1, 1);
-    CHECK(file && image && fread(image, 1, IMAGE_MAX, file) ? 0 : CUDA_ERROR_FILE_NOT_FOUND);
-    fclose(file);
-    struct {
-        int magic, version;
-        const void *data, *unused;
-    } wrapper = {0x466243B1, 1, image, NULL};
-    if (loads("file"))
-        CHECK(cuModuleLoad(&s->module, image_path));
-    else if (loads("fatbin"))
-        CHECK(cuModuleLoadFatBinary(&s->module, image));
-    else if (loads("library")) /* as the CUDA 13 runtime does */
-        CHECK(cuLibraryLoadData(&s->library, &wrapper, NULL, NULL, 0, NULL, NULL, 0));
-    else if (loads("library-module"))
-        CHECK(cuLibraryLoadFromFile(&s->library, image_path, NULL, NULL, 0, NULL, NULL, 0));
-    else
-        CHECK(cuModuleLoadData(&s->module, image));
-    if (loads("library-module"))
-        CHECK(cuLibraryGetModule(&s->module, s->library));
-    free(image);
-}
-
-static session open_session(int ordinal)
-{
-    session s = {0};
-    CUdevice device;
-    CHECK(cuDeviceGet(&device, ordinal));
-    CHECK(cuDevicePrimaryCtxRetain(&s.context, device));
-    CHECK(cuCtxPushCurrent(s.context));
-    CHECK(cuStreamCreate(&s.stream, CU_STREAM_DEFAULT));
-    load(&s);
-    CHECK(cuModuleLoad(&s.by_hand, by_hand_path));
-    unsigned input[IN_WORDS];
-    for (unsigned i = 0; i < IN_WORDS; i++)
-        input[i] = i * 2654435761u;
-    CHECK(cuMemAlloc(&s.out, OUT_WORDS * sizeof *input));
-    CHECK(cuMemAlloc(&s.in, sizeof input));
-    CHECK(cuMemcpyHtoD(s.in, input, sizeof input));
-    return s;
-}
-
-static CUfunction function_named(const session *s, const char *name, unsigned shared_bytes)
-{
-    CUmodule module = strcmp(name, "by_hand") == 0 ? s->by_hand : s->module;
-    CUfunction function;
-    CUkernel kernel = NULL;
-    if (module) {
-        CHECK(cuModuleGetFunction(&function, module, name));
-    } else {
-        CHECK(cuLibraryGetKernel(&kernel, s->library, name));
-        CHECK(cuKernelGetFunction(&function, kernel));
-    }
-    if (shared_bytes)
-        CHECK(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                 (int)shared_bytes));
-    return module ? function : (CUfunction)kernel;
-}
-
-static CUdeviceptr variable_named(const session *s, const char *name)
-{
-    CUdeviceptr address;
-    CHECK(s->module ? cuModuleGetGlobal(&address, NULL, s->module, name)
-                    : cuLibraryGetGlobal(&address, NULL, s->library, name));
-    return address;
-}
-
-static CUresult launch(session *s, const step *what, unsigned threads)
-{
-    CUfunction f = function_named(s, what->kernel, what->shared_bytes);
-    unsigned x = what->grid[0], y = what->grid[1], z = what->grid[2], shared = what->shared_bytes;
-    void *arguments[] = {&s->out, &s->in, &x};
-    CUlaunchConfig config = {x, y, z, threads, 1, 1, shared, s->stream, NULL, 0};
-    switch (what->call) {
-    case EXTENDED:
-        return cuLaunchKernelEx(&config, f, arguments, NULL);
-    case COOPERATIVE:
-        return cuLaunchCooperativeKernel(f, x, y, z, threads, 1, 1, shared, s->stream, arguments);
-    case PER_THREAD:
-        return cuLaunchKernel_ptsz(f, x, y, z, threads, 1, 1, shared, NULL, arguments, NULL);
-    default:
-        return cuLaunchKernel(f, x, y, z, threads, 1, 1, shared, s->stream, arguments, NULL);
-    }
-}
-
-static void run_step(session *s, const step *what)
-{
-    unsigned settings[4] = {what->grid[0], 20, 300 * what->grid[0], 4000}, out[OUT_WORDS], hash;
-    CHECK(cuMemsetD8(s->out, 0, sizeof out));
-    CHECK(cuMemcpyHtoD(variable_named(s, "offsets"), settings, sizeof settings));
-    CHECK(cuMemcpyHtoD(variable_named(s, "factors"), settings, sizeof settings));
-    CHECK(cuCtxSynchronize());
-    CHECK(launch(s, what, strcmp(what->kernel, "by_hand") == 0 ? 44 : THREADS));
-    CHECK(cuCtxSynchronize());
-    CHECK(cuMemcpyDtoH(out, s->out, sizeof out));
-    CHECK(cuMemcpyDtoH(&hash, variable_named(s, "visits"), sizeof hash));
-    for (int i = 0; i < OUT_WORDS; i++)
-        hash = 31 * hash + out[i];
-    printf("%s %08x\n", what->kernel, hash);
-    fflush(stdout);
-}
+static const step communication = {"nccl_like", {2, 1, 1}, PLAIN, 0};
 
 static void run_all(session *s)
 {
@@ -218,21 +83,151 @@ static void run_around_fork(session *s)
     run_three(s);
 }
 
-/* One launch, a graph of two that is launched twice, and one more. */
-static void run_graph(session *s)
+/* `first` and `second` are captured in turn, so many times. */
+static CUgraphExec capture(session *s, const step *first, const step *second, int pairs)
 {
     CUgraph graph;
     CUgraphExec ready;
-    run_step(s, &steps[0]);
     CHECK(cuStreamBeginCapture(s->stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
-    CHECK(launch(s, &steps[5], THREADS));
-    CHECK(launch(s, &steps[6], THREADS));
+    for (int i = 0; i < pairs; i++) {
+        CHECK(launch(s, first, THREADS));
+        CHECK(launch(s, second, THREADS));
+    }
     CHECK(cuStreamEndCapture(s->stream, &graph));
     CHECK(cuGraphInstantiate(&ready, graph, 0));
+    return ready;
+}
+
+/* One launch, a graph of two that is launched twice, and one more. */
+static void run_graph(session *s)
+{
+    run_step(s, &steps[0]);
+    CUgraphExec ready = capture(s, &steps[5], &steps[6], 1);
     CHECK(cuGraphLaunch(ready, s->stream));
     CHECK(cuGraphLaunch(ready, s->stream));
     run_step(s, &steps[4]);
 }
+
+static void run_large_graph(session *s)
+{
+    run_step(s, &steps[0]);
+    CHECK(cuGraphLaunch(capture(s, &steps[0], &steps[9], 400), s->stream));
+    run_step(s, &steps[4]);
+}
+
+/* Between others: a kernel with NCCL in its name, a graph with one, and a graph without. */
+static void run_communication(session *s)
+{
+    run_step(s, &steps[0]);
+    run_step(s, &communication);
+    CHECK(cuGraphLaunch(capture(s, &steps[5], &communication, 1), s->stream));
+    CHECK(cuGraphLaunch(capture(s, &steps[5], &steps[6], 1), s->stream));
+    run_step(s, &steps[4]);
+}
+
+/* One kernel at several sizes in two streams. The program exits without waiting for any. */
+static void run_unawaited(session *s)
+{
+    CUstream streams[2] = {s->stream};
+    CHECK(cuStreamCreate(&streams[1], CU_STREAM_NON_BLOCKING));
+    for (unsigned i = 0; i < 6; i++) {
+        s->stream = streams[i % 2];
+        CHECK(launch(s, &(step){"irregular", {3 + i, 1, 1}, PLAIN, 0}, THREADS));
+    }
+}
+
+static void run_unawaited_then_reset(session *s)
+{
+    run_unawaited(s);
+    CHECK(cuDevicePrimaryCtxReset(0));
+}
+
+/* More launches than the collector has room for, each unlike those near it, and no wait between. */
+static void run_burst(session *s)
+{
+    for (unsigned i = 0; i < 1500; i++)
+        CHECK(launch(s, &(step){"predicated", {1 + i % 19, 1, 1}, PLAIN, 0}, THREADS));
+    CHECK(cuCtxSynchronize());
+}
+
+/* 1,200 launches alike, and then 40 in which more lanes store. */
+static void run_habit(session *s)
+{
+    for (unsigned i = 0; i < 1240; i++) {
+        CHECK(
+            launch_with(s, &(step){"predicated", {1, 1, 1}, PLAIN, 0}, THREADS, i < 1200 ? 1 : 32));
+        CHECK(cuCtxSynchronize());
+    }
+}
+
+/* Its function's library is known only from this listing. */
+static void run_enumerated(session *s)
+{
+    CUkernel kernel;
+    CUfunction function;
+    unsigned stride = 1;
+    CHECK(cuLibraryEnumerateKernels(&kernel, 1, s->library));
+    CHECK(cuKernelGetFunction(&function, kernel));
+    CHECK(cuLaunchKernel(function, 1, 1, 1, THREADS, 1, 1, 0, NULL,
+                         (void *[]){&s->out, &s->in, &stride}, NULL));
+}
+
+#ifdef NVTX_VERSION
+static void *run_as_named_thread(void *own)
+{
+    static int started;
+    session *s = own;
+    prctl(PR_SET_NAME, started++ ? "loader" : "pt_autograd_0");
+    CHECK(cuCtxPushCurrent(s->context));
+    nvtxRangePushA("own");
+    run_step(s, &steps[0]);
+    nvtxRangePop();
+    return NULL;
+}
+
+static void run_in_ranges(session *s)
+{
+    nvtxDomainHandle_t domain = nvtxDomainCreateA("library");
+    nvtxEventAttributes_t event = {.version = NVTX_VERSION,
+                                   .size = sizeof event,
+                                   .messageType = NVTX_MESSAGE_TYPE_REGISTERED,
+                                   .message.registered = nvtxDomainRegisterStringA(domain, "call")};
+    run_step(s, &steps[0]);
+    nvtxRangeId_t epoch = nvtxRangeStartA("epoch");
+    nvtxRangePushW(L"caf\u00e9");
+    nvtxDomainRangePushEx(domain, &event);
+    run_step(s, &steps[0]);
+    nvtxRangePop();
+    run_step(s, &steps[0]);
+    nvtxDomainRangePop(domain);
+
+    nvtxRangePushA("backward");
+    for (int i = 0; i < 2; i++) {
+        pthread_t thread;
+        CHECK(pthread_create(&thread, NULL, run_as_named_thread, s) ? CUDA_ERROR_UNKNOWN : 0);
+        pthread_join(thread, NULL);
+    }
+    nvtxRangePop();
+    nvtxRangeEnd(epoch);
+
+    CUgraph graph;
+    CUgraphExec ready;
+    nvtxRangePushA("warm-up");
+    CHECK(cuStreamBeginCapture(s->stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    nvtxRangePushA("layer");
+    CHECK(launch(s, &steps[0], THREADS));
+    nvtxRangePop();
+    CHECK(cuStreamEndCapture(s->stream, &graph));
+    nvtxRangePop();
+    nvtxRangePushA("replay");
+    for (int i = 0; i < 2; i++) {
+        CHECK(cuGraphInstantiate(&ready, graph, 0));
+        CHECK(cuGraphLaunch(ready, s->stream));
+    }
+    nvtxRangePop();
+    CHECK(cuCtxSynchronize());
+}
+#endif
 
 /* A twin must outlive neither its module, whose variables it uses, nor its context. */
 static void run_with_reloads(session *s)
@@ -251,6 +246,13 @@ static void run_refused_launch(session *s)
 {
     printf("refused with %d\n", launch(s, &steps[0], 4096));
     run_step(s, &steps[0]);
+}
+
+/* The collector knows PyTorch by this library's name. */
+static void run_with_torch(session *s)
+{
+    dlopen("./libtorch_cuda.so", RTLD_NOW);
+    run_all(s);
 }
 
 static void run_then_quit(session *s)
@@ -278,6 +280,7 @@ static void run_then_exit_in_handler(session *s)
     signal(SIGXFSZ, exit_at_once);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){0});
     CHECK(launch(s, &steps[0], THREADS));
+    CHECK(cuCtxSynchronize());
 }
 
 static void run_then_wait(session *s)
@@ -293,23 +296,54 @@ static void run_nothing(session *s)
     (void)s;
 }
 
-/* For a real GPU: prints the seconds that 200 launches of 65,536 blocks take, once warm. */
-static void run_heavy(session *s)
+static double microseconds_now(void)
 {
-    static const step heavy = {"irregular", {1 << 16, 1, 1}, PLAIN, 0};
-    size_t size = (heavy.grid[0] + 8) * sizeof(unsigned) * THREADS;
-    struct timespec start, end;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return 1e6 * (double)now.tv_sec + 1e-3 * (double)now.tv_nsec;
+}
+
+/* Prints the microseconds a launch, once warm and until all are done, without any rests between. */
+static void time_launches(session *s, unsigned blocks, int count, unsigned rest_us)
+{
+    const step timed = {"irregular", {blocks, 1, 1}, PLAIN, 0};
+    size_t size = (blocks + 8) * sizeof(unsigned) * THREADS;
     CHECK(cuMemAlloc(&s->out, size));
     CHECK(cuMemAlloc(&s->in, size));
-    CHECK(launch(s, &heavy, THREADS));
+    CHECK(launch(s, &timed, THREADS));
     CHECK(cuCtxSynchronize());
-    clock_gettime(CLOCK_MONOTONIC, &start);
-    for (int i = 0; i < 200; i++)
-        CHECK(launch(s, &heavy, THREADS));
+
+    double start = microseconds_now();
+    for (int i = 0; i < count; i++) {
+        CHECK(launch(s, &timed, THREADS));
+        if (rest_us) {
+            start -= microseconds_now();
+            usleep(rest_us);
+            start += microseconds_now();
+        }
+    }
     CHECK(cuCtxSynchronize());
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    printf("%f\n",
-           (double)(end.tv_sec - start.tv_sec) + 1e-9 * (double)(end.tv_nsec - start.tv_nsec));
+    printf("%f\n", (microseconds_now() - start) / count);
+}
+
+static void run_heavy(session *s)
+{
+    time_launches(s, 1 << 16, 200, 0);
+}
+
+static void run_many_small(session *s)
+{
+    time_launches(s, 1, 100000, 0);
+}
+
+static void run_many_large(session *s)
+{
+    time_launches(s, 10000, 5000, 0);
+}
+
+static void run_many_large_at_a_pace(session *s)
+{
+    time_launches(s, 10000, 5000, 100);
 }
 
 static const struct {
@@ -329,6 +363,20 @@ static const struct {
     {"wait", run_then_wait},
     {"nothing", run_nothing},
     {"heavy", run_heavy},
+    {"many-small", run_many_small},
+    {"many-large", run_many_large},
+    {"many-large-paced", run_many_large_at_a_pace},
+    {"large-graph", run_large_graph},
+    {"communication", run_communication},
+    {"unawaited", run_unawaited},
+    {"unawaited-reset", run_unawaited_then_reset},
+    {"burst", run_burst},
+    {"habit", run_habit},
+    {"with-torch", run_with_torch},
+    {"enumerated", run_enumerated},
+#ifdef NVTX_VERSION
+    {"ranges", run_in_ranges},
+#endif
 };
 
 int main(int argc, char **argv)

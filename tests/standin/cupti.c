@@ -5,7 +5,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#if CUDA_VERSION >= 13020
+#if CUDA_VERSION >= 13050
+typedef CUpti_ActivityKernel13 native_kernel_record;
+#elif CUDA_VERSION >= 13020
 typedef CUpti_ActivityKernel11 native_kernel_record;
 #elif CUDA_VERSION >= 13000
 typedef CUpti_ActivityKernel10 native_kernel_record;
@@ -13,15 +15,33 @@ typedef CUpti_ActivityKernel10 native_kernel_record;
 typedef CUpti_ActivityKernel9 native_kernel_record;
 #endif
 
+#if CUDA_VERSION >= 13050
+typedef CUpti_ActivityDevice6 native_device_record;
+#else
+typedef CUpti_ActivityDevice5 native_device_record;
+#endif
+
 static CUpti_CallbackFunc subscribed;
 static bool enabled[CUPTI_CB_DOMAIN_SIZE][CUPTI_DRIVER_TRACE_CBID_SIZE];
-static bool records_kernels, records_calls;
+static CUpti_ActivityKind kernel_kind;
+static bool records_calls, owes_devices;
 static CUpti_BuffersCallbackRequestFunc request_buffer;
 static CUpti_BuffersCallbackCompleteFunc complete_buffer;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static TBP_VECTOR(CUpti_ActivityKernel9) pending;
+static TBP_VECTOR(CUpti_ActivityKernel9 *) pending;
 static atomic_size_t lost;
-static atomic_uint last_correlation;
+static atomic_uint last_correlation, kernels_seen;
+
+/* As torch.profiler does, after the second launch: by taking the buffers, or by ending CUPTI. */
+static bool has_rival(const char *fault)
+{
+    return kernels_seen > 2 && has_fault(fault);
+}
+
+static bool is_enabled(CUpti_CallbackDomain domain, CUpti_CallbackId id)
+{
+    return enabled[domain][id] && !has_rival("rival-finalizes");
+}
 
 void enter_call(api_call *call, CUpti_CallbackId id, const void *parameters, const char *kernel)
 {
@@ -32,7 +52,9 @@ void enter_call(api_call *call, CUpti_CallbackId id, const void *parameters, con
                                 .context = current_context(),
                                 .correlationData = &call->scratch,
                                 .correlationId = ++last_correlation}};
-    if (enabled[CUPTI_CB_DOMAIN_DRIVER_API][id])
+    call->data.contextUid = current_context() ? current_context()->number : 0;
+    call->is_watched = is_enabled(CUPTI_CB_DOMAIN_DRIVER_API, id);
+    if (call->is_watched)
         subscribed(NULL, CUPTI_CB_DOMAIN_DRIVER_API, id, &call->data);
 }
 
@@ -41,61 +63,158 @@ CUresult leave_call(api_call *call, CUresult result)
     CUpti_CallbackData data = call->data;
     data.callbackSite = CUPTI_API_EXIT;
     data.functionReturnValue = &result;
-    if (enabled[CUPTI_CB_DOMAIN_DRIVER_API][call->id])
+    if (call->is_watched)
         subscribed(NULL, CUPTI_CB_DOMAIN_DRIVER_API, call->id, &data);
     return result;
 }
 
 void announce_context(CUpti_CallbackId id, CUcontext context)
 {
-    if (enabled[CUPTI_CB_DOMAIN_RESOURCE][id])
+    if (is_enabled(CUPTI_CB_DOMAIN_RESOURCE, id))
         subscribed(NULL, CUPTI_CB_DOMAIN_RESOURCE, id, &(CUpti_ResourceData){.context = context});
     pthread_mutex_lock(&lock);
-    if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
-        pending.count = 0;
+    while (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING && pending.count)
+        free(pending.items[--pending.count]);
     pthread_mutex_unlock(&lock);
 }
 
-void record_kernel(CUpti_ActivityKernel9 record)
+void announce_node(CUpti_CallbackId id, CUgraphNode node, CUgraphNode original)
 {
-    static unsigned seen;
+    CUpti_GraphData graph = {
+        .node = node, .originalNode = original, .nodeType = CU_GRAPH_NODE_TYPE_KERNEL};
+    if (is_enabled(CUPTI_CB_DOMAIN_RESOURCE, id) && !has_fault("hide-nodes"))
+        subscribed(NULL, CUPTI_CB_DOMAIN_RESOURCE, id,
+                   &(CUpti_ResourceData){.resourceDescriptor = &graph});
+}
+
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t *nodeId)
+{
+    *nodeId = node->id;
+    return CUPTI_SUCCESS;
+}
+
+uint32_t cupti_device_number(CUdevice device)
+{
+    return (uint32_t)(has_fault("number-devices-otherwise") ? DEVICES - 1 - device : device);
+}
+
+CUptiResult cuptiGetDeviceId(CUcontext context, uint32_t *deviceId)
+{
+    *deviceId = cupti_device_number(context->device);
+    return CUPTI_SUCCESS;
+}
+
+CUpti_ActivityKernel9 *record_kernel(CUpti_ActivityKernel9 record)
+{
+    unsigned number = kernels_seen++;
+    bool is_dropped = has_fault("drop") && number % 2;
+    lost += is_dropped;
+    if (!kernel_kind || is_dropped || has_rival("rival-takes-records") ||
+        has_rival("rival-finalizes"))
+        return NULL;
+
+    record.kind = kernel_kind;
     if (has_fault("renumber"))
         record.correlationId = ++last_correlation;
+    CUpti_ActivityKernel9 *kept = tbp_copy(&record, 1, sizeof record, &(tbp_diag){0});
     pthread_mutex_lock(&lock);
-    if (has_fault("drop") && seen++ % 2)
-        lost++;
-    else if (records_kernels && !TBP_PUSH(&pending, record, &(tbp_diag){0}))
+    if (!kept || !TBP_PUSH(&pending, kept, &(tbp_diag){0}))
         abort();
+    pthread_mutex_unlock(&lock);
+    return kept;
+}
+
+void finish_record(CUpti_ActivityKernel9 *record, uint64_t start, uint64_t end)
+{
+    pthread_mutex_lock(&lock);
+    if (record) {
+        record->start = start;
+        record->end = end;
+    }
     pthread_mutex_unlock(&lock);
 }
 
-static void append(uint8_t *buffer, size_t size, size_t *used, const void *record, size_t length)
+typedef struct {
+    uint8_t *data;
+    size_t size, used;
+} activity_buffer;
+
+static void hand_over(activity_buffer *buffer)
 {
-    if (*used + length > size || (uintptr_t)buffer % 8)
-        abort();
-    memcpy(buffer + *used, record, length);
-    *used += length;
+    if (buffer->data)
+        complete_buffer(NULL, 0, buffer->data, buffer->size, buffer->used);
+    *buffer = (activity_buffer){0};
 }
 
-/* Backwards and mixed with other kinds, since CUPTI promises no order. */
+static void append(activity_buffer *buffer, const void *record, size_t length)
+{
+    if (buffer->used + length > buffer->size) {
+        hand_over(buffer);
+        request_buffer(&buffer->data, &buffer->size, &(size_t){0});
+    }
+    if (length > buffer->size || (uintptr_t)buffer->data % 8)
+        abort();
+    memcpy(buffer->data + buffer->used, record, length);
+    buffer->used += length;
+}
+
+static void append_kernel(activity_buffer *buffer, const CUpti_ActivityKernel9 *record)
+{
+    native_kernel_record kernel = {0};
+    CUpti_ActivityAPI call = {.kind = CUPTI_ACTIVITY_KIND_DRIVER, .start = 1, .end = 2};
+    CUpti_ActivityCdpKernel child = {.kind = CUPTI_ACTIVITY_KIND_CDP_KERNEL,
+                                     .name = "child",
+                                     .correlationId = record->correlationId,
+                                     .contextId = record->contextId,
+                                     .start = record->start + 1,
+                                     .end = record->start + 501,
+                                     .gridX = 5,
+                                     .gridY = 1,
+                                     .gridZ = 1,
+                                     .blockX = 32,
+                                     .blockY = 1,
+                                     .blockZ = 1};
+    memcpy(&kernel, record, sizeof *record);
+    if (records_calls)
+        append(buffer, &call, sizeof call);
+    if (has_fault("triangle-launches") && strcmp(record->name, "triangle") == 0)
+        append(buffer, &child, sizeof child);
+    append(buffer, &kernel, sizeof kernel);
+}
+
+static void append_devices(activity_buffer *buffer)
+{
+    for (CUdevice device = 0; owes_devices && device < DEVICES; device++) {
+        native_device_record record = {
+            .kind = CUPTI_ACTIVITY_KIND_DEVICE, .id = cupti_device_number(device), .name = ""};
+        CUuuid uuid;
+        cuDeviceGetUuid(&uuid, device);
+        record.uuid = uuid;
+        append(buffer, &record, sizeof record);
+    }
+    owes_devices = false;
+}
+
+/* Backwards and mixed with other kinds, since CUPTI promises no order. Unless forced, all or
+ * nothing. */
 CUptiResult cuptiActivityFlushAll(uint32_t flag)
 {
-    uint8_t *buffer;
-    size_t size, limit, used = 0;
-    (void)flag;
+    activity_buffer buffer = {0};
+    if (!flag)
+        finish_old_work();
+
     pthread_mutex_lock(&lock);
-    if (pending.count) {
-        request_buffer(&buffer, &size, &limit);
-        while (pending.count) {
-            native_kernel_record kernel = {0};
-            CUpti_ActivityAPI call = {.kind = CUPTI_ACTIVITY_KIND_DRIVER, .start = 1, .end = 2};
-            memcpy(&kernel, &pending.items[--pending.count], sizeof *pending.items);
-            if (records_calls)
-                append(buffer, size, &used, &call, sizeof call);
-            append(buffer, size, &used, &kernel, sizeof kernel);
-        }
-        complete_buffer(NULL, 0, buffer, size, used);
+    bool is_ready = true;
+    for (size_t i = 0; !flag && i < pending.count; i++)
+        is_ready &= pending.items[i]->end != 0;
+    while (is_ready && pending.count) {
+        CUpti_ActivityKernel9 *record = pending.items[--pending.count];
+        append_kernel(&buffer, record);
+        if (record->end)
+            free(record);
     }
+    append_devices(&buffer);
+    hand_over(&buffer);
     pthread_mutex_unlock(&lock);
     return CUPTI_SUCCESS;
 }
@@ -103,8 +222,10 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag)
 CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBytes,
                                        CUpti_Activity **record)
 {
-    void *real = dlopen(REAL_CUPTI, RTLD_NOW);
-    __typeof__(cuptiActivityGetNextRecord) *next = real ? dlsym(real, __func__) : NULL;
+    static __typeof__(cuptiActivityGetNextRecord) *next;
+    void *real = next ? NULL : dlopen(REAL_CUPTI, RTLD_NOW);
+    if (real)
+        next = dlsym(real, __func__);
     if (!next || next == cuptiActivityGetNextRecord)
         give_up("cannot load the real CUPTI", tbp_ptx_text_of(REAL_CUPTI));
     return next(buffer, validBufferSizeBytes, record);
@@ -127,7 +248,9 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc func
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 {
-    records_kernels |= kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+    if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || kind == CUPTI_ACTIVITY_KIND_KERNEL)
+        kernel_kind = kind;
+    owes_devices |= kind == CUPTI_ACTIVITY_KIND_DEVICE;
     records_calls |= kind == CUPTI_ACTIVITY_KIND_DRIVER;
     return CUPTI_SUCCESS;
 }

@@ -1,4 +1,4 @@
-/* The driver: starting, devices, contexts, streams and memory. */
+/* The driver: starting, devices, and contexts. */
 #include "tests/standin/standin.h"
 
 #include <dlfcn.h>
@@ -73,8 +73,14 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal)
 
 CUresult cuDeviceGetName(char *name, int len, CUdevice dev)
 {
-    (void)dev;
-    snprintf(name, len, "Stand-in GPU");
+    snprintf(name, len,
+             dev && has_fault("number-devices-otherwise") ? "Other GPU" : "Stand-in GPU");
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice dev)
+{
+    memset(uuid, 'a' + dev, sizeof *uuid);
     return CUDA_SUCCESS;
 }
 
@@ -100,9 +106,10 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 {
     *pctx = &contexts[dev];
     pthread_mutex_lock(&lock);
-    bool is_new = !contexts[dev].exists;
+    static uint32_t last_number;
+    bool is_new = !contexts[dev].number;
     if (is_new)
-        contexts[dev] = (struct CUctx_st){dev, true};
+        contexts[dev] = (struct CUctx_st){dev, ++last_number, NULL};
     pthread_mutex_unlock(&lock);
     if (is_new)
         announce_context(CUPTI_CBID_RESOURCE_CONTEXT_CREATED, *pctx);
@@ -113,8 +120,9 @@ CUresult cuDevicePrimaryCtxReset(CUdevice dev)
 {
     ENTER(call, cuDevicePrimaryCtxReset_v2, dev);
     announce_context(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, &contexts[dev]);
+    drop_work_of(&contexts[dev]);
     unload_modules_of(&contexts[dev]);
-    contexts[dev].exists = false;
+    contexts[dev].number = 0;
     return leave_call(&call, CUDA_SUCCESS);
 }
 
@@ -149,45 +157,6 @@ CUresult cuCtxGetDevice(CUdevice *device)
     return CUDA_SUCCESS;
 }
 
-CUresult cuCtxSynchronize(void)
-{
-    return CUDA_SUCCESS;
-}
-
-static bool is_default(CUstream stream)
-{
-    return (uintptr_t)stream <= 2; /* NULL, the legacy stream and the thread's own */
-}
-
-CUresult cuStreamCreate(CUstream *phStream, unsigned Flags)
-{
-    static atomic_uint last_number = 10;
-    (void)Flags;
-    *phStream = new_object(sizeof **phStream);
-    **phStream = (struct CUstream_st){current_context(), ++last_number, NULL};
-    return CUDA_SUCCESS;
-}
-
-CUresult cuStreamGetCtx(CUstream hStream, CUcontext *pctx)
-{
-    *pctx = is_default(hStream) ? current_context() : hStream->context;
-    return *pctx ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
-}
-
-CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus)
-{
-    *captureStatus = !is_default(hStream) && hStream->capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE
-                                                              : CU_STREAM_CAPTURE_STATUS_NONE;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuStreamSynchronize(CUstream hStream)
-{
-    if (!is_default(hStream) && hStream->capture)
-        give_up("a capture is spoilt", tbp_ptx_text_of(__func__));
-    return CUDA_SUCCESS;
-}
-
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
 {
     static _Thread_local CUstreamCaptureMode current;
@@ -195,64 +164,4 @@ CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
     current = *mode;
     *mode = before;
     return CUDA_SUCCESS;
-}
-
-static void *on_host(CUdeviceptr address)
-{
-    return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
-}
-
-/* Not zeroed, so that a forgotten clearing shows. */
-CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
-{
-    *dptr = (uintptr_t)memset(new_object(bytesize), 0xA5, bytesize);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuMemFree(CUdeviceptr dptr)
-{
-    return dptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
-
-CUresult cuMemsetD8(CUdeviceptr dstDevice, unsigned char uc, size_t N)
-{
-    memset(on_host(dstDevice), uc, N);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuMemcpyHtoD(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount)
-{
-    memcpy(on_host(dstDevice), srcHost, ByteCount);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuMemcpyDtoH(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount)
-{
-    memcpy(dstHost, on_host(srcDevice), ByteCount);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream)
-{
-    cuStreamSynchronize(hStream);
-    return cuMemsetD8(dstDevice, uc, N);
-}
-
-CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,
-                           CUstream hStream)
-{
-    cuStreamSynchronize(hStream);
-    return cuMemcpyHtoD(dstDevice, srcHost, ByteCount);
-}
-
-CUresult cuMemcpyDtoHAsync(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount, CUstream hStream)
-{
-    cuStreamSynchronize(hStream);
-    return cuMemcpyDtoH(dstHost, srcDevice, ByteCount);
-}
-
-CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount,
-                           CUstream hStream)
-{
-    return cuMemcpyDtoHAsync(on_host(dstDevice), srcDevice, ByteCount, hStream);
 }

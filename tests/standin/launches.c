@@ -1,9 +1,9 @@
 /* The driver: launches and graphs. */
 #include "tests/standin/standin.h"
 
-#include <pthread.h>
+#include <stdatomic.h>
 
-enum { GRAPH_MAX = 4, ARGUMENTS = 3, DEFAULT_STREAM_NUMBER = 7, LAUNCH_NS = 1000 };
+enum { GRAPH_MAX = 1000, ARGUMENTS = 3, COUNTS = 5, LAUNCH_NS = 1000 };
 
 extern __typeof__(cuLaunchKernel) cuLaunchKernel_ptsz;
 
@@ -11,49 +11,69 @@ typedef struct {
     CUfunction function;
     CUlaunchConfig config;
     uint64_t arguments[ARGUMENTS];
+    struct CUgraphNode_st node;
 } request;
 
 struct CUgraph_st {
     request nodes[GRAPH_MAX];
     size_t count;
+    uint64_t number;
 };
 
-static uint32_t stream_number(CUstream stream)
+/* Adds up the five counts of its blocks. */
+static void execute(request *r, uint64_t sums[COUNTS])
 {
-    return (uintptr_t)stream <= 2 ? DEFAULT_STREAM_NUMBER : stream->number;
-}
-
-/* A launch lasts a microsecond, and a nanosecond more for each warp instruction. */
-static void run(request *r, uint32_t correlation, uint64_t graph_node)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static uint64_t now = 5000000;
     const CUlaunchConfig *c = &r->config;
     void *arguments[ARGUMENTS] = {&r->arguments[0], &r->arguments[1], &r->arguments[2]};
     launch_shape shape = {{c->gridDimX, c->gridDimY, c->gridDimZ},
                           {c->blockDimX, c->blockDimY, c->blockDimZ},
                           arguments};
+    TBP_AUTOFREE char *text = NULL;
+    size_t size;
+    FILE *counts = open_memstream(&text, &size);
+    interpret(&r->function->module->loaded, r->function->code, &shape, counts);
+    fclose(counts);
+
+    char *at = text;
+    for (size_t i = 0; at[strspn(at, " \n")]; i++)
+        sums[i % COUNTS] += strtoull(at, &at, 10);
+    const char *path = getenv("STANDIN_COUNTS");
+    FILE *file = path ? fopen(path, "a") : NULL;
+    if (file) {
+        fputs(text, file);
+        fclose(file);
+    }
+}
+
+/* A launch lasts a microsecond, and a nanosecond more for each warp instruction. */
+static void run(work *item)
+{
+    static _Atomic uint64_t now = 5000000;
+    TBP_AUTOFREE request *r = (request *)item->from;
+    const CUlaunchConfig *c = &r->config;
+    uint64_t sums[COUNTS] = {0};
+    if (!is_instant())
+        execute(r, sums);
+
+    uint64_t ns = LAUNCH_NS + sums[1], start = atomic_fetch_add(&now, ns);
+    finish_record(item->to, start, start + ns);
+    add_range(r->function->module->context, r->function->name,
+              (uint64_t)c->gridDimX * c->gridDimY * c->gridDimZ, sums, ns);
+}
+
+static void submit(const request *r, CUstream stream, uint32_t correlation)
+{
+    const CUlaunchConfig *c = &r->config;
+    CUcontext context = r->function->module->context;
     int registers;
     cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, r->function);
-    const char *path = getenv("STANDIN_COUNTS");
-    FILE *counts = path ? fopen(path, "a") : NULL;
-    uint64_t ns =
-        LAUNCH_NS + interpret(&r->function->module->loaded, r->function->code, &shape, counts);
-    if (counts)
-        fclose(counts);
-    pthread_mutex_lock(&lock);
-    uint64_t start = now;
-    now += ns;
-    pthread_mutex_unlock(&lock);
-    record_kernel((CUpti_ActivityKernel9){
-        .kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+    CUpti_ActivityKernel9 *record = record_kernel((CUpti_ActivityKernel9){
         .name = r->function->name,
         .correlationId = correlation,
-        .graphNodeId = graph_node,
-        .deviceId = r->function->module->context->device,
-        .streamId = stream_number(c->hStream),
-        .start = start,
-        .end = start + ns,
+        .graphNodeId = r->node.id,
+        .deviceId = cupti_device_number(context->device),
+        .contextId = context->number,
+        .streamId = stream_of(stream)->number,
         .registersPerThread = registers,
         .dynamicSharedMemory = (int32_t)c->sharedMemBytes,
         .gridX = (int32_t)c->gridDimX,
@@ -63,6 +83,29 @@ static void run(request *r, uint32_t correlation, uint64_t graph_node)
         .blockY = (int32_t)c->blockDimY,
         .blockZ = (int32_t)c->blockDimZ,
     });
+
+    const request *copy = tbp_copy(r, 1, sizeof *r, &(tbp_diag){0});
+    enqueue(stream, (work){.run = run, .to = record, .from = copy});
+    if (is_profiled(context))
+        finish_all_work();
+}
+
+/* An id has its graph's number in the upper half. */
+static CUgraphNode add_node(CUgraph graph, const request *r)
+{
+    request *added = &graph->nodes[graph->count];
+    *added = *r;
+    added->node.id = graph->number << 32 | graph->count++;
+    announce_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, &added->node, NULL);
+    return &added->node;
+}
+
+static CUgraph new_graph(void)
+{
+    static _Atomic uint64_t last_number;
+    CUgraph graph = new_object(sizeof *graph);
+    graph->number = ++last_number;
+    return graph;
 }
 
 static CUfunction function_of(CUfunction handle)
@@ -99,12 +142,11 @@ static CUresult launch(CUpti_CallbackId id, const void *given, const CUfunction 
     for (int i = 0; i < ARGUMENTS; i++)
         memcpy(&r.arguments[i], arguments[i], i < 2 ? sizeof(CUdeviceptr) : sizeof(unsigned));
     CUresult result = check(&r, id == CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel);
-    CUgraph capture =
-        stream_number(config->hStream) == DEFAULT_STREAM_NUMBER ? NULL : config->hStream->capture;
+    CUgraph capture = stream_of(config->hStream)->capture;
     if (!result && capture)
-        capture->nodes[capture->count++] = r;
+        add_node(capture, &r);
     else if (!result)
-        run(&r, call.data.correlationId, 0);
+        submit(&r, config->hStream, call.data.correlationId);
     return leave_call(&call, result);
 }
 
@@ -143,23 +185,27 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f, void **ker
 
 CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode)
 {
-    (void)mode;
-    hStream->capture = new_object(sizeof *hStream->capture);
-    return CUDA_SUCCESS;
+    ENTER(call, cuStreamBeginCapture_v2, hStream, mode);
+    hStream->capture = new_graph();
+    return leave_call(&call, CUDA_SUCCESS);
 }
 
 CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph)
 {
+    ENTER(call, cuStreamEndCapture, hStream, phGraph);
     *phGraph = hStream->capture;
     hStream->capture = NULL;
-    return CUDA_SUCCESS;
+    return leave_call(&call, CUDA_SUCCESS);
 }
 
 CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned long long flags)
 {
-    (void)flags;
-    *phGraphExec = (CUgraphExec)hGraph;
-    return CUDA_SUCCESS;
+    ENTER(call, cuGraphInstantiateWithFlags, phGraphExec, hGraph, flags);
+    CUgraph copy = new_graph();
+    for (request *r = hGraph->nodes; r < hGraph->nodes + hGraph->count; r++)
+        announce_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, add_node(copy, r), &r->node);
+    *phGraphExec = (CUgraphExec)copy;
+    return leave_call(&call, CUDA_SUCCESS);
 }
 
 CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)
@@ -167,6 +213,6 @@ CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)
     ENTER(call, cuGraphLaunch, hGraphExec, hStream);
     CUgraph graph = (CUgraph)hGraphExec;
     for (size_t node = 0; node < graph->count; node++)
-        run(&graph->nodes[node], call.data.correlationId, (UINT64_C(1) << 32) + node);
+        submit(&graph->nodes[node], hStream, call.data.correlationId);
     return leave_call(&call, CUDA_SUCCESS);
 }

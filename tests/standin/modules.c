@@ -94,6 +94,7 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned numOpt
 CUresult cuModuleUnload(CUmodule hmod)
 {
     ENTER(call, cuModuleUnload, hmod);
+    finish_all_work();
     return leave_call(&call, unload(hmod));
 }
 
@@ -180,6 +181,15 @@ CUresult cuLibraryGetKernel(CUkernel *pKernel, CUlibrary library, const char *na
     return leave_call(&call, CUDA_SUCCESS);
 }
 
+/* It lists only the kernel `strided`. */
+CUresult cuLibraryEnumerateKernels(CUkernel *kernels, unsigned numKernels, CUlibrary lib)
+{
+    ENTER(call, cuLibraryEnumerateKernels, kernels, numKernels, lib);
+    *kernels = new_object(sizeof **kernels);
+    **kernels = (struct CUkern_st){true, lib, "strided"};
+    return leave_call(&call, CUDA_SUCCESS);
+}
+
 CUresult cuLibraryGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUlibrary library, const char *name)
 {
     return cuModuleGetGlobal(dptr, bytes, module_of(library), name);
@@ -236,6 +246,8 @@ CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfu
 {
     if (hfunc->is_kernel || !hfunc->module->context)
         return CUDA_ERROR_INVALID_HANDLE;
+    if (attrib >= CU_FUNC_ATTRIBUTE_MAX)
+        return CUDA_ERROR_INVALID_VALUE;
     const int values[CU_FUNC_ATTRIBUTE_MAX] = {
         [CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = 1024,
         [CU_FUNC_ATTRIBUTE_NUM_REGS] = registers_of(hfunc),

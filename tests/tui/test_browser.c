@@ -172,7 +172,7 @@ TEST(a_table_is_written_as_shown_and_never_over_a_file_unasked)
     press("w");
     replace_text("out.csv");
     press("y");
-    assert_contains(read_text("out.csv", NULL), "operator\n3,beta,3,representative,2000,");
+    assert_contains(read_text("out.csv", NULL), "graph_node\n3,beta,3,representative,2000,");
     press("w");
     replace_text("t.csv");
     press("y");

@@ -37,7 +37,7 @@ static bool matches_a_file(const char *typed)
 
 static void offer_values(const char *typed, option_id id, tbp_diag *diag)
 {
-    static const char *const modes[] = {"count", "time", "both"};
+    static const char *const modes[] = {"count", "launches", "time", "both"};
     for (size_t i = 0; id == OPT_METHOD && tbp_method_at(i); i++)
         offer(typed, tbp_method_at(i)->name);
     for (size_t i = 0; id == OPT_PREDICTOR && tbp_space_methods[i].name; i++)

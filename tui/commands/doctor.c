@@ -3,6 +3,7 @@
 #include "tui/base/user_path.h"
 #include "tui/commands/collector_path.h"
 #include "tui/commands/command.h"
+#include "tui/commands/gpu_check.h"
 
 #include <dlfcn.h>
 #include <langinfo.h>
@@ -104,6 +105,9 @@ static int run(const invocation *call, tbp_diag *diag)
         [DETAIL] = {"detail", "where, or what to do", AS_TEXT, 0},
     };
     static const table_kind kind = {"parts", columns, COUNT, get};
+    if (option_value(call, OPT_GPU_CHECK))
+        return check_gpu(call, diag);
+
     char *found[TBP_COUNT_OF(parts)];
     for (size_t i = 0; i < TBP_COUNT_OF(parts); i++)
         found[i] = parts[i].find(parts[i].name, diag);
@@ -120,6 +124,6 @@ const command doctor_command = {
     .usage = "",
     .summary = "say which optional parts were found",
     .example = "doctor",
-    .options = FORMAT_OPTIONS,
+    .options = FORMAT_OPTIONS | OPTION(OPT_GPU_CHECK),
     .run = run,
 };

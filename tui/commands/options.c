@@ -1,5 +1,6 @@
 #include "tui/commands/options.h"
 
+#include "collectors/cupti/protocol.h"
 #include "core/io/number.h"
 #include "core/model/parameters.h"
 #include "core/run/scheduler.h"
@@ -78,10 +79,25 @@ static bool is_assignment(const char *text, tbp_diag *diag)
     return tbp_parameters_assign(&trial, text, diag);
 }
 
+bool parse_modes(const char *text, unsigned *modes, tbp_diag *diag)
+{
+    TBP_AUTOFREE char *copy = tbp_format(diag, "%s", text);
+    *modes = strcmp(text, "both") == 0 ? (1U << TBP_MODES) - 1 : 0;
+    for (char *rest = *modes ? NULL : copy; rest;) {
+        tbp_mode mode = tbp_mode_named(strsep(&rest, ","));
+        if (mode == TBP_MODES)
+            return tbp_fail(
+                diag,
+                "\"%s\" is no mode; choose count, launches, time, several with commas, or both",
+                text);
+        *modes |= 1U << mode;
+    }
+    return copy != NULL;
+}
+
 static bool is_mode(const char *text, tbp_diag *diag)
 {
-    return strcmp(text, "count") == 0 || strcmp(text, "time") == 0 || strcmp(text, "both") == 0 ||
-           tbp_fail(diag, "\"%s\" is no mode; choose count, time or both", text);
+    return parse_modes(text, &(unsigned){0}, diag);
 }
 
 static bool is_time_limit(const char *text, tbp_diag *diag)
@@ -140,7 +156,10 @@ static const struct {
     [OPT_SETTINGS] = {"settings", 0, "FILE", NULL,
                       "tuning saved by the browser; options override it"},
     [OPT_SEEDS] = {"seeds", 0, "N", is_positive, "how many seeds to try, from --seed on (10)"},
-    [OPT_MODE] = {"mode", 0, "MODE", is_mode, "count blocks (default), time launches, or both"},
+    [OPT_MODE] = {"mode", 0, "MODE", is_mode, "count (blocks; default), launches, time, or both"},
+    [OPT_COUNT_ALL] = {"count-all", 0, NULL, NULL,
+                       "count even the thousandth launch that is alike"},
+    [OPT_GPU_CHECK] = {"gpu-check", 0, NULL, NULL, "try each mode of recording on a known kernel"},
     [OPT_NO_COUNT] = {"no-count", 0, "PATTERN", NULL, "list these kernels but run them untouched"},
     [OPT_SPOOLS] = {"spools", 0, "FOLDER", NULL, "keep the collector's raw files there"},
     [OPT_TO] = {"to", 0, "FORMAT", NULL, "accel-sim, macsim, simpoint, csv, tracer or ncu"},

@@ -37,6 +37,8 @@ typedef enum {
     OPT_SETTINGS,
     OPT_SEEDS,
     OPT_MODE,
+    OPT_COUNT_ALL,
+    OPT_GPU_CHECK,
     OPT_NO_COUNT,
     OPT_SPOOLS,
     OPT_TO,
@@ -123,6 +125,8 @@ const char *option_value(const invocation *call, option_id id);
 /* The same for an option whose form is checked, with `otherwise` when it is not given. */
 uint64_t option_count(const invocation *call, option_id id, uint64_t otherwise);
 double option_real(const invocation *call, option_id id, double otherwise);
+/* Of --mode: a bit for each tbp_mode. */
+bool parse_modes(const char *text, unsigned *modes, tbp_diag *diag);
 const char *option_name(option_id id);
 bool option_takes_value(option_id id);
 /* For a word such as "--gpu" or "-o"; OPTION_COUNT if it is none of those accepted. */

@@ -17,8 +17,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#define INJECTION_PATH "CUDA_INJECTION64_PATH"
-
 static const struct {
     option_id option;
     const char *variable;
@@ -30,17 +28,11 @@ typedef struct {
     const char *output;
     char *folder;
     int folder_lock; /* a descriptor, or -1 */
-    bool keeps_spools, is_second_run;
+    bool keeps_spools, is_later_run;
     child_outcome outcome;
-    uint64_t earlier_launches; /* those of the first of two runs */
+    uint64_t earlier_launches; /* those of the runs before this one */
     int counter_width;
 } recorder;
-
-static bool set_variable(const char *name, const char *value, tbp_diag *diag)
-{
-    return (value ? setenv(name, value, 1) : unsetenv(name)) == 0 ||
-           tbp_fail(diag, "cannot set %s: %s", name, strerror(errno));
-}
 
 static bool pass_patterns(const invocation *call, option_id id, const char *variable,
                           tbp_diag *diag)
@@ -63,7 +55,8 @@ static bool pass_filters(const invocation *call, tbp_diag *diag)
     for (size_t i = 0; i < TBP_COUNT_OF(pattern_lists); i++)
         if (!pass_patterns(call, pattern_lists[i].option, pattern_lists[i].variable, diag))
             return false;
-    return set_variable(TBP_ENV_FIRST, format_short("%" PRIu64, range.first).text, diag) &&
+    return set_variable(TBP_ENV_COUNT_ALL, option_value(call, OPT_COUNT_ALL), diag) &&
+           set_variable(TBP_ENV_FIRST, format_short("%" PRIu64, range.first).text, diag) &&
            set_variable(TBP_ENV_LAST, format_short("%" PRIu64, range.last).text, diag);
 }
 
@@ -149,32 +142,54 @@ static void show_launches(void *context)
                             .text);
 }
 
-static bool run_once(recorder *r, const char *mode, tbp_diag *diag)
+static bool run_once(recorder *r, tbp_mode mode, tbp_diag *diag)
 {
-    bool ok = set_variable(TBP_ENV_MODE, mode, diag) &&
+    bool ok = set_variable(TBP_ENV_MODE, tbp_mode_name(mode), diag) &&
               run_child(r->call->program, show_launches, r, &r->outcome, diag);
     draw_counter(r, "");
     r->earlier_launches = tbp_recording_progress(r->folder);
     return ok;
 }
 
+static bool lacks_counts(const recorder *r)
+{
+    TBP_AUTO(tbp_recording) found = {0};
+    tbp_recording_scan(r->folder, &found, &(tbp_diag){0});
+    for (size_t i = 0; i < found.processes.count; i++)
+        if (tbp_recorded_process_lacks_counts(&found.processes.items[i]))
+            return true;
+    return false;
+}
+
+/* `both` leaves the Range Profiler out where counting has left it nothing to do. */
 static bool run_program(recorder *r, tbp_diag *diag)
 {
-    const char *mode = option_value(r->call, OPT_MODE);
-    if (!mode || strcmp(mode, "both") != 0)
-        return run_once(r, mode ? mode : "count", diag);
-    if (!run_once(r, "count", diag))
+    static const char *const purposes[TBP_MODES] = {"count its blocks", "read the GPU's counters",
+                                                    "time it"};
+    const char *asked = option_value(r->call, OPT_MODE);
+    unsigned modes = 1U << TBP_MODE_COUNT;
+    if (asked && !parse_modes(asked, &modes, diag))
         return false;
-    if (r->outcome.status || r->outcome.interrupted) {
-        console_say("the counting run did not succeed, so there is no timing run");
-        return true;
-    }
-    if (!r->earlier_launches)
-        return true;
 
-    console_say("counted; running the program again to time it");
-    r->is_second_run = true;
-    return run_once(r, "time", diag);
+    bool is_both = asked && strcmp(asked, "both") == 0, has_run = false;
+    for (tbp_mode mode = 0; mode < TBP_MODES; mode++) {
+        if (!(modes >> mode & 1) || (is_both && mode == TBP_MODE_LAUNCHES && !lacks_counts(r)))
+            continue;
+        if (has_run && (r->outcome.status || r->outcome.interrupted)) {
+            console_say("that run did not succeed, so there is none to %s", purposes[mode]);
+            return true;
+        }
+        if (has_run && !r->earlier_launches)
+            return true;
+
+        if (has_run)
+            console_say("running the program again to %s", purposes[mode]);
+        r->is_later_run = has_run;
+        if (!run_once(r, mode, diag))
+            return false;
+        has_run = true;
+    }
+    return true;
 }
 
 /* The first process of rank 0 writes app.tbp; others, app.rank3.tbp or app.process1.tbp. */
@@ -191,14 +206,15 @@ static char *profile_path(const char *output, const tbp_recorded_process *proces
     return tbp_format(diag, "%.*s%s%s%s", stem, output, rank.text, sibling.text, output + stem);
 }
 
-static bool save(const tbp_profile *profile, const char *path, bool counted, tbp_diag *diag)
+static bool save(const tbp_profile *profile, const char *path, const tbp_recorded_process *process,
+                 tbp_diag *diag)
 {
     if (!tbp_profile_save(profile, path, diag))
         return false;
     console_say("wrote %s %s to %s%s", format_count(profile->launch_count).text,
                 plural(profile->launch_count, "launch", "launches"), path,
                 profile->incomplete ? ", marked incomplete" : "");
-    return !counted || report_coverage(profile, diag);
+    return report_coverage(profile, process, diag);
 }
 
 static bool convert(const recorder *r, const tbp_recorded_process *process, bool is_first,
@@ -208,7 +224,7 @@ static bool convert(const recorder *r, const tbp_recorded_process *process, bool
     tbp_builder *builder = path ? tbp_builder_new(tbp_spool_importer.name, diag) : NULL;
     bool ok = builder && tbp_recorded_process_read(process, &(tbp_import_options){.partial = true},
                                                    builder, diag);
-    if (ok && r->outcome.interrupted && !r->is_second_run) {
+    if (ok && r->outcome.interrupted && !r->is_later_run) {
         tbp_builder_mark_incomplete(builder);
         ok = tbp_builder_note(builder, diag, "the program was interrupted");
     }
@@ -217,32 +233,39 @@ static bool convert(const recorder *r, const tbp_recorded_process *process, bool
     for (size_t i = 0; ok && i < profile->notes.strings.count; i++)
         tbp_warn(diag, "%s: %s", path, profile->notes.strings.items[i]);
     if (ok && profile->launch_count) {
-        ok = save(profile, path, process->counted, diag);
+        ok = save(profile, path, process, diag);
         ++*written;
     }
     return ok;
 }
 
+/* A process whose spool is damaged must not cost the others their profiles. */
 static bool write_profiles(recorder *r, tbp_diag *diag)
 {
     TBP_AUTO(tbp_recording) found = {0};
     size_t written = 0;
     bool ok = tbp_recording_scan(r->folder, &found, diag);
     for (size_t i = 0; ok && i < found.processes.count; i++)
-        ok = convert(r, &found.processes.items[i], i == 0, &written, diag);
-    if (!ok) {
-        r->keeps_spools = true;
-        tbp_set_error(diag, "%s (the spools are kept in %s)", diag->error, r->folder);
-    } else if (!found.processes.count) {
-        explain_empty_recording(&found, diag);
-    } else if (!written) {
-        tbp_set_error(diag, "nothing was recorded: no launch passes --kernel, --exclude and "
-                            "--launches");
-    }
+        ok = convert(r, &found.processes.items[i], i == 0, &written, diag) ||
+             tbp_pool_add(&found.damage, diag->error, &(size_t){0}, diag);
 
+    const tbp_pool *damage = &found.damage;
     for (size_t i = 0; written && i < found.failures.strings.count; i++)
         tbp_warn(diag, "a process went unrecorded: %s", found.failures.strings.items[i]);
-    return ok && written;
+    for (size_t i = 1; i < damage->strings.count; i++)
+        tbp_warn(diag, "%s", damage->strings.items[i]);
+
+    if (!ok || damage->strings.count) {
+        r->keeps_spools = true;
+        return tbp_fail(diag, "%s (the spools are kept in %s)",
+                        ok ? damage->strings.items[0] : diag->error, r->folder);
+    }
+    if (!found.processes.count)
+        explain_empty_recording(&found, diag);
+    else if (!written)
+        tbp_set_error(diag, "nothing was recorded: no launch passes --kernel, --exclude and "
+                            "--launches");
+    return written;
 }
 
 static bool record(recorder *r, tbp_diag *diag)
@@ -253,9 +276,9 @@ static bool record(recorder *r, tbp_diag *diag)
     if (!make_spool_folder(r, diag) || !claim_spool_folder(r, diag))
         return false;
 
-    bool has_run = pass_filters(r->call, diag) && set_variable(TBP_ENV_FOLDER, r->folder, diag) &&
-                   set_variable(INJECTION_PATH, collector, diag) && run_program(r, diag);
-    unsetenv(INJECTION_PATH); /* We may yet ask the driver what went wrong. */
+    bool has_run = pass_filters(r->call, diag) && inject_collector(collector, r->folder, diag) &&
+                   run_program(r, diag);
+    withdraw_collector(); /* We may yet ask the driver what went wrong. */
     return has_run && write_profiles(r, diag);
 }
 
@@ -283,10 +306,11 @@ static int run(const invocation *call, tbp_diag *diag)
 const command record_command = {
     .name = "record",
     .usage = "-o FILE.tbp -- PROGRAM [ITS ARGUMENTS]",
-    .summary = "run a CUDA program and count every block of every launch",
+    .summary = "run a CUDA program, and count or time its launches",
     .example = "record --mode both -o app.tbp -- ./app input.dat",
     .options = OPTION(OPT_OUTPUT) | OPTION(OPT_MODE) | OPTION(OPT_KERNEL) | OPTION(OPT_EXCLUDE) |
-               OPTION(OPT_LAUNCHES) | OPTION(OPT_NO_COUNT) | OPTION(OPT_SPOOLS),
+               OPTION(OPT_LAUNCHES) | OPTION(OPT_NO_COUNT) | OPTION(OPT_COUNT_ALL) |
+               OPTION(OPT_SPOOLS),
     .needed = OPTION(OPT_OUTPUT),
     .takes_program = true,
     .run = run,

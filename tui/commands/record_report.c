@@ -31,9 +31,21 @@ static bool report_reason(const tbp_profile *profile, reason why, tbp_diag *diag
     return true;
 }
 
-bool report_coverage(const tbp_profile *profile, tbp_diag *diag)
+static void report_share(const tbp_profile *profile, const char *what, size_t launches)
 {
-    size_t counted = 0, kinds = profile->texts.strings.count;
+    console_say("%s for %s of %s launches (%s)", what, format_count(launches).text,
+                format_count(profile->launch_count).text,
+                format_percent(100.0 * (double)launches / (double)profile->launch_count).text);
+}
+
+bool report_coverage(const tbp_profile *profile, const tbp_recorded_process *process,
+                     tbp_diag *diag)
+{
+    char *const *runs = process->paths;
+    if (!runs[TBP_MODE_COUNT] && !runs[TBP_MODE_LAUNCHES])
+        return true;
+
+    size_t counted = 0, measured = 0, kinds = profile->texts.strings.count;
     TBP_AUTOFREE reason *reasons = tbp_alloc(kinds, sizeof *reasons, diag);
     if (!reasons)
         return false;
@@ -41,20 +53,30 @@ bool report_coverage(const tbp_profile *profile, tbp_diag *diag)
     for (size_t launch = 0; launch < profile->launch_count; launch++) {
         uint64_t remark = tbp_value(profile, launch, TBP_REMARK);
         counted += tbp_has_blocks(profile, launch);
+        measured += tbp_known(tbp_value(profile, launch, TBP_WARP_INSTS));
         if (tbp_known(remark) && !reasons[remark].launches++)
             reasons[remark].example = launch;
     }
 
-    console_say("block counts for %s of %s launches (%s)", format_count(counted).text,
-                format_count(profile->launch_count).text,
-                format_percent(100.0 * (double)counted / (double)profile->launch_count).text);
+    if (runs[TBP_MODE_LAUNCHES])
+        report_share(profile, "instruction counts", measured);
+    if (runs[TBP_MODE_COUNT])
+        report_share(profile, "block counts", counted);
     tbp_sort(reasons, kinds, sizeof *reasons, most_common_first);
+
+    while (kinds && !reasons[kinds - 1].launches)
+        kinds--; /* the texts of ranges */
 
     bool ok = true;
     for (size_t i = 0; ok && i < TBP_MIN(kinds, (size_t)REASONS_SHOWN); i++)
         ok = report_reason(profile, reasons[i], diag);
     if (kinds > REASONS_SHOWN)
         console_say("  and %zu rarer reasons", kinds - REASONS_SHOWN);
+    if (!runs[TBP_MODE_LAUNCHES] && counted < profile->launch_count &&
+        tbp_recorded_process_lacks_counts(process))
+        console_say("--mode launches counts whole launches of any kernel, in graphs too; --mode "
+                    "both joins that with these");
+
     return ok;
 }
 
@@ -62,7 +84,7 @@ bool report_coverage(const tbp_profile *profile, tbp_diag *diag)
  * Asked only afterwards, since srun or mpirun may start the program on a machine other than this.
  * The two results are cuda.h's, which a build without CUDA lacks.
  */
-static bool check_driver(tbp_diag *diag)
+bool check_driver(tbp_diag *diag)
 {
     enum { STUB_LIBRARY = 34, NO_DEVICE = 100 };
     void *driver = dlopen("libcuda.so.1", RTLD_NOW);

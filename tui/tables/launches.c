@@ -19,6 +19,7 @@ enum {
     FIRST_STORED,
     CALL = FIRST_STORED + 16,
     OPERATOR,
+    GRAPH_NODE,
 };
 
 /* The profile's own columns follow, in the order of `stored`. Its metrics come last. */
@@ -52,6 +53,7 @@ static const column columns[] = {
     {"context", NULL, AS_ID, 13},
     [CALL] = {"call", "call", AS_ID, 13},
     [OPERATOR] = {"operator", "operator", AS_NAME, 13},
+    [GRAPH_NODE] = {"graph_node", NULL, AS_ID, 13},
 };
 
 static const tbp_column stored[] = {
@@ -142,6 +144,8 @@ static cell get(const void *data, size_t launch, int index)
         return text_cell(tbp_text(doc->profile, launch, TBP_RANGE));
     case CALL:
         return count_cell(tbp_call_of(doc->profile, launch));
+    case GRAPH_NODE:
+        return count_cell(tbp_value(doc->profile, launch, TBP_GRAPH_NODE));
     case OPERATOR:
         return text_cell(tbp_text(doc->profile, launch, TBP_OPERATOR));
     default:
