@@ -28,7 +28,8 @@ static tbp_context *add(tbp_contexts *contexts, CUcontext handle)
                  .draining = PTHREAD_MUTEX_INITIALIZER},
         .profiler = {.api = contexts->api, .spool = contexts->spool, .context = handle},
         .next = contexts->first};
-    return contexts->first = context;
+    contexts->first = context;
+    return context;
 }
 
 tbp_context *tbp_context_of(tbp_contexts *contexts, CUcontext handle)

@@ -114,8 +114,10 @@ static const char *keep_ascii(const char *text)
 
 static const char *keep_wide(const wchar_t *text)
 {
-    TBP_AUTOFREE char *name = from_wide(text);
-    return keep_ascii(name);
+    char *name = from_wide(text);
+    const char *kept = keep_ascii(name);
+    free(name);
+    return kept;
 }
 
 static const char *register_ascii(const void *domain, const char *text)

@@ -125,7 +125,7 @@ static bool grow(tbp_ring *ring, size_t rows, tbp_diag *diag)
 static tbp_ring_slot *take_slot(tbp_ring *ring, size_t rows, tbp_diag *diag)
 {
     if ((!ring->slots && !(ring->slots = tbp_alloc(SLOTS, sizeof *ring->slots, diag))) ||
-        (rows > ring->capacity && !grow(ring, rows, diag)))
+        (rows > ring->capacity && !grow(ring, rows, diag)) || !ring->capacity)
         return NULL;
 
     size_t left = ring->capacity - ring->rows_taken % ring->capacity;

@@ -56,7 +56,7 @@ static bool share_batch(sharing *in, tbp_spooled_launch *const *launches, size_t
 
     spool->lost_ranges |= batch && batch->dropped;
     for (size_t i = 0; i < count; i++) {
-        if (misfit) {
+        if (misfit || !batch) {
             launches[i]->remark = remark;
             in->unmatched++;
             continue;

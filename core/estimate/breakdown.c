@@ -91,6 +91,9 @@ static double factor_between(double a, double b)
 
 static double forecast_cycles(const sharing *in, size_t launch)
 {
+    if (!in->donors.items)
+        return 0;
+
     donor own = describe(in, launch);
     const kernel_share *share = &in->kernels[own.kernel];
     const donor *donors = in->donors.items + share->first_donor;

@@ -24,8 +24,9 @@ static char *put_context(char *start, const tbp_phases *phases, size_t phase)
     bool tells_apart[TBP_COUNT_OF(columns)] = {0};
     for (size_t other = 1; other < all[0].end; other = all[other].end) {
         size_t column = 0, theirs = *tbp_phase_launches(phases, other);
-        while (other != phase && tbp_value(profile, launch, columns[column]) ==
-                                     tbp_value(profile, theirs, columns[column]))
+        while (column + 1 < TBP_COUNT_OF(columns) &&
+               tbp_value(profile, launch, columns[column]) ==
+                   tbp_value(profile, theirs, columns[column]))
             column++;
         tells_apart[column] |= other != phase;
     }

@@ -140,7 +140,7 @@ bool tbp_add_ranges(tbp_phases *phases, tbp_diag *diag)
         phases,
         .node_of_text = tbp_alloc(phases->profile->texts.strings.count, sizeof(uint32_t), diag)};
     size_t before = phases->all.count;
-    if (!tree.node_of_text || !add_node(&tree, "", &(uint32_t){0}, diag) ||
+    if (!tree.node_of_text || !add_node(&tree, "", &(uint32_t){0}, diag) || !tree.nodes.items ||
         !count_launches(&tree, diag) || !TBP_RESERVE(&phases->all, before + tree.nodes.count, diag))
         return false;
 

@@ -219,6 +219,20 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag)
     return CUPTI_SUCCESS;
 }
 
+static size_t size_of(const CUpti_Activity *record)
+{
+    switch (record->kind) {
+    case CUPTI_ACTIVITY_KIND_DRIVER:
+        return sizeof(CUpti_ActivityAPI);
+    case CUPTI_ACTIVITY_KIND_DEVICE:
+        return sizeof(native_device_record);
+    case CUPTI_ACTIVITY_KIND_CDP_KERNEL:
+        return sizeof(CUpti_ActivityCdpKernel);
+    default:
+        return sizeof(native_kernel_record);
+    }
+}
+
 CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBytes,
                                        CUpti_Activity **record)
 {
@@ -228,7 +242,14 @@ CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBy
         next = dlsym(real, __func__);
     if (!next || next == cuptiActivityGetNextRecord)
         give_up("cannot load the real CUPTI", tbp_ptx_text_of(REAL_CUPTI));
-    return next(buffer, validBufferSizeBytes, record);
+    CUptiResult result = next(buffer, validBufferSizeBytes, record);
+    if (result != CUPTI_ERROR_UNKNOWN)
+        return result;
+
+    /* CUPTI 13.5 will not without a driver. */
+    uint8_t *at = *record ? (uint8_t *)*record + size_of(*record) : buffer;
+    *record = (CUpti_Activity *)(void *)at;
+    return at < buffer + validBufferSizeBytes ? CUPTI_SUCCESS : CUPTI_ERROR_MAX_LIMIT_REACHED;
 }
 
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t streamId, size_t *dropped)

@@ -56,8 +56,9 @@ void print_abridged(FILE *file, const char *text, int width)
     enum { DOTS = 3 };
     const char *head_end = text, *tail = text;
     int head = skip_up_to(&head_end, (width - DOTS) * 3 / 4);
-    TBP_AUTOFREE char *start = strndup(text, (size_t)(head_end - text));
+    char *start = strndup(text, (size_t)(head_end - text));
     tbp_print_safely(file, start ? start : "");
+    free(start);
 
     int left = text_width(text);
     for (int skipped; left > width - DOTS - head && *tail; left -= skipped)

@@ -28,9 +28,12 @@ static bool refine(void *data, tbp_diag *diag)
     const tbp_plan *plan = task->run->plans[0];
     const tbp_document *doc = is_profile_of(task->run, task->doc) ? task->doc : NULL;
     TBP_AUTOPTR(tbp_document) opened = NULL;
-    if (!doc && !tbp_plan_is_trimmed(plan) &&
-        !(doc = opened = open_run_profile(task->run, task->options, diag)))
-        return false;
+    if (!doc && !tbp_plan_is_trimmed(plan)) {
+        opened = open_run_profile(task->run, task->options, diag);
+        if (!opened)
+            return false;
+        doc = opened;
+    }
 
     task->refined = tbp_plan_copy(plan, diag);
     return task->refined &&

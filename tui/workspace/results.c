@@ -64,16 +64,19 @@ static bool inspect_latest_round(opened_run *run, tbp_diag *diag)
     if (!*run->problem)
         return true;
 
-    TBP_AUTOPTR(tbp_plan) first = tbp_plan_load(run->plan_path, diag);
+    tbp_plan *first = tbp_plan_load(run->plan_path, diag);
     size_t added = first ? run->plans[0]->slices.count - first->slices.count : 0;
-    if (!added)
-        return first != NULL;
+    if (!added) {
+        bool has_loaded = first != NULL;
+        tbp_plan_free(first);
+        return has_loaded;
+    }
 
     tbp_inspection_free(&run->seen);
     tbp_pool_free(&run->warnings);
-    tbp_plan *refined = run->plans[0];
+    tbp_plan_free(run->plans[0]);
     run->plans[0] = first;
-    first = refined;
+
     snprintf(run->problem, sizeof run->problem, TBP_REFINED_PLAN_FILE " adds %zu %s not all run.",
              added, plural(added, "slice, which has", "slices, which have"));
     return inspect(run, diag);

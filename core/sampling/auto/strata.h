@@ -26,9 +26,10 @@ typedef struct {
 typedef struct {
     size_t first, count; /* its units, in order of the trait that varies most */
     double size;
-    tbp_traits centre;
     double scatter; /* its units' mean squared distance from the centre */
     int widest;     /* the trait that varies most */
+    tbp_traits centre;
+
 } tbp_stratum;
 
 double tbp_squared_gap(const tbp_traits *a, const tbp_traits *b);
