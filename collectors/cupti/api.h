@@ -70,6 +70,7 @@
     X(cuThreadExchangeStreamCaptureMode)
 
 #define TBP_CUPTI_FUNCTIONS(X)           \
+    X(cuptiActivityDisable)              \
     X(cuptiActivityEnable)               \
     X(cuptiActivityFlushAll)             \
     X(cuptiActivityGetNextRecord)        \

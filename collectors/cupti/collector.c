@@ -28,3 +28,18 @@ void tbp_collector_pause(tbp_collector *collector, bool lets_go)
         pthread_mutex_unlock(&context->lock);
     }
 }
+
+void tbp_collector_run_alone(tbp_collector *collector, bool alone)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    const CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                        CUPTI_ACTIVITY_KIND_KERNEL};
+    pthread_mutex_lock(&lock);
+    if (collector->runs_kernels_alone != alone) {
+        collector->runs_kernels_alone = alone;
+        collector->api.cuptiActivityDisable(kinds[!alone]);
+        if (collector->api.cuptiActivityEnable(kinds[alone]) != CUPTI_SUCCESS)
+            tbp_spool_line(collector->spool, "unreadable");
+    }
+    pthread_mutex_unlock(&lock);
+}

@@ -15,7 +15,8 @@ typedef struct {
     tbp_mode mode;
     tbp_filters filters;
     bool counts_all;
-    tbp_kept_text *why_no_profiler; /* NULL if its functions are loaded */
+    tbp_kept_text *_Atomic why_no_profiler; /* NULL while it can be used */
+    bool runs_kernels_alone;
 
     tbp_loaded loaded;
     tbp_contexts contexts;
@@ -30,5 +31,11 @@ void tbp_collector_drain(tbp_collector *collector);
 
 /* Spools the Range Profiler's batches, and stops it until the next launch that it is to measure. */
 void tbp_collector_pause(tbp_collector *collector, bool lets_go);
+
+/*
+ * Chooses CUPTI's kind of kernel record. The concurrent kind adds code to a kernel, which the
+ * counters would count. The other runs kernels one at a time, which some cannot bear.
+ */
+void tbp_collector_run_alone(tbp_collector *collector, bool alone);
 
 #endif

@@ -50,6 +50,11 @@ bool tbp_kernel_communicates(const char *kernel)
            strstr(kernel, "cross_device_reduce") || strstr(kernel, "multimem_");
 }
 
+bool tbp_must_not_wait_for(const tbp_filters *filters, const char *kernel)
+{
+    return tbp_kernel_communicates(kernel) || tbp_patterns_match(&filters->uncounted, kernel);
+}
+
 static void free_patterns(tbp_patterns *patterns)
 {
     for (size_t i = 0; i < patterns->count; i++)

@@ -20,6 +20,8 @@ bool tbp_filters_from_environment(tbp_filters *filters, tbp_diag *diag);
 bool tbp_filters_keep_kernel(const tbp_filters *filters, const char *kernel);
 /* Such a kernel waits for others, so waiting for it alone could deadlock. */
 bool tbp_kernel_communicates(const char *kernel);
+/* That, or the user has asked that it be left alone. */
+bool tbp_must_not_wait_for(const tbp_filters *filters, const char *kernel);
 void tbp_filters_free(tbp_filters *filters);
 
 #endif

@@ -6,13 +6,13 @@
 #include <inttypes.h>
 #include <search.h>
 
-static _Thread_local tbp_kept_text *range_around_capture;
 static _Thread_local tbp_graph_facts cloned; /* since an instantiation began */
 
-void tbp_capture_begins(tbp_graphs *graphs)
+void tbp_capture_begins(tbp_graphs *graphs, uint32_t correlation)
 {
     graphs->captures++;
-    range_around_capture = tbp_current_range();
+    graphs->range_around_capture = tbp_current_range();
+    tbp_spool_line(graphs->spool, "capture %" PRIu32, correlation);
 }
 
 void tbp_capture_ends(tbp_graphs *graphs)
@@ -33,9 +33,9 @@ static int compare_keys(const void *a, const void *b)
 }
 
 /* The ranges around a capture are not those around its replays, so a node keeps only the inner. */
-static const char *range_within_capture(void)
+static const char *range_within_capture(const tbp_graphs *graphs)
 {
-    const tbp_kept_text *now = tbp_current_range(), *around = range_around_capture;
+    const tbp_kept_text *now = tbp_current_range(), *around = graphs->range_around_capture;
     if (!now || now == around)
         return "";
 
@@ -51,7 +51,7 @@ void tbp_node_captured(tbp_graphs *graphs, CUgraphNode node, bool must_not_wait)
     if (graphs->api->cuptiGetGraphNodeId(node, &id) != CUPTI_SUCCESS)
         return;
 
-    const char *range = range_within_capture();
+    const char *range = range_within_capture(graphs);
     if (*range)
         tbp_spool_line(graphs->spool, "captured %" PRIu64 " %s", id & INT64_MAX, range);
     pthread_mutex_lock(&graphs->lock);

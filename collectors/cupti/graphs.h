@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
     const tbp_api *api;
     tbp_spool *spool;
-    atomic_int captures; /* that are open */
+    atomic_int captures;                         /* that are open */
+    tbp_kept_text *_Atomic range_around_capture; /* the latest; other threads may launch into it */
 
     pthread_mutex_t lock;
     void *unwaited; /* a tsearch() tree of nodes' ids */
@@ -27,7 +28,7 @@ typedef struct {
 } tbp_graphs;
 
 /* Each of these is for the thread on which it happens. */
-void tbp_capture_begins(tbp_graphs *graphs);
+void tbp_capture_begins(tbp_graphs *graphs, uint32_t correlation);
 void tbp_capture_ends(tbp_graphs *graphs);
 void tbp_node_captured(tbp_graphs *graphs, CUgraphNode node, bool must_not_wait);
 void tbp_node_cloned(tbp_graphs *graphs, CUgraphNode node, CUgraphNode original);

@@ -108,7 +108,7 @@ static void on_capture(tbp_collector *collector, CUpti_CallbackId id,
 {
     (void)id;
     if (call->callbackSite == CUPTI_API_ENTER) {
-        tbp_capture_begins(&collector->graphs);
+        tbp_capture_begins(&collector->graphs, call->correlationId);
         tbp_collector_pause(collector, false);
     } else if (!has_succeeded(call)) {
         tbp_capture_ends(&collector->graphs);
@@ -156,11 +156,26 @@ static void on_context_end(tbp_collector *collector, CUpti_CallbackId id,
     if (call->callbackSite != CUPTI_API_ENTER)
         return;
 
-    tbp_collector_pause(collector, true);
-    if (!collector->graphs.captures)
+    if (!collector->graphs.captures) {
+        tbp_collector_pause(collector, true);
         tbp_contexts_settle(&collector->contexts);
-    tbp_collector_drain(collector);
+        tbp_collector_drain(collector);
+    }
     collector->api.cuptiActivityFlushAll(0);
+}
+
+/* Only the last release ends a primary context. A hold that was not seen costs a needless wait. */
+static void on_hold(tbp_collector *collector, CUpti_CallbackId id, const CUpti_CallbackData *call)
+{
+    enum { MOST_DEVICES = 256 };
+    static atomic_int holds[MOST_DEVICES];
+    const cuDevicePrimaryCtxRetain_params *retain = call->functionParams;
+    const cuDevicePrimaryCtxRelease_v2_params *release = call->functionParams;
+    if (id == ID(cuDevicePrimaryCtxRetain))
+        holds[(unsigned)retain->dev % MOST_DEVICES] += has_succeeded(call);
+    else if (call->callbackSite == CUPTI_API_ENTER &&
+             --holds[(unsigned)release->dev % MOST_DEVICES] <= 0)
+        on_context_end(collector, id, call);
 }
 
 static void on_load(tbp_collector *collector, CUpti_CallbackId id, const CUpti_CallbackData *call)
@@ -234,7 +249,8 @@ static const struct {
     {ID(cuGraphInstantiateWithParams), false, on_instantiation},
     {ID(cuGraphInstantiateWithParams_ptsz), false, on_instantiation},
     {ID(cuCtxDestroy_v2), false, on_context_end},
-    {ID(cuDevicePrimaryCtxRelease_v2), false, on_context_end},
+    {ID(cuDevicePrimaryCtxRetain), false, on_hold},
+    {ID(cuDevicePrimaryCtxRelease_v2), false, on_hold},
     {ID(cuDevicePrimaryCtxReset), false, on_context_end},
     {ID(cuDevicePrimaryCtxReset_v2), false, on_context_end},
     {ID(cuModuleLoad), true, on_load},
@@ -261,6 +277,14 @@ static bool is_hooked(const tbp_collector *collector, size_t i)
     return !hooks[i].is_for_counting || collector->mode == TBP_MODE_COUNT;
 }
 
+bool tbp_is_launch(CUpti_CallbackId id)
+{
+    for (size_t i = 0; i < TBP_COUNT_OF(hooks); i++)
+        if (hooks[i].id == id)
+            return hooks[i].call == on_launch || hooks[i].call == on_graph_launch;
+    return false;
+}
+
 void tbp_on_driver_call(tbp_collector *collector, CUpti_CallbackId id,
                         const CUpti_CallbackData *call)
 {
@@ -278,8 +302,7 @@ static void on_new_node(tbp_collector *collector, const CUpti_GraphData *graph)
     const char *kernel = pending.call.facts.kernel ? pending.call.facts.kernel->text : "";
     pending.is_captured = true;
     tbp_node_captured(&collector->graphs, graph->node,
-                      tbp_kernel_communicates(kernel) ||
-                          tbp_patterns_match(&collector->filters.uncounted, kernel));
+                      tbp_must_not_wait_for(&collector->filters, kernel));
 }
 
 static const CUpti_CallbackId resources[] = {

@@ -8,6 +8,8 @@
 bool tbp_hooks_enable(const tbp_collector *collector, CUpti_SubscriberHandle subscriber,
                       tbp_diag *diag);
 
+bool tbp_is_launch(CUpti_CallbackId id);
+
 /* The caller keeps the driver calls that this makes from coming back to it. */
 void tbp_on_driver_call(tbp_collector *collector, CUpti_CallbackId id,
                         const CUpti_CallbackData *call);

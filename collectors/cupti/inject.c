@@ -25,7 +25,8 @@ static tbp_collector collector = {
     .graphs = {.api = &collector.api, .lock = PTHREAD_MUTEX_INITIALIZER},
 };
 
-static atomic_bool in_forked_child, has_described_devices, is_exiting, has_heard_probe;
+static atomic_bool in_forked_child, has_described_devices, is_exiting, has_heard_probe,
+    has_missed_launches;
 static bool has_writer;
 static pthread_t writer;
 static _Thread_local bool is_ours; /* this thread is in the collector */
@@ -55,10 +56,38 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     free(buffer);
 }
 
+static void end_profiling(void)
+{
+    if (in_forked_child || is_ours)
+        return;
+
+    is_ours = true;
+    collector.why_no_profiler = tbp_keep_text("the program was exiting");
+    tbp_collector_pause(&collector, true);
+    is_ours = false;
+}
+
+/*
+ * CUPTI loads its library of metrics late, and that adds exit handlers as it is first used. The
+ * last batch must be read before those run, so ours is added again after the early batches.
+ */
+static void keep_ahead_of_exit_handlers(void)
+{
+    static _Atomic int64_t next = 1;
+    int64_t batches = tbp_profiler_batches();
+    if (batches >= next) {
+        next = 2 * batches;
+        atexit(end_profiling);
+    }
+}
+
 static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
     if (is_exiting && id == PROBE)
         has_heard_probe = true;
+    if (is_exiting && call->callbackSite == CUPTI_API_ENTER && tbp_is_launch(id) &&
+        !atomic_exchange(&has_missed_launches, true))
+        tbp_spool_line(collector.spool, "late");
 
     /* A launch that began before the exit must be left, or its context would stay locked. */
     if (is_ours || (is_exiting && (call->callbackSite == CUPTI_API_ENTER || id == PROBE)))
@@ -68,6 +97,7 @@ static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
     if (collector.mode == TBP_MODE_COUNT)
         describe_devices_once();
     tbp_on_driver_call(&collector, id, call);
+    keep_ahead_of_exit_handlers();
     is_ours = false;
 }
 
@@ -133,7 +163,6 @@ static void finish(void)
     if (has_writer)
         pthread_join(writer, NULL);
     describe_devices_once();
-    tbp_collector_pause(&collector, true);
     if (tbp_contexts_settle(&collector.contexts) && !has_heard_probe)
         tbp_spool_line(collector.spool, "displaced");
 
@@ -166,8 +195,8 @@ static bool subscribe(const tbp_api *api, tbp_diag *diag)
 
 static bool enable_activity(const tbp_api *api, tbp_diag *diag)
 {
-    /* The concurrent kind times a kernel by adding code to it, which the counters would count. */
-    CUpti_ActivityKind kernels = collector.mode == TBP_MODE_LAUNCHES
+    collector.runs_kernels_alone = collector.mode == TBP_MODE_LAUNCHES;
+    CUpti_ActivityKind kernels = collector.runs_kernels_alone
                                      ? CUPTI_ACTIVITY_KIND_KERNEL
                                      : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
     CUptiResult result = api->cuptiActivityRegisterCallbacks(give_buffer, take_buffer);

@@ -41,37 +41,54 @@ void tbp_unlock_context(tbp_pending_launch *launch)
     launch->context = NULL;
 }
 
-static bool is_to_be_profiled(tbp_collector *collector, tbp_pending_launch *launch, size_t *ranges)
+static bool may_wait_for(const tbp_collector *collector, const tbp_pending_launch *launch,
+                         tbp_graph_facts graph)
+{
+    const tbp_kept_text *kernel = launch->call.facts.kernel;
+    return !graph.must_not_wait &&
+           !(kernel && tbp_must_not_wait_for(&collector->filters, kernel->text));
+}
+
+static bool is_to_be_profiled(tbp_collector *collector, tbp_pending_launch *launch,
+                              tbp_graph_facts graph)
+{
+    const tbp_kept_text *problem = collector->why_no_profiler;
+    if (problem)
+        return tbp_fail(&launch->diag, "%s", problem->text);
+    if (graph.must_not_wait)
+        return tbp_fail(&launch->diag,
+                        "its graph has a kernel that communicates, or that matches --no-count");
+
+    /* Read under the lock, which a capture that begins must take to stop the profiler. */
+    if (collector->graphs.captures) {
+        launch->call.flags |= TBP_CALL_DURING_CAPTURE;
+        return tbp_fail(&launch->diag, "a graph was being captured meanwhile");
+    }
+    return tbp_is_wanted(collector, launch);
+}
+
+/* The context stays locked until the call returns, so that no other thread starts or stops the
+ * profiler. */
+static void before_profiling(tbp_collector *collector, tbp_pending_launch *launch)
 {
     tbp_graph_facts graph = {.kernels = 1};
     if (launch->call.is_graph)
         graph = tbp_graph_facts_of(&collector->graphs, launch->graph);
-    *ranges = graph.kernels;
-
-    if (collector->why_no_profiler)
-        return tbp_fail(&launch->diag, "%s", collector->why_no_profiler->text);
-    if (graph.must_not_wait)
-        return tbp_fail(&launch->diag,
-                        "its graph has a kernel that communicates, or that matches --no-count");
-    if (launch->call.flags & TBP_CALL_DURING_CAPTURE)
-        return tbp_fail(&launch->diag, "a graph was being captured meanwhile");
-    return tbp_is_wanted(collector, launch);
-}
-
-/* The context stays locked while the launch has a range, so that ranges keep the calls' order. */
-static void before_profiling(tbp_collector *collector, tbp_pending_launch *launch)
-{
-    size_t ranges;
     if (!tbp_lock_context(collector, launch, launch->current))
         return;
 
     tbp_profiler *profiler = &launch->context->profiler;
-    if (is_to_be_profiled(collector, launch, &ranges) &&
-        tbp_profiler_admit(profiler, ranges, launch->call.is_graph, &launch->call.batch,
-                           &launch->diag))
+    if (is_to_be_profiled(collector, launch, graph) &&
+        tbp_profiler_admit(profiler, graph.kernels, launch->call.is_graph, &launch->call.batch,
+                           &launch->diag)) {
+        tbp_collector_run_alone(collector, true);
         return;
+    }
+
     tbp_profiler_pause(profiler);
-    tbp_unlock_context(launch);
+    if (!collector->graphs.captures && (!may_wait_for(collector, launch, graph) ||
+                                        profiler->problem || collector->why_no_profiler))
+        tbp_collector_run_alone(collector, false);
 }
 
 CUfunction tbp_enter_launch(tbp_collector *collector, tbp_pending_launch *launch)

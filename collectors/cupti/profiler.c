@@ -5,6 +5,13 @@
 
 #include <stdatomic.h>
 
+static _Atomic int64_t batches;
+
+int64_t tbp_profiler_batches(void)
+{
+    return batches;
+}
+
 #if TBP_HAVE_RANGE_PROFILER
 
 /* A graph gets room for its loops too, and for all its nodes if those were not seen. */
@@ -94,7 +101,6 @@ static bool make_image(tbp_profiler *profiler, size_t capacity, tbp_diag *diag)
 static bool start_batch(tbp_profiler *profiler, size_t capacity, tbp_diag *diag)
 {
     static const char doing[] = "starting the counters";
-    static _Atomic int64_t batches;
     const tbp_api *api = profiler->api;
     if ((!profiler->object && !enable(profiler, diag)) ||
         (capacity > profiler->capacity && !make_image(profiler, capacity, diag)))

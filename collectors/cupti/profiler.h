@@ -27,6 +27,9 @@ typedef struct {
 /* Before a context's first kernel. */
 void tbp_profiler_prepare(const tbp_api *api);
 
+/* How many have been started, in all contexts. */
+int64_t tbp_profiler_batches(void);
+
 /* Makes room for so many ranges, and gives their batch. A graph's is a batch of its own. */
 bool tbp_profiler_admit(tbp_profiler *profiler, size_t ranges, bool is_graph, int64_t *batch,
                         tbp_diag *diag);

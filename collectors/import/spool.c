@@ -99,6 +99,7 @@ static tbp_launch convert(const process_data *data, const tbp_spooled_launch *fr
                                                                   : 0) |
         (from->flags & TBP_CALL_EXTENDED ? TBP_FLAG_EXTENDED_CALL : 0) |
         (from->is_from_gpu ? TBP_FLAG_UNSIMULABLE : 0) |
+        (from->correlation > data->runs->first_capture ? TBP_FLAG_AFTER_CAPTURE : 0) |
         (tbp_known(from->graph_node) ? TBP_FLAG_FROM_GRAPH : 0);
     if (flags)
         values[TBP_FLAGS] = flags;
@@ -178,12 +179,14 @@ static bool choose_counts(process_data *data, tbp_diag *diag)
     for (const tbp_spooled_launch *call = calls->items; call < TBP_END(calls); call++) {
         counted[call->kernel][0] += tbp_known(call->rows);
         counted[call->kernel][1] += tbp_known(call->counters);
-        passed_over += (call->flags & TBP_CALL_PASSED_OVER) != 0;
     }
     for (size_t kernel = 0; kernel < kernels; kernel++) {
         of_sass += data->by_hardware[kernel] = counted[kernel][1] > counted[kernel][0];
         of_ptx += counted[kernel][0] && !data->by_hardware[kernel];
     }
+
+    for (const tbp_spooled_launch *call = calls->items; call < TBP_END(calls); call++)
+        passed_over += call->flags & TBP_CALL_PASSED_OVER && !data->by_hardware[call->kernel];
 
     return (!of_ptx || !of_sass ||
             tbp_builder_note(data->builder, diag,
@@ -270,7 +273,7 @@ static bool join(process_data *data, tbp_spool_file *other, tbp_diag *diag)
 
 static bool build(process_data *data, tbp_diag *diag)
 {
-    if (!tbp_spool_file_is_whole(data->runs))
+    if (!tbp_spool_file_is_whole(data->runs) || (data->profiled && data->profiled->lost_ranges))
         tbp_builder_mark_incomplete(data->builder);
 
     for (tbp_spool_file *run = data->runs; run < data->runs + data->run_count; run++) {

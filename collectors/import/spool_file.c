@@ -245,6 +245,20 @@ static bool read_client(reader *r)
     return tbp_pool_add(&r->spool->clients, read_rest(r), &(size_t){0}, r->diag);
 }
 
+static bool read_capture(reader *r)
+{
+    uint64_t correlation;
+    if (!read_numbers(r, &correlation, 1))
+        return false;
+    r->spool->first_capture = TBP_MIN(r->spool->first_capture, correlation);
+    return true;
+}
+
+static bool read_late(reader *r)
+{
+    return r->spool->launched_late = true;
+}
+
 static bool read_displaced(reader *r)
 {
     return r->spool->was_displaced = true;
@@ -367,6 +381,8 @@ static const struct {
     {"versions", read_versions},
     {"client", read_client},
     {"displaced", read_displaced},
+    {"capture", read_capture},
+    {"late", read_late},
 };
 
 static bool read_line(reader *r, char *line)
@@ -423,7 +439,8 @@ static bool read_lines(reader *r, tbp_spool_extent extent)
 bool tbp_spool_file_read(tbp_stream *stream, tbp_spool_extent extent, tbp_pool *texts,
                          tbp_spool_file *spool, tbp_diag *diag)
 {
-    *spool = (tbp_spool_file){.rank = TBP_UNKNOWN, .filters.last = TBP_COUNT_MAX};
+    *spool = (tbp_spool_file){
+        .rank = TBP_UNKNOWN, .first_capture = TBP_UNKNOWN, .filters.last = TBP_COUNT_MAX};
     reader r = {.spool = spool, .pool = texts, .stream = stream, .diag = diag};
     bool ok = tbp_stream_as_text(stream, diag) && read_lines(&r, extent);
     if (ok && r.blocks_due) {

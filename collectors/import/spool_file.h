@@ -61,6 +61,7 @@ typedef struct {
         identities; /* the text of a UUID, by the driver's and CUPTI's number */
 
     tbp_spooled_launches calls, replays, runs;
+    uint64_t first_capture;                /* its correlation number */
     tbp_spooled_pairs originals, captured; /* by graph node: what it is a copy of; its range */
     TBP_VECTOR(tbp_spooled_rows) rows;
     tbp_bytes packed_rows;
@@ -70,7 +71,7 @@ typedef struct {
     tbp_pool notes, clients;
     char *failure;    /* why the collector could not start */
     uint64_t dropped; /* records */
-    bool has_unreadable_records, was_displaced, lost_ranges, has_ended;
+    bool has_unreadable_records, was_displaced, launched_late, lost_ranges, has_ended;
 } tbp_spool_file;
 
 typedef enum { TBP_SPOOL_WHOLE, TBP_SPOOL_TO_FIRST_LAUNCH } tbp_spool_extent;

@@ -39,6 +39,12 @@ static int by_shape(const tbp_spooled_launch *a, const tbp_spooled_launch *b)
     return memcmp(a->shape, b->shape, sizeof a->shape);
 }
 
+/* Threads that serve several GPUs need not launch in the same order twice. */
+static int by_device_and_shape(const tbp_spooled_launch *a, const tbp_spooled_launch *b)
+{
+    return a->device != b->device ? TBP_COMPARE(a->device, b->device) : by_shape(a, b);
+}
+
 static int by_correlation(const tbp_spooled_launch *a, const tbp_spooled_launch *b)
 {
     if (a->correlation != b->correlation)
@@ -156,5 +162,5 @@ bool tbp_spool_file_join(tbp_spool_file *main, tbp_spool_file *other, tbp_diag *
 
     /* If one run has more launches of a shape, there is no telling which is which. */
     pairing *take = other->mode == TBP_MODE_TIME ? take_times : take_counters;
-    return match(&main->calls, &other->calls, (matching){by_shape, take, true}, diag);
+    return match(&main->calls, &other->calls, (matching){by_device_and_shape, take, true}, diag);
 }

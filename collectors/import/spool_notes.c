@@ -21,7 +21,7 @@ static bool has_rival(const tbp_spool_file *spool)
 bool tbp_spool_file_is_whole(const tbp_spool_file *spool)
 {
     return spool->has_ended && !spool->dropped && !spool->has_unreadable_records &&
-           !spool->lost_ranges && !has_rival(spool);
+           !spool->lost_ranges && !spool->launched_late && !has_rival(spool);
 }
 
 static bool note_rival(tbp_spool_file *spool, const char *run, tbp_diag *diag)
@@ -64,5 +64,10 @@ bool tbp_spool_file_review(tbp_spool_file *spool, tbp_diag *diag)
             tbp_spool_file_note(
                 spool, diag,
                 "CUPTI left records of the %s run unfinished, so launches may be missing", run)) &&
+           (!spool->launched_late ||
+            tbp_spool_file_note(
+                spool, diag,
+                "the program launched kernels from an exit handler, after the %s had ended",
+                run)) &&
            (!has_rival(spool) || note_rival(spool, run, diag));
 }

@@ -75,8 +75,9 @@ typedef enum {
 typedef enum {
     TBP_FLAG_MEMORY_INCOMPLETE = 1, /* some kinds of access were not counted */
     TBP_FLAG_FROM_GRAPH = 2,
-    TBP_FLAG_UNSIMULABLE = 4,   /* the simulator would abort on its trace */
-    TBP_FLAG_EXTENDED_CALL = 8, /* by cuLaunchKernelEx or a cooperative launch */
+    TBP_FLAG_UNSIMULABLE = 4,    /* the simulator would abort on its trace */
+    TBP_FLAG_EXTENDED_CALL = 8,  /* by cuLaunchKernelEx or a cooperative launch */
+    TBP_FLAG_AFTER_CAPTURE = 16, /* a recorded program had captured a graph by then */
 } tbp_flag;
 
 /* Where block chunks lie: in an open .tbp file, or in memory. */

@@ -127,6 +127,11 @@ static void warn_of_tracer(const tbp_profile *profile, const tbp_calls_by_contex
                  "captured; that shifts the numbers after it, and only --tracer-list shows how far",
                  replayed);
 
+    if (!replayed && count_flagged(profile, contexts, TBP_FLAG_AFTER_CAPTURE))
+        tbp_warn(diag,
+                 "the program captured a CUDA graph, whose launches the tracer numbers then; that "
+                 "shifts the numbers after it, and only --tracer-list shows how far");
+
     size_t extended = count_flagged(profile, contexts, TBP_FLAG_EXTENDED_CALL);
     if (extended)
         tbp_warn(

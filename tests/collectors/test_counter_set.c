@@ -1,19 +1,25 @@
 /* The real CUPTI says how many passes the counters take. It needs no GPU for that. */
 #include "collectors/cupti/counter_set.h"
-#include "tests/support/support.h"
 
 #include <dlfcn.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
 
 #if TBP_HAVE_RANGE_PROFILER
 
-TEST(all_counters_take_one_pass_on_seven_chips)
+static void all_counters_take_one_pass_on_seven_chips(void **state)
 {
+    (void)state;
     static const char *const chips[] = {"TU104", "GA100", "GA102", "AD102",
                                         "GH100", "GB100", "GB202"};
+    tbp_diag diag = {0};
     tbp_api api = {.cupti = dlopen(REAL_CUPTI, RTLD_NOW)};
-    require(api.cupti);
+    assert_non_null(api.cupti);
     api.cuptiGetResultString = dlsym(api.cupti, "cuptiGetResultString");
-    assert_ok(tbp_api_load_profiler(&api, &diag));
+    assert_true(tbp_api_load_profiler(&api, &diag));
 
     for (size_t i = 0; i < sizeof chips / sizeof *chips; i++) {
         tbp_counter_set set;
@@ -24,7 +30,8 @@ TEST(all_counters_take_one_pass_on_seven_chips)
                           diag.error);
             skip();
         }
-        assert_ok(ok);
+        if (!ok)
+            fail_msg("%s: %s", chips[i], diag.error);
         assert_int_equal(set.count, TBP_HARDWARE_COUNT);
     }
 
@@ -35,12 +42,17 @@ TEST(all_counters_take_one_pass_on_seven_chips)
 
 #else
 
-TEST(all_counters_take_one_pass_on_seven_chips)
+static void all_counters_take_one_pass_on_seven_chips(void **state)
 {
+    (void)state;
     print_message("this CUPTI has no Range Profiler\n");
     skip();
 }
 
 #endif
 
-RUN_TESTS(CASE(all_counters_take_one_pass_on_seven_chips))
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(all_counters_take_one_pass_on_seven_chips)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -34,6 +34,9 @@ kernels_running_at_the_end_keep_their_time
 another_client_of_cupti_is_named
 a_damaged_spool_spares_the_other_ranks
 an_enumerated_kernel_is_counted
+a_capture_puts_the_tracers_numbers_in_doubt
+only_the_last_release_ends_a_context
+launches_after_the_end_are_owned_up_to
 the_gpu_check_says_which_modes_work
 threads_streams_and_devices_are_kept
 ranks_get_a_profile_each
@@ -407,6 +410,26 @@ a_damaged_spool_spares_the_other_ranks() {
         says 'nonsense.*the spools are kept'
         same "$(echo ./*.tbp) $(info launches a.rank1.tbp)" './a.rank1.tbp 3'
     done
+}
+
+a_capture_puts_the_tracers_numbers_in_doubt() {
+    record -- unplayed-graph
+    "$TBPOINT" plan a.tbp -o plan.json
+    "$TBPOINT" export plan.json --to tracer -o tracer 2>err
+    says 'captured a CUDA graph'
+}
+
+only_the_last_release_ends_a_context() {
+    needs_profiler
+    record --mode launches -- release
+    same "$(grep -c '^batch' spools/*) $(column mem_requests)" '1 16 16 16'
+}
+
+launches_after_the_end_are_owned_up_to() {
+    record -- late
+    results_are_unchanged late
+    says 'from an exit handler'
+    same "$(info launches) $(info incomplete)" '3 true'
 }
 
 an_enumerated_kernel_is_counted() {

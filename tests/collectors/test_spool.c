@@ -47,6 +47,16 @@ TEST(a_folder_joins_its_two_runs_and_a_time_of_zero_is_unknown)
     assert_string_equal(warnings, "");
 }
 
+TEST(runs_are_joined_on_each_device)
+{
+    write_text(
+        "kept/x.spool",
+        HEAD("count") "call 1 0 1 1 1 32 1 1 - - 0 0 1\ncall 2 0 1 1 1 32 1 1 - - 1 0 1\nend\n");
+    write_text("kept/y.spool", HEAD("time") "run 1 0 1 1 1 32 1 1 16 0 1 8 100 111 -\n"
+                                            "run 2 0 1 1 1 32 1 1 16 0 0 8 200 222 -\nend\n");
+    assert_int_equal(tbp_value(import("kept"), 0, TBP_DURATION_NS), 22);
+}
+
 TEST(a_spool_cut_anywhere_gives_whole_launches_or_an_error)
 {
     size_t loaded = 0;
@@ -138,6 +148,7 @@ TEST(damage_is_named)
 
 RUN_TESTS(CASE(calls_and_runs_are_merged_in_program_order),
           CASE(a_folder_joins_its_two_runs_and_a_time_of_zero_is_unknown),
+          CASE(runs_are_joined_on_each_device),
           CASE(a_spool_cut_anywhere_gives_whole_launches_or_an_error),
           CASE(what_the_collector_could_not_do_reaches_the_user),
           CASE(rows_of_any_counts_survive_their_text), CASE(spools_of_version_2_keep_opening),

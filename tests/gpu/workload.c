@@ -160,6 +160,38 @@ static void run_habit(session *s)
     }
 }
 
+static void run_unplayed_graph(session *s)
+{
+    run_step(s, &steps[0]);
+    capture(s, &steps[5], &steps[6], 1);
+    run_step(s, &steps[4]);
+}
+
+static void run_around_release(session *s)
+{
+    for (int i = 0; i < 3; i++) {
+        run_step(s, &steps[0]);
+        CHECK(cuDevicePrimaryCtxRetain(&s->context, 0));
+        CHECK(cuDevicePrimaryCtxRelease(0));
+    }
+}
+
+static session *late_session;
+
+static void launch_late(void)
+{
+    if (late_session)
+        run_step(late_session, &steps[0]);
+}
+
+static void run_until_exit(session *s)
+{
+    static session kept;
+    run_three(s);
+    kept = *s;
+    late_session = &kept;
+}
+
 /* Its function's library is known only from this listing. */
 static void run_enumerated(session *s)
 {
@@ -372,6 +404,9 @@ static const struct {
     {"unawaited-reset", run_unawaited_then_reset},
     {"burst", run_burst},
     {"habit", run_habit},
+    {"unplayed-graph", run_unplayed_graph},
+    {"release", run_around_release},
+    {"late", run_until_exit},
     {"with-torch", run_with_torch},
     {"enumerated", run_enumerated},
 #ifdef NVTX_VERSION
@@ -387,6 +422,7 @@ int main(int argc, char **argv)
         image_path = argv[1];
         by_hand_path = argv[2];
         loading = argc > 4 ? argv[4] : "memory";
+        atexit(launch_late); /* before the collector's, so it runs after */
         CHECK(cuInit(0));
         session s = open_session(0);
         scenarios[i].run(&s);

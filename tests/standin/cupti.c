@@ -113,6 +113,8 @@ CUpti_ActivityKernel9 *record_kernel(CUpti_ActivityKernel9 record)
         has_rival("rival-finalizes"))
         return NULL;
 
+    if (kernel_kind == CUPTI_ACTIVITY_KIND_KERNEL && strstr(record.name, "nccl"))
+        give_up("a kernel that waits for others is run alone", tbp_ptx_text_of(record.name));
     record.kind = kernel_kind;
     if (has_fault("renumber"))
         record.correlationId = ++last_correlation;
@@ -177,7 +179,8 @@ static void append_kernel(activity_buffer *buffer, const CUpti_ActivityKernel9 *
     memcpy(&kernel, record, sizeof *record);
     if (records_calls)
         append(buffer, &call, sizeof call);
-    if (has_fault("triangle-launches") && strcmp(record->name, "triangle") == 0)
+    if (has_fault("triangle-launches") && record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL &&
+        strcmp(record->name, "triangle") == 0)
         append(buffer, &child, sizeof child);
     append(buffer, &kernel, sizeof kernel);
 }
@@ -273,6 +276,13 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
         kernel_kind = kind;
     owes_devices |= kind == CUPTI_ACTIVITY_KIND_DEVICE;
     records_calls |= kind == CUPTI_ACTIVITY_KIND_DRIVER;
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
+{
+    if (kind == kernel_kind)
+        kernel_kind = CUPTI_ACTIVITY_KIND_INVALID;
     return CUPTI_SUCCESS;
 }
 

@@ -104,6 +104,7 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 {
+    ENTER(call, cuDevicePrimaryCtxRetain, pctx, dev);
     *pctx = &contexts[dev];
     pthread_mutex_lock(&lock);
     static uint32_t last_number;
@@ -113,7 +114,14 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
     pthread_mutex_unlock(&lock);
     if (is_new)
         announce_context(CUPTI_CBID_RESOURCE_CONTEXT_CREATED, *pctx);
-    return CUDA_SUCCESS;
+    return leave_call(&call, CUDA_SUCCESS);
+}
+
+/* The workload never gives up its last hold. */
+CUresult cuDevicePrimaryCtxRelease(CUdevice dev)
+{
+    ENTER(call, cuDevicePrimaryCtxRelease_v2, dev);
+    return leave_call(&call, CUDA_SUCCESS);
 }
 
 CUresult cuDevicePrimaryCtxReset(CUdevice dev)

@@ -36,10 +36,14 @@ tests_standin_workload_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
 tests_standin_workload_LDFLAGS = -no-install
 tests_standin_workload_LDADD = tests/standin/libcuda.la
 
+# Without sanitizers, which refuse the way that CUPTI loads its library of metrics.
 check_PROGRAMS += tests/collectors/test_counter_set
 TESTS += tests/collectors/test_counter_set
 tests_collectors_test_counter_set_SOURCES = tests/collectors/test_counter_set.c \
-	collectors/cupti/api.c collectors/cupti/counter_set.c
+	collectors/cupti/api.c collectors/cupti/counter_set.c core/base/diag.c core/base/memory.c
+tests_collectors_test_counter_set_CFLAGS = $(AM_CFLAGS) -fno-sanitize=all
+tests_collectors_test_counter_set_LDFLAGS = -XCClinker -fno-sanitize=all
+tests_collectors_test_counter_set_LDADD = $(CMOCKA_LIBS)
 tests_collectors_test_counter_set_CPPFLAGS = $(AM_CPPFLAGS) $(collector_cppflags) -DREAL_CUPTI='"$(REAL_CUPTI)"'
 
 check_DATA = $(kernels)/done

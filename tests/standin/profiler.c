@@ -31,7 +31,13 @@ struct CUpti_Profiler_Host_Object {
 };
 
 static CUpti_RangeProfiler_Object profilers[DEVICES];
-static atomic_bool has_initialized;
+static atomic_bool has_initialized, is_torn_down;
+
+/* As the real library of metrics is, by an exit handler that it adds when it is first used. */
+static void tear_down(void)
+{
+    is_torn_down = true;
+}
 
 bool is_profiled(CUcontext context)
 {
@@ -88,6 +94,7 @@ DEFINE(cuptiProfilerGetCounterAvailability, CUpti_Profiler_GetCounterAvailabilit
 
 DEFINE(cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize)
 {
+    atexit(tear_down);
     pParams->pHostObject = calloc(1, sizeof *pParams->pHostObject);
     return CUPTI_SUCCESS;
 }
@@ -129,6 +136,8 @@ DEFINE(cuptiProfilerHostEvaluateToGpuValues, CUpti_Profiler_Host_EvaluateToGpuVa
 #define NAME(id, name, unit) name,
     static const char *const names[] = {TBP_HARDWARE_COUNTERS(NAME)};
     const counter_image *image = (const void *)pParams->pCounterDataImage;
+    if (is_torn_down)
+        give_up("metrics are evaluated after their library has gone", tbp_ptx_text_of(__func__));
     for (size_t i = 0; i < pParams->numMetrics; i++)
         for (int id = 0; id < TBP_HARDWARE_COUNT; id++)
             if (strcmp(names[id], pParams->ppMetricNames[i]) == 0)
