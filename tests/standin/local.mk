@@ -36,6 +36,7 @@ tests_standin_workload_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
 tests_standin_workload_LDFLAGS = -no-install
 tests_standin_workload_LDADD = tests/standin/libcuda.la
 
+if HAVE_CMOCKA
 # Without sanitizers, which refuse the way that CUPTI loads its library of metrics.
 check_PROGRAMS += tests/collectors/test_counter_set
 TESTS += tests/collectors/test_counter_set
@@ -45,6 +46,7 @@ tests_collectors_test_counter_set_CFLAGS = $(AM_CFLAGS) -fno-sanitize=all
 tests_collectors_test_counter_set_LDFLAGS = -XCClinker -fno-sanitize=all
 tests_collectors_test_counter_set_LDADD = $(CMOCKA_LIBS)
 tests_collectors_test_counter_set_CPPFLAGS = $(AM_CPPFLAGS) $(collector_cppflags) -DREAL_CUPTI='"$(REAL_CUPTI)"'
+endif
 
 check_DATA = $(kernels)/done
 $(kernels)/done: tests/standin/compile.sh tests/gpu/kernels.cu tests/gpu/features.cu
