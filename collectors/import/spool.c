@@ -57,6 +57,14 @@ static const char *text_of(const process_data *data, uint64_t number)
     return tbp_known(number) ? data->texts.strings.items[number] : NULL;
 }
 
+/* NULL if it has none. */
+static const uint64_t *counters_of(const process_data *data, const tbp_spooled_launch *launch)
+{
+    if (!data->profiled || !tbp_known(launch->counters))
+        return NULL;
+    return data->profiled->counters.items[launch->counters].values;
+}
+
 static const char *remark_on(const process_data *data, const tbp_spooled_launch *launch)
 {
     if (tbp_known(launch->rows) && data->by_hardware[launch->kernel])
@@ -87,8 +95,9 @@ static tbp_launch convert(const process_data *data, const tbp_spooled_launch *fr
         values[TBP_START_NS] = from->start_ns - data->origin_ns;
 
     bool by_hardware = data->by_hardware[from->kernel];
-    if (by_hardware && tbp_known(from->counters)) {
-        const uint64_t *counts = data->profiled->counters.items[from->counters].values;
+    const uint64_t *counts = counters_of(data, from);
+    if (by_hardware && counts) {
+
         values[TBP_WARP_INSTS] = counts[TBP_HARDWARE_WARP_INSTS];
         values[TBP_THREAD_INSTS] = counts[TBP_HARDWARE_THREAD_INSTS];
         values[TBP_MEM_REQUESTS] = counts[TBP_HARDWARE_SECTORS];
@@ -110,10 +119,9 @@ static bool add_metrics(const process_data *data, const tbp_spooled_launch *from
 {
 #define TITLE(id, name, unit) name " (" unit ")",
     static const char *const titles[] = {TBP_HARDWARE_COUNTERS(TITLE)};
-    for (int i = 0; tbp_known(from->counters) && i < TBP_HARDWARE_COUNT; i++)
-        if (!tbp_builder_set_metric(
-                data->builder, titles[i],
-                tbp_real(data->profiled->counters.items[from->counters].values[i]), diag))
+    const uint64_t *counts = counters_of(data, from);
+    for (int i = 0; counts && i < TBP_HARDWARE_COUNT; i++)
+        if (!tbp_builder_set_metric(data->builder, titles[i], tbp_real(counts[i]), diag))
             return false;
     return true;
 }
