@@ -6,12 +6,15 @@ libcore_a_SOURCES = \
 	core/base/diag.c core/base/diag.h \
 	core/base/figures.h \
 	core/base/hash.h \
+	core/base/keys.c core/base/keys.h \
 	core/base/memory.c core/base/memory.h \
 	core/base/order.c core/base/order.h \
 	core/base/parallel.c core/base/parallel.h \
 	core/base/pool.c core/base/pool.h \
 	core/base/random.c core/base/random.h \
+	core/base/records.c core/base/records.h \
 	core/base/resource.h \
+	core/base/series.c core/base/series.h \
 	core/base/simd.h \
 	core/base/strings.c core/base/strings.h \
 	core/base/swar.h \

@@ -64,6 +64,11 @@ bool tbp_bytes_equal(const tbp_bytes *a, const tbp_bytes *b);
 void tbp_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 /* For uint64_t, or a struct that starts with one. */
 int tbp_compare_counts(const void *left, const void *right);
+/* bsearch in a vector of those, which may be empty. */
+#define TBP_FIND(vector, key)                                                      \
+    ((vector)->count ? bsearch(&(uint64_t){key}, (vector)->items, (vector)->count, \
+                               sizeof *(vector)->items, tbp_compare_counts)        \
+                     : NULL)
 
 #define TBP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define TBP_MIN(a, b) ((a) < (b) ? (a) : (b))

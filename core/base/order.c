@@ -20,3 +20,63 @@ void tbp_order(tbp_keyed *items, size_t count)
 {
     tbp_sort(items, count, sizeof *items, compare_keyed);
 }
+
+typedef struct {
+    tbp_ordering *compare;
+    const void *context;
+} ordering;
+
+static int compare_numbers(const void *left, const void *right, void *rule)
+{
+    const ordering *by = rule;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    int order = by->compare(by->context, a, b);
+    return order ? order : TBP_COMPARE(a, b);
+}
+
+void tbp_sort_numbers(uint32_t *numbers, size_t count, tbp_ordering *compare, const void *context)
+{
+    ordering by = {compare, context};
+    size_t sorted = 1;
+    while (sorted < count && compare_numbers(&numbers[sorted - 1], &numbers[sorted], &by) < 0)
+        sorted++;
+    if (sorted < count)
+        qsort_r(numbers, count, sizeof *numbers, compare_numbers, &by);
+}
+
+uint32_t *tbp_order_by(size_t count, tbp_ordering *compare, const void *context, tbp_diag *diag)
+{
+    uint32_t *numbers = tbp_alloc(count, sizeof *numbers, diag);
+    if (!numbers)
+        return NULL;
+
+    for (uint32_t i = 0; i < count; i++)
+        numbers[i] = i;
+    tbp_sort_numbers(numbers, count, compare, context);
+    return numbers;
+}
+
+bool tbp_fill_buckets(tbp_buckets *buckets, const tbp_series *values, size_t count, tbp_diag *diag)
+{
+    *buckets = (tbp_buckets){tbp_alloc(values->count, sizeof(uint32_t), diag),
+                             tbp_alloc(count + 1, sizeof(uint32_t), diag)};
+    if (!buckets->items || !buckets->starts)
+        return false;
+
+    /* Each bucket is filled from its end, which so becomes its start. */
+    for (size_t i = 0; i < values->count; i++)
+        if (tbp_known(tbp_series_at(values, i)))
+            buckets->starts[tbp_series_at(values, i)]++;
+    for (size_t value = 1; value <= count; value++)
+        buckets->starts[value] += buckets->starts[value - 1];
+    for (uint32_t i = (uint32_t)values->count; i--;)
+        if (tbp_known(tbp_series_at(values, i)))
+            buckets->items[--buckets->starts[tbp_series_at(values, i)]] = i;
+    return true;
+}
+
+void tbp_buckets_free(tbp_buckets *buckets)
+{
+    free(buckets->items);
+    free(buckets->starts);
+}

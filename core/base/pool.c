@@ -1,12 +1,11 @@
 #include "core/base/pool.h"
 
-#include <lzma.h>
-#include <string.h>
+#include "core/base/hash.h"
 
 static size_t *find_slot(const tbp_pool *pool, const char *text)
 {
     size_t mask = pool->slot_count - 1;
-    size_t at = lzma_crc64((const uint8_t *)text, strlen(text), 0) & mask;
+    size_t at = tbp_hash_text(text) & mask;
     while (pool->slots[at] && strcmp(pool->strings.items[pool->slots[at] - 1], text) != 0)
         at = (at + 1) & mask;
     return &pool->slots[at];

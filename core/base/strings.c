@@ -1,5 +1,7 @@
 #include "core/base/strings.h"
 
+#include "core/base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,10 +37,15 @@ bool tbp_strings_add_words(tbp_strings *strings, const char *text, tbp_diag *dia
     if (!word)
         return false;
 
-    for (const char *at = text; *(at += strspn(at, " \t\n"));) {
+    for (const char *at = text; *at;) {
+        if (tbp_blank_size(at)) {
+            at += tbp_blank_size(at);
+            continue;
+        }
+
         size_t size = 0;
         char quote = '\0';
-        for (; *at && (quote || !strchr(" \t\n", *at)); at++)
+        for (; *at && (quote || !tbp_blank_size(at)); at++)
             if (quote ? *at == quote : *at == '"' || *at == '\'')
                 quote = (char)(quote ? '\0' : *at);
             else

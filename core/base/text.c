@@ -49,14 +49,25 @@ void tbp_print_shell_word(FILE *file, const char *word)
     fputc('\'', file);
 }
 
+static const char no_break_space[] = "\u00a0";
+
+size_t tbp_blank_size(const char *text)
+{
+    if (*text == *no_break_space && tbp_starts_with(text, no_break_space))
+        return strlen(no_break_space);
+    return *text && strchr(" \t\r\n", *text);
+}
+
 char *tbp_trim(char *text)
 {
-    static const char spaces[] = " \t\r\n";
-    text += strspn(text, spaces);
-    size_t length = strlen(text);
-    while (length && strchr(spaces, text[length - 1]))
-        length--;
-    text[length] = '\0';
+    while (tbp_blank_size(text))
+        text += tbp_blank_size(text);
+
+    char *end = text + strlen(text);
+    while (end > text &&
+           (tbp_blank_size(end - 1) == 1 || (end - text > 1 && tbp_blank_size(end - 2) == 2)))
+        end -= tbp_blank_size(end - 1) == 1 ? 1 : 2;
+    *end = '\0';
     return text;
 }
 

@@ -25,7 +25,10 @@ void tbp_print_safely(FILE *file, const char *text);
 /* Writes one word of a shell command, quoted if need be. */
 void tbp_print_shell_word(FILE *file, const char *word);
 
-/* Cuts spaces off both ends, in place. */
+/* Of the space, tab, line end or no-break space that the text starts with; 0 for anything else. */
+size_t tbp_blank_size(const char *text);
+
+/* Cuts those off both ends, in place. */
 char *tbp_trim(char *text);
 
 bool tbp_starts_with(const char *text, const char *prefix);
