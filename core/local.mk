@@ -26,11 +26,13 @@ libcore_a_SOURCES += \
 	core/io/csv.c core/io/csv.h \
 	core/io/encoding.c core/io/encoding.h \
 	core/io/ini.c core/io/ini.h \
+	core/io/inputs.c core/io/inputs.h \
 	core/io/json.c core/io/json.h \
 	core/io/number.c core/io/number.h \
 	core/io/output.c core/io/output.h \
 	core/io/path.c core/io/path.h \
 	core/io/process.c core/io/process.h \
+	core/io/temporary.c core/io/temporary.h \
 	core/io/stream.c core/io/stream.h \
 	core/io/xz.c core/io/xz.h
 

@@ -1,7 +1,9 @@
 #include "core/io/output.h"
 
 #include "core/base/memory.h"
+#include "core/io/inputs.h"
 #include "core/io/path.h"
+#include "core/io/temporary.h"
 
 #include <errno.h>
 #include <string.h>
@@ -28,14 +30,13 @@ static bool write_and_close(FILE *file, const char *path, tbp_writer *write, con
 }
 
 /* Not mkstemp, whose private mode could only be undone by changing the process's umask. */
-static FILE *create_beside(const char *path, char **temporary, tbp_diag *diag)
+static FILE *create_beside(const char *path, tbp_temporary *temporary, tbp_diag *diag)
 {
     for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
-        free(*temporary);
-        *temporary = tbp_format(diag, "%s.%d-%d.tmp", path, (int)getpid(), attempt);
-        FILE *file = *temporary ? fopen(*temporary, "wxe") : NULL;
-        if (file || errno != EEXIST)
-            return file;
+        char *name = tbp_format(diag, "%s.%d-%d.tmp", path, (int)getpid(), attempt);
+        if (!name || !tbp_path_exists(name))
+            return tbp_temporary_at(temporary, name, diag) ? fopen(name, "wxe") : NULL;
+        free(name);
     }
     return NULL;
 }
@@ -43,21 +44,18 @@ static FILE *create_beside(const char *path, char **temporary, tbp_diag *diag)
 static bool replace(const char *path, const struct stat *old, tbp_writer *write,
                     const void *content, tbp_diag *diag)
 {
-    TBP_AUTOFREE char *temporary = NULL;
+    TBP_AUTO(tbp_temporary) temporary = {0};
     FILE *file = create_beside(path, &temporary, diag);
-    bool ok = file || cannot_write(path, diag);
-    if (ok) {
-        if (old)
-            fchmod(fileno(file), old->st_mode & ACCESSPERMS);
-        ok = write_and_close(file, path, write, content, diag) &&
-             (rename(temporary, path) == 0 || cannot_write(path, diag));
-        if (!ok)
-            unlink(temporary);
-    }
-    return ok;
+    if (!file)
+        return cannot_write(path, diag);
+
+    if (old)
+        fchmod(fileno(file), old->st_mode & ACCESSPERMS);
+    return write_and_close(file, path, write, content, diag) &&
+           (rename(temporary.path, path) == 0 || cannot_write(path, diag));
 }
 
-bool tbp_write_file(const char *path, tbp_writer *write, const void *content, tbp_diag *diag)
+bool tbp_update_file(const char *path, tbp_writer *write, const void *content, tbp_diag *diag)
 {
     struct stat old;
     if (stat(path, &old) != 0)
@@ -68,6 +66,11 @@ bool tbp_write_file(const char *path, tbp_writer *write, const void *content, tb
     }
     TBP_AUTOFREE char *target = realpath(path, NULL);
     return target ? replace(target, &old, write, content, diag) : cannot_write(path, diag);
+}
+
+bool tbp_write_file(const char *path, tbp_writer *write, const void *content, tbp_diag *diag)
+{
+    return tbp_check_not_input(path, diag) && tbp_update_file(path, write, content, diag);
 }
 
 bool tbp_write_file_in(const char *folder, const char *name, tbp_writer *write, const void *content,

@@ -11,11 +11,14 @@ typedef bool tbp_writer(FILE *file, const void *content, tbp_diag *diag);
 
 /*
  * Writes to a temporary name beside `path`, then renames. A link is followed and an old file's
- * permissions are kept. Devices and pipes are written directly.
+ * permissions are kept. Devices and pipes are written directly. An input is never replaced.
  */
 bool tbp_write_file(const char *path, tbp_writer *write, const void *content, tbp_diag *diag);
 
-/* The same for FOLDER/NAME; makes the folder if need be. */
+/* For a file that was opened in order to be changed. */
+bool tbp_update_file(const char *path, tbp_writer *write, const void *content, tbp_diag *diag);
+
+/* As the first, for FOLDER/NAME; makes the folder if need be. */
 bool tbp_write_file_in(const char *folder, const char *name, tbp_writer *write, const void *content,
                        tbp_diag *diag);
 
