@@ -28,6 +28,7 @@ libcore_a_SOURCES += \
 	core/io/ini.c core/io/ini.h \
 	core/io/inputs.c core/io/inputs.h \
 	core/io/json.c core/io/json.h \
+	core/io/labels.c core/io/labels.h \
 	core/io/number.c core/io/number.h \
 	core/io/output.c core/io/output.h \
 	core/io/path.c core/io/path.h \
@@ -59,6 +60,7 @@ libcore_a_SOURCES += \
 	core/profile/calls.c core/profile/calls.h \
 	core/profile/chunk.c core/profile/chunk.h \
 	core/profile/communication.c core/profile/communication.h \
+	core/profile/damage.c core/profile/damage.h \
 	core/profile/file.h \
 	core/profile/file_read.c \
 	core/profile/file_write.c \
@@ -157,6 +159,7 @@ libcore_a_SOURCES += \
 	core/sampling/doubt.h \
 	core/sampling/epochs.c core/sampling/epochs.h \
 	core/sampling/features.c core/sampling/features.h \
+	core/sampling/jitter.c core/sampling/jitter.h \
 	core/sampling/kernels.c core/sampling/kernels.h \
 	core/sampling/layout.c core/sampling/layout.h \
 	core/sampling/method.c core/sampling/method.h \
@@ -188,7 +191,6 @@ libcore_a_SOURCES += \
 	core/sampling/auto/constants.h \
 	core/sampling/auto/curve.c core/sampling/auto/curve.h \
 	core/sampling/auto/forecast.c core/sampling/auto/forecast.h \
-	core/sampling/auto/jitter.c core/sampling/auto/jitter.h \
 	core/sampling/auto/prediction.c core/sampling/auto/prediction.h \
 	core/sampling/auto/prior.c core/sampling/auto/prior.h \
 	core/sampling/auto/shortening.c core/sampling/auto/shortening.h \

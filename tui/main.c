@@ -1,6 +1,7 @@
 #include "config.h"
 #include "core/base/parallel.h"
 #include "core/io/path.h"
+#include "core/io/temporary.h"
 #include "core/sampling/method.h"
 #include "tui/commands/command.h"
 #include "tui/commands/console.h"
@@ -109,6 +110,8 @@ static int run(const command *chosen, bool named, invocation *call, tbp_diag *di
     call->prefers_paper = chosen->prefers_paper;
     if (!check_usage(chosen, call, diag))
         return EXIT_USAGE;
+    if (!protect_inputs(chosen, call, diag))
+        return EXIT_FAILURE;
     return chosen->report ? report_on_profile(call, chosen->report, diag) : chosen->run(call, diag);
 }
 
@@ -154,11 +157,31 @@ static int dispatch(int argc, char **argv, tbp_diag *diag)
     return status;
 }
 
+static void leave_clean(int number)
+{
+    tbp_remove_temporaries(); // NOLINT(bugprone-signal-handler): it is written for this
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* A signal that is ignored, as under nohup, stays ignored. */
+static void clean_up_on_signals(void)
+{
+    static const int numbers[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,
+                                  SIGXCPU, SIGUSR1, SIGUSR2, SIGALRM};
+    struct sigaction action = {.sa_handler = leave_clean}, before;
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < TBP_COUNT_OF(numbers); i++)
+        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+            sigaction(numbers[i], &action, NULL);
+}
+
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, ""); /* numbers stay in the C locale, whatever the user's is */
     gsl_set_error_handler_off();
     signal(SIGXFSZ, SIG_IGN); /* so that a size limit fails the write, which then cleans up */
+    clean_up_on_signals();
 
     tbp_diag diag = console_diag();
     int status = EXIT_SUCCESS;

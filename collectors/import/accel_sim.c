@@ -27,7 +27,7 @@ typedef struct {
     uint64_t bytes;
     atomic_uint_least64_t bytes_done;
     uint64_t last_id;
-    finding unreadable, incomplete, unsimulable, false_exits, spinning, untraced;
+    finding unreadable, incomplete, unsimulable, false_exits, spinning, untraced, false_addresses;
 } reading;
 
 /* One trace, from when a thread takes it until it is added to the profile. */
@@ -85,6 +85,8 @@ static bool add_launch(reading *in, const counted *one, tbp_diag *diag)
         record(&in->unsimulable, file, tally->flaw);
     if (tally->quirks.false_exits && !tally->flaw[0])
         record(&in->false_exits, file, "");
+    if (tbp_has_false_addresses(tally))
+        record(&in->false_addresses, file, "");
     if (tally->quirks.has_spin_loops)
         record(&in->spinning, file, "");
     if (tbp_known(id) && id > tbp_add(in->last_id, 1))
@@ -251,6 +253,9 @@ static bool note_findings(const reading *in, tbp_diag *diag)
         {&in->unsimulable, "the simulator would abort on some launches, which plans will avoid"},
         {&in->false_exits,
          "launches have lanes that run on after an EXIT, which is mended in exported copies"},
+        {&in->false_addresses, "launches have active loads or stores at address 0, or at none that "
+                               "a GPU has, so their memory requests and any simulation of them are "
+                               "wrong; trace them again with a newer tracer"},
         {&in->spinning, "launches have marked spin loops, which are counted once"},
         {&in->untraced, "the launch ids have gaps, and a projection covers only what was traced"},
     };

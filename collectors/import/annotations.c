@@ -1,73 +1,86 @@
 #include "collectors/import/annotations.h"
 
-#include "core/base/order.h"
+#include "core/base/hash.h"
 #include "core/io/encoding.h"
-
-#include <string.h>
 
 enum { OPEN_MAX = 1024 };
 
 bool tbp_annotations_add_range(tbp_annotations *all, tbp_host_range range, const char *name,
                                tbp_diag *diag)
 {
-    return tbp_pool_add_text(&all->names, name, &range.name, diag) &&
-           TBP_PUSH(&all->ranges, range, diag);
+    size_t number;
+    if (!tbp_pool_add_text(&all->names, name, &number, diag))
+        return false;
+    range.name = number;
+    return TBP_ADD_RECORD(&all->ranges, &range, diag);
 }
 
 bool tbp_annotations_share_main_thread(tbp_annotations *all, uint64_t process, tbp_diag *diag)
 {
-    TBP_AUTOFREE tbp_keyed *threads = tbp_alloc(all->ranges.count, sizeof *threads, diag);
-    if (!threads)
-        return false;
+    TBP_AUTO(tbp_keys) threads = {0};
+    TBP_AUTOFREE TBP_VECTOR(double) open = {0};
+    size_t thread, longest = 0;
+    for (size_t i = 0; i < all->ranges.count; i++) {
+        if (TBP_MEMBER(&all->ranges, i, process) != process)
+            continue;
 
-    size_t count = 0;
-    for (size_t i = 0; i < all->ranges.count; i++)
-        if (all->ranges.items[i].process == process)
-            threads[count++] = (tbp_keyed){all->ranges.items[i].thread, i};
-    tbp_order(threads, count);
-
-    uint64_t main_thread = 0;
-    double longest = -1, open = 0;
-    for (size_t i = 0; i < count; i++) {
-        const tbp_host_range *range = &all->ranges.items[threads[i].item];
-        if (i && threads[i].key != threads[i - 1].key)
-            open = 0;
-        if (tbp_known(range->end))
-            open += (double)range->end - (double)range->start;
-        if (open > longest) {
-            longest = open;
-            main_thread = range->thread;
-        }
+        tbp_host_range range = TBP_RECORD(&all->ranges, i);
+        if (!tbp_keys_add(&threads, range.thread, &thread, diag) ||
+            (thread >= open.count && !TBP_PUSH(&open, 0, diag)))
+            return false;
+        if (tbp_known(range.end))
+            open.items[thread] += (double)range.end - (double)range.start;
     }
 
-    for (size_t i = 0; i < count; i++)
-        all->ranges.items[threads[i].item].is_shared |= threads[i].key == main_thread;
-    return true;
+    for (thread = 1; thread < open.count; thread++)
+        if (open.items[thread] > open.items[longest])
+            longest = thread;
+    return !open.count ||
+           tbp_keys_add(&all->main_threads, TBP_HASH(process, threads.all.items[longest]), &thread,
+                        diag);
+}
+
+void tbp_annotations_forget_processes(tbp_annotations *all)
+{
+    if (all->calls.count)
+        tbp_series_free(TBP_SERIES_OF(&all->calls, process));
+    if (all->ranges.count)
+        tbp_series_free(TBP_SERIES_OF(&all->ranges, process));
 }
 
 /* Outer before inner. */
-static int compare_ranges(const void *left, const void *right)
+static int compare_ranges(const void *context, size_t a, size_t b)
 {
-    const tbp_host_range *a = left, *b = right;
-    if (a->start != b->start)
-        return TBP_COMPARE(a->start, b->start);
-    return a->end != b->end ? TBP_COMPARE(b->end, a->end) : TBP_COMPARE(a->name, b->name);
+    const tbp_host_ranges *ranges = context;
+    int order = TBP_COMPARE_MEMBERS(ranges, a, b, start);
+    order = order ? order : TBP_COMPARE_MEMBERS(ranges, b, a, end);
+    return order ? order : TBP_COMPARE_MEMBERS(ranges, a, b, name);
 }
 
-static int compare_times(const void *left, const void *right)
+static int compare_times(const void *calls, size_t a, size_t b)
 {
-    return TBP_COMPARE(((const tbp_host_call *)left)->time, ((const tbp_host_call *)right)->time);
+    return TBP_COMPARE_MEMBERS((const tbp_host_calls *)calls, a, b, time);
 }
 
-static int compare_identities(const void *left, const void *right)
+static int compare_identity(const tbp_host_calls *calls, size_t call, uint64_t process,
+                            uint64_t correlation)
 {
-    const tbp_host_call *a = left, *b = right;
-    return a->process != b->process ? TBP_COMPARE(a->process, b->process)
-                                    : TBP_COMPARE(a->correlation, b->correlation);
+    uint64_t own = TBP_MEMBER(calls, call, process);
+    if (own != process)
+        return TBP_COMPARE(own, process);
+    own = TBP_MEMBER(calls, call, correlation);
+    return TBP_COMPARE(own, correlation);
+}
+
+static int compare_identities(const void *context, size_t a, size_t b)
+{
+    const tbp_host_calls *calls = context;
+    return compare_identity(calls, a, TBP_MEMBER(calls, b, process),
+                            TBP_MEMBER(calls, b, correlation));
 }
 
 typedef struct {
-    const tbp_host_range *items[OPEN_MAX];
+    tbp_host_range items[OPEN_MAX];
     size_t count, next;
 } open_ranges;
 
@@ -75,57 +88,77 @@ static void advance_to(open_ranges *open, const tbp_annotations *all, uint64_t t
 {
     size_t kept = 0;
     for (size_t i = 0; i < open->count; i++)
-        if (open->items[i]->end >= time)
+        if (open->items[i].end >= time)
             open->items[kept++] = open->items[i];
-    for (; open->next < all->ranges.count && all->ranges.items[open->next].start <= time;
-         open->next++)
-        if (all->ranges.items[open->next].end >= time && kept < OPEN_MAX)
-            open->items[kept++] = &all->ranges.items[open->next];
+
+    for (; open->next < all->ranges.count && TBP_MEMBER(&all->ranges, open->next, start) <= time;
+         open->next++) {
+        tbp_host_range range = TBP_RECORD(&all->ranges, open->next);
+        range.is_shared |=
+            tbp_keys_find(&all->main_threads, TBP_HASH(range.process, range.thread), &(size_t){0});
+        if (range.end >= time && kept < OPEN_MAX)
+            open->items[kept++] = range;
+    }
     open->count = kept;
 }
 
-static bool name_call(const open_ranges *open, const tbp_annotations *all, tbp_host_call *call,
-                      tbp_pool *paths, tbp_diag *diag)
+static bool name_call(const open_ranges *open, tbp_annotations *all, size_t call, tbp_pool *paths,
+                      tbp_diag *diag)
 {
-    char path[TBP_RANGE_PATH_MAX + sizeof TBP_RANGE_SEPARATOR] = "", *end = path;
-    for (size_t i = 0; i < open->count; i++) {
-        const tbp_host_range *range = open->items[i];
+    char path[TBP_RANGE_PATH_MAX + sizeof TBP_RANGE_SEPARATOR], *end = path;
+    uint64_t process = TBP_MEMBER(&all->calls, call, process),
+             thread = TBP_MEMBER(&all->calls, call, thread);
+    for (const tbp_host_range *range = open->items; range < open->items + open->count; range++) {
         const char *name = all->names.strings.items[range->name];
-        if (range->process == call->process &&
-            (range->is_shared || range->thread == call->thread) &&
+        if (range->process == process && (range->is_shared || range->thread == thread) &&
             (size_t)(end - path) + strlen(name) <= TBP_RANGE_PATH_MAX)
             end = stpcpy(stpcpy(end, end > path ? TBP_RANGE_SEPARATOR : ""), name);
     }
-    call->range = SIZE_MAX;
-    return !*path || tbp_pool_add(paths, path, &call->range, diag);
+
+    size_t number;
+    return end == path || (tbp_pool_add(paths, path, &number, diag) &&
+                           TBP_SET_MEMBER(&all->calls, call, range, number, diag));
 }
 
 bool tbp_annotations_resolve(tbp_annotations *all, tbp_pool *paths, tbp_diag *diag)
 {
     open_ranges open = {0};
-    tbp_sort(all->ranges.items, all->ranges.count, sizeof(tbp_host_range), compare_ranges);
-    tbp_sort(all->calls.items, all->calls.count, sizeof(tbp_host_call), compare_times);
-    for (size_t i = 0; i < all->calls.count; i++) {
-        advance_to(&open, all, all->calls.items[i].time);
-        if (!name_call(&open, all, &all->calls.items[i], paths, diag))
+    if (!tbp_records_sort(&all->ranges.all, compare_ranges, diag) ||
+        !tbp_records_sort(&all->calls.all, compare_times, diag))
+        return false;
+
+    for (size_t call = 0; all->ranges.count && call < all->calls.count; call++) {
+        advance_to(&open, all, TBP_MEMBER(&all->calls, call, time));
+        if (!name_call(&open, all, call, paths, diag))
             return false;
     }
-    tbp_sort(all->calls.items, all->calls.count, sizeof(tbp_host_call), compare_identities);
-    return true;
+    tbp_records_free(&all->ranges.all);
+    return tbp_records_sort(&all->calls.all, compare_identities, diag);
 }
 
-tbp_host_call *tbp_annotations_find(const tbp_annotations *all, uint64_t process,
-                                    uint64_t correlation)
+bool tbp_annotations_find(const tbp_annotations *all, uint64_t process, uint64_t correlation,
+                          size_t *place)
 {
-    tbp_host_call wanted = {.process = process, .correlation = correlation};
-    if (!all->calls.count || !tbp_known(correlation))
-        return NULL;
-    return bsearch(&wanted, all->calls.items, all->calls.count, sizeof wanted, compare_identities);
+    size_t low = 0, high = tbp_known(correlation) ? all->calls.count : 0;
+    for (size_t tried = *place + 1 < high ? *place + 1 : high / 2; low < high;
+         tried = low + (high - low) / 2) {
+        int order = compare_identity(&all->calls, tried, process, correlation);
+        if (!order) {
+            *place = tried;
+            return true;
+        }
+        if (order < 0)
+            low = tried + 1;
+        else
+            high = tried;
+    }
+    return false;
 }
 
 void tbp_annotations_free(tbp_annotations *all)
 {
-    free(all->ranges.items);
-    free(all->calls.items);
+    tbp_records_free(&all->ranges.all);
+    tbp_records_free(&all->calls.all);
     tbp_pool_free(&all->names);
+    tbp_keys_free(&all->main_threads);
 }

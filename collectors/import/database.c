@@ -134,8 +134,53 @@ bool tbp_database_find(tbp_database *database, const char *name, char found[TBP_
     return tbp_database_each(
         database,
         "SELECT name FROM sqlite_master, (SELECT %Q AS wanted) WHERE type IN ('table', 'view') "
-        "AND (name = wanted OR name GLOB wanted || '_V[0-9]') ORDER BY name",
+        "AND (name = wanted OR name GLOB wanted || '_V[0-9]' OR name GLOB wanted || "
+        "'_????????_????_*') ORDER BY name GLOB '*_????????_????_*' DESC, name",
         name, copy_name, found);
+}
+
+/* SQLite would take the name of a column that is missing for a string, if it were in double quotes.
+ */
+static bool has_column(const tbp_database *database, const char *table, const char *column,
+                       int length)
+{
+    sqlite3_stmt *row = NULL;
+    char *query = sqlite3_mprintf("SELECT [%.*s] FROM \"%w\"", length, column, table);
+    bool found = sqlite3_prepare_v2(database->handle, query, -1, &row, NULL) == SQLITE_OK;
+    sqlite3_finalize(row);
+    sqlite3_free(query);
+    return found;
+}
+
+static bool run_query(tbp_database *database, tbp_query query, const char *found,
+                      tbp_row_handler *handle, void *context)
+{
+    sqlite3_str *widened = sqlite3_str_new(database->handle);
+    sqlite3_str_appendall(widened, "(SELECT *");
+    for (const char *column = query.columns; column && *column; column += strspn(column, " ")) {
+        int length = (int)strcspn(column, " ");
+        if (!has_column(database, found, column, length))
+            sqlite3_str_appendf(widened, ", NULL AS [%.*s]", length, column);
+        column += length;
+    }
+    sqlite3_str_appendall(widened, " FROM \"%w\")");
+
+    char *table = sqlite3_str_finish(widened),
+         *text = table ? sqlite3_mprintf(query.text, table) : NULL;
+    bool ok = text ? tbp_database_each(database, text, found, handle, context)
+                   : tbp_fail(database->diag, "out of memory");
+    sqlite3_free(text);
+    sqlite3_free(table);
+    return ok;
+}
+
+/* Profilers do not make a table that would be empty. */
+bool tbp_database_query(tbp_database *database, tbp_query query, tbp_row_handler *handle,
+                        void *context)
+{
+    char found[TBP_TABLE_NAME_MAX];
+    return tbp_database_find(database, query.table, found) &&
+           (!*found || run_query(database, query, found, handle, context));
 }
 
 typedef struct {
@@ -160,7 +205,7 @@ static bool is_measurement(const char *name)
     return false;
 }
 
-static bool learn_columns(launch_reader *in, sqlite3_stmt *row, tbp_diag *diag)
+static void learn_columns(launch_reader *in, sqlite3_stmt *row)
 {
     bool has[TBP_FIELD_COUNT] = {0};
     in->count = TBP_MIN(sqlite3_column_count(row), COLUMNS_MAX);
@@ -171,16 +216,15 @@ static bool learn_columns(launch_reader *in, sqlite3_stmt *row, tbp_diag *diag)
         in->fields[i] = wanted ? field : TBP_FIELD_IGNORED;
         has[field] = true;
     }
-
-    return (has[TBP_FIELD_START] && has[TBP_FIELD_END] && has[TBP_FIELD_GRID_X]) ||
-           tbp_fail(diag,
-                    "the columns for start, end and grid are not all there; export a CSV instead");
 }
 
 static bool take_launch(void *context, sqlite3_stmt *row, tbp_diag *diag)
 {
     launch_reader *in = context;
-    bool ok = (in->count || learn_columns(in, row, diag)) && tbp_ledger_begin(in->ledger, diag);
+    if (!in->count)
+        learn_columns(in, row);
+
+    bool ok = tbp_ledger_begin(in->ledger, diag);
     for (int i = 0; ok && i < in->count; i++) {
         tbp_field field = in->fields[i];
         if (field == TBP_FIELD_IGNORED)
@@ -217,18 +261,15 @@ static uint64_t guess_row_count(const tbp_database *database, const char *table)
     return (uint64_t)TBP_MAX(last, 0);
 }
 
-bool tbp_database_read_launches(tbp_database *database, const char *query, const char *table,
-                                tbp_ledger *ledger)
+bool tbp_database_read_launches(tbp_database *database, tbp_query query, tbp_ledger *ledger)
 {
     char found[TBP_TABLE_NAME_MAX];
-    if (!tbp_database_find(database, table, found))
+    if (!tbp_database_find(database, query.table, found))
         return false;
-    if (!*found) /* profilers do not make a table that would be empty */
-        return true;
 
-    database->row_count = guess_row_count(database, found);
-    bool ok =
-        tbp_database_each(database, query, found, take_launch, &(launch_reader){.ledger = ledger});
+    database->row_count = *found ? guess_row_count(database, found) : 0;
+    bool ok = !*found ||
+              run_query(database, query, found, take_launch, &(launch_reader){.ledger = ledger});
     database->row_count = 0;
     return ok;
 }
@@ -236,20 +277,24 @@ bool tbp_database_read_launches(tbp_database *database, const char *query, const
 /* Timeline runs fill the first table, and metric runs the second. */
 static bool read_nvprof(tbp_database *database, tbp_builder *builder)
 {
-    static const char query[] =
-        "SELECT s.value, k.* FROM \"%w\" k LEFT JOIN StringTable s ON s._id_ = k.name";
+    static const char text[] =
+        "SELECT s.value, k.* FROM %s k LEFT JOIN StringTable s ON s._id_ = k.name";
     TBP_AUTO(tbp_ledger) ledger = tbp_ledger_for(database->name, TBP_NVPROF);
-    return tbp_database_read_launches(database, query, "CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL",
-                                      &ledger) &&
-           tbp_database_read_launches(database, query, "CUPTI_ACTIVITY_KIND_KERNEL", &ledger) &&
+    return tbp_database_read_launches(
+               database, (tbp_query){"CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL", text, NULL},
+               &ledger) &&
+           tbp_database_read_launches(
+               database, (tbp_query){"CUPTI_ACTIVITY_KIND_KERNEL", text, NULL}, &ledger) &&
            tbp_ledger_finish(&ledger, builder, database->diag);
 }
 
-static bool read_rocprof(tbp_database *database, tbp_builder *builder)
+static bool refuse_rpd(tbp_database *database, tbp_builder *builder)
 {
-    TBP_AUTO(tbp_ledger) ledger = tbp_ledger_for(database->name, TBP_ROCPROF);
-    return tbp_database_read_launches(database, "SELECT name, * FROM \"%w\"", "kernels", &ledger) &&
-           tbp_ledger_finish(&ledger, builder, database->diag);
+    (void)builder;
+    return tbp_fail(database->diag,
+                    "%s: an .rpd file mixes grids of blocks with grids of work-items, and is not "
+                    "read; profile with: %s",
+                    database->name, tbp_export_advice(TBP_ROCPROF));
 }
 
 static bool read_database(tbp_database *database, tbp_builder *builder)
@@ -259,7 +304,10 @@ static bool read_database(tbp_database *database, tbp_builder *builder)
         bool (*read)(tbp_database *database, tbp_builder *builder);
     } makers[] = {{"StringIds", tbp_read_nsys_database},
                   {"StringTable", read_nvprof},
-                  {"kernels", read_rocprof}};
+                  {"kernels", tbp_read_rocpd_database},
+                  {"rocpd_kernel_dispatch", tbp_read_rocpd_tables},
+                  {"compute_dispatch", tbp_read_compute_database},
+                  {"rocpd_op", refuse_rpd}};
 
     for (size_t i = 0; i < TBP_COUNT_OF(makers); i++) {
         char found[TBP_TABLE_NAME_MAX];
@@ -269,9 +317,10 @@ static bool read_database(tbp_database *database, tbp_builder *builder)
             return makers[i].read(database, builder);
     }
 
-    return tbp_fail(database->diag,
-                    "%s: this database is not from Nsight Systems, nvprof or rocprofv3",
-                    database->name);
+    return tbp_fail(
+        database->diag,
+        "%s: this database is not from Nsight Systems, nvprof, rocprofv3 or rocprof-compute",
+        database->name);
 }
 
 static bool detect(const tbp_source *source)

@@ -22,19 +22,36 @@ typedef bool tbp_row_handler(void *context, sqlite3_stmt *row, tbp_diag *diag);
 bool tbp_database_each(tbp_database *database, const char *query, const char *table,
                        tbp_row_handler *handle, void *context);
 
-enum { TBP_TABLE_NAME_MAX = 64 };
+/* A query of a table that some versions lack, or have with fewer columns. */
+typedef struct {
+    const char *table;
+    const char *text; /* with %s for the table */
+    const char *
+        columns; /* that it names, with spaces between; any that is missing is NULL. May be NULL. */
+} tbp_query;
 
-/* Sets `found` to the table or view of that name, perhaps with a suffix such as _V2, or to "". */
+bool tbp_database_query(tbp_database *database, tbp_query query, tbp_row_handler *handle,
+                        void *context);
+
+enum { TBP_TABLE_NAME_MAX = 128 };
+
+/* Sets `found` to the table or view of that name, perhaps with a suffix such as _V2 or a run's
+ * UUID, or to "". */
 bool tbp_database_find(tbp_database *database, const char *name, char found[TBP_TABLE_NAME_MAX]);
 
 /* Adds each row as a launch. The first column is its name; the rest go by the vocabulary. */
-bool tbp_database_read_launches(tbp_database *database, const char *query, const char *table,
-                                tbp_ledger *ledger);
+bool tbp_database_read_launches(tbp_database *database, tbp_query query, tbp_ledger *ledger);
 
 /* Unknown for NULL, and for a column that is not there. */
 uint64_t tbp_row_count(sqlite3_stmt *row, const char *column);
 const char *tbp_row_text(sqlite3_stmt *row, const char *column);
 
 bool tbp_read_nsys_database(tbp_database *database, tbp_builder *builder);
+
+/* rocprof_database.c: rocprofv3's, with and without its views, and that of `rocprof-compute
+ * analyze`. */
+bool tbp_read_rocpd_database(tbp_database *database, tbp_builder *builder);
+bool tbp_read_rocpd_tables(tbp_database *database, tbp_builder *builder);
+bool tbp_read_compute_database(tbp_database *database, tbp_builder *builder);
 
 #endif

@@ -2,10 +2,13 @@
 
 #include "collectors/import/import_cache.h"
 #include "collectors/import/ledger.h"
+#include "collectors/import/unread.h"
 #include "core/io/path.h"
 #include "core/profile/calls.h"
+#include "core/profile/damage.h"
 #include "core/profile/file.h"
 #include "core/profile/join.h"
+#include "core/profile/overview.h"
 
 #include <string.h>
 
@@ -18,9 +21,10 @@ static const uint64_t CACHE_BYTES = UINT64_C(2) << 30;
 
 /* The first that recognises a source reads it. */
 static const tbp_importer *const importers[] = {
-    &tbp_spool_importer,       &tbp_database_importer,  &tbp_vendor_report_importer,
-    &tbp_tracer_list_importer, &tbp_accel_sim_importer, &tbp_profiler_csv_importer,
-    &tbp_ncu_text_importer,    &tbp_kineto_importer,    &tbp_table_importer,
+    &tbp_spool_importer,       &tbp_database_importer,     &tbp_vendor_report_importer,
+    &tbp_tracer_list_importer, &tbp_accel_sim_importer,    &tbp_rocprof_json_importer,
+    &tbp_nsys_json_importer,   &tbp_profiler_csv_importer, &tbp_ncu_text_importer,
+    &tbp_nsys_text_importer,   &tbp_kineto_importer,       &tbp_table_importer,
     &tbp_rank_folder_importer,
 };
 
@@ -56,6 +60,9 @@ static bool refuse(const tbp_source *source, bool is_empty, tbp_diag *diag)
     if (is_empty)
         return tbp_fail(diag, "%s: the file is empty", source->path);
 
+    if (tbp_unread_format(source))
+        return tbp_fail(diag, "%s: %s", source->path, tbp_unread_format(source));
+
     const char *complaint = strstr(source->head, "==ERROR==");
     if (complaint)
         return tbp_fail(diag, "%s: it holds no launches, since the profiler failed: %.*s",
@@ -67,7 +74,7 @@ static bool refuse(const tbp_source *source, bool is_empty, tbp_diag *diag)
     return tbp_fail(
         diag,
         "%s: not a profile; expected a .tbp file, an Accel-Sim trace, an export of Nsight, nvprof, "
-        "PyTorch or rocprof, or a table of launches with a \"kernel\" column",
+        "PyTorch, JAX or rocprof, or a table of launches with a \"kernel\" column",
         source->path);
 }
 
@@ -110,8 +117,8 @@ static bool is_profile(const tbp_source *source)
     if (importer == &tbp_kineto_importer)
         return strstr(source->head, "\"traceEvents\"") ||
                strstr(source->head, "\"deviceProperties\"");
-    return importer == &tbp_database_importer || importer == &tbp_profiler_csv_importer ||
-           importer == &tbp_ncu_text_importer || importer == &tbp_vendor_report_importer ||
+    return (importer && importer != &tbp_table_importer && importer != &tbp_accel_sim_importer &&
+            importer != &tbp_tracer_list_importer && importer != &tbp_spool_importer) ||
            tbp_is_profile_file((tbp_span){(char *)source->head, source->head_size});
 }
 
@@ -215,6 +222,13 @@ static int64_t milliseconds_now(void)
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+/* A rank's file has had its own, and a recording says itself what it has lost. */
+static bool review(tbp_profile *profile, const tbp_importer *importer, tbp_diag *diag)
+{
+    return importer == &tbp_rank_folder_importer || importer == &tbp_spool_importer ||
+           tbp_review_times(profile, diag);
+}
+
 /* Frees the builder. */
 static tbp_profile *build(const tbp_source *source, const tbp_importer *importer,
                           tbp_builder *builder, tbp_diag *diag)
@@ -237,6 +251,10 @@ static tbp_profile *build(const tbp_source *source, const tbp_importer *importer
     }
 
     profile = tbp_builder_finish(builder);
+    if (!review(profile, importer, diag)) {
+        tbp_profile_free(profile);
+        return NULL;
+    }
     if (may_cache &&
         (files.bytes >= LARGE_BYTES || milliseconds_now() - start >= SLOW_MILLISECONDS) &&
         identify(source, importer, &files, &key_after) && key_after.identity == key.identity)
@@ -267,7 +285,7 @@ tbp_profile *tbp_import_quietly(const char *path, const tbp_import_options *opti
     tbp_source source = {path, options, is_folder ? NULL : tbp_stream_open(path, diag), "", 0};
     tbp_profile *profile = is_folder || source.stream ? load(source, diag) : NULL;
     tbp_stream_close(source.stream);
-    if (profile && !tbp_number_calls(profile, diag)) {
+    if (profile && !(tbp_number_calls(profile, diag) && tbp_assume_durations(profile, diag))) {
         tbp_profile_free(profile);
         return NULL;
     }

@@ -89,6 +89,8 @@ static const char *mend_in_string(tbp_json_repair *state, const char *at, const 
 
 static const char *pass_outside(tbp_json_repair *state, const char *at, const char *end, char **out)
 {
+    state->in_member =
+        *at == ':' || (state->in_member && (*at == '-' || isspace((unsigned char)*at)));
     static const char *const not_numbers[] = {"-inf",      "inf",      "-nan", "nan",
                                               "-Infinity", "Infinity", "NaN",  "N/A"};
     for (size_t i = 0; i < TBP_COUNT_OF(not_numbers); i++) {
@@ -113,6 +115,16 @@ static const char *pass_outside(tbp_json_repair *state, const char *at, const ch
     return at + 1;
 }
 
+/* After a member's number, a comma can only be followed by a key. One before a digit is decimal. */
+static char pass_plain(tbp_json_repair *state, const char *at, const char *end)
+{
+    bool is_decimal =
+        *at == ',' && state->in_member && at + 1 < end && isdigit((unsigned char)at[1]);
+    state->in_member = *at == ':' || (state->in_member &&
+                                      (isdigit((unsigned char)*at) || isspace((unsigned char)*at)));
+    return (char)(is_decimal ? '.' : *at);
+}
+
 bool tbp_json_repair_more(tbp_json_repair *state, tbp_span text, size_t size, size_t *used,
                           tbp_bytes *mended, tbp_diag *diag)
 {
@@ -125,8 +137,10 @@ bool tbp_json_repair_more(tbp_json_repair *state, tbp_span text, size_t size, si
         bool is_plain = *at != '"' && (state->in_string ? *at != '\\' && (unsigned char)*at >= ' '
                                                         : !state->name_follows && *at != '-' &&
                                                               !isalpha((unsigned char)*at));
-        if (is_plain)
+        if (is_plain && state->in_string)
             *out++ = *at++;
+        else if (is_plain)
+            *out++ = pass_plain(state, at++, end);
         else
             at = (state->in_string ? mend_in_string : pass_outside)(state, at, end, &out);
     }

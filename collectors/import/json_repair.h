@@ -1,7 +1,7 @@
 /*
  * PyTorch writes names into its JSON unescaped. This mends a bare backslash or control character in
- * any string, and a bare quote in the value of a "name". It also makes null of inf and nan. Sound
- * JSON passes unchanged.
+ * any string, and a bare quote in the value of a "name". It also makes null of inf and nan, and a
+ * point of a decimal comma. Sound JSON passes unchanged.
  */
 #ifndef TBP_IMPORT_JSON_REPAIR_H
 #define TBP_IMPORT_JSON_REPAIR_H
@@ -10,7 +10,7 @@
 
 /* Zeroed, it is at the start of a document. */
 typedef struct {
-    bool in_string, in_name, name_follows, had_bare_quote;
+    bool in_string, in_name, name_follows, had_bare_quote, in_member;
 } tbp_json_repair;
 
 enum { TBP_REPAIR_LOOK_AHEAD = 256 };

@@ -1,11 +1,12 @@
 /*
- * PyTorch's Chrome traces, from NVIDIA or AMD GPUs. Threads skim the ordinary events, and all that
- * lies around and between them goes through yajl.
+ * PyTorch's and JAX's Chrome traces, from NVIDIA or AMD GPUs. Threads skim the ordinary events, and
+ * all that lies around and between them goes through yajl.
  */
 #include "collectors/import/import.h"
 #include "collectors/import/json_repair.h"
 #include "collectors/import/kineto_device.h"
 #include "collectors/import/kineto_skim.h"
+#include "collectors/import/unread.h"
 #include "core/base/parallel.h"
 #include "core/base/text.h"
 
@@ -20,7 +21,7 @@ enum { USEFUL_THREADS = 6, PIECES_A_THREAD = 4 };
 enum { IN_EVENT = 1, IN_ARGUMENTS, IN_SHAPE };
 
 typedef struct {
-    tbp_ledger ledger;
+    tbp_events events;
     tbp_diag *diag;
     int depth;
     int events_depth; /* of the list, while inside it; otherwise 0 */
@@ -65,7 +66,7 @@ static bool take_event(reader *in)
 
     for (int member = 0; member < TBP_EVENT_MEMBER_COUNT; member++)
         event.members[member] = event.members[member] ? event.members[member] : "";
-    return tbp_event_take(&in->ledger, &event, in->diag);
+    return tbp_event_take(&in->events, &event, in->diag);
 }
 
 static int level(const reader *in)
@@ -100,7 +101,7 @@ static bool spell(reader *in, const char *text, size_t size)
 
 static void take_count(const reader *in, const char *text, uint64_t *count)
 {
-    if (tbp_parse_cell(text, &in->ledger.notation, count) > TBP_NUMBER_ROUNDED)
+    if (tbp_parse_cell(text, &in->events.ledger.notation, count) > TBP_NUMBER_ROUNDED)
         *count = TBP_UNKNOWN;
 }
 
@@ -115,10 +116,10 @@ static void take_fact(reader *in, const char *text, size_t size)
     char value[KEY_MAX];
     snprintf(value, sizeof value, "%.*s", (int)TBP_MIN(size, sizeof value), text);
     if (in->depth == 1 && strcmp(in->top_key, "baseTimeNanoseconds") == 0)
-        take_count(in, value, &in->ledger.clock_base);
+        take_count(in, value, &in->events.ledger.clock_base);
     if (in->depth == 2 && strcmp(in->top_key, "distributedInfo") == 0 &&
         strcmp(in->key, "rank") == 0)
-        take_count(in, value, &in->ledger.rank);
+        take_count(in, value, &in->events.ledger.rank);
     if (in->depth == 3 && is_in_devices(in))
         tbp_kineto_device_set(&in->devices, in->key, value);
 }
@@ -223,7 +224,7 @@ static int on_list_end(void *context)
 
 static bool fail_near(const reader *in, uint64_t offset)
 {
-    return tbp_fail(in->diag, "%s: near byte %" PRIu64 ": %s", in->ledger.source,
+    return tbp_fail(in->diag, "%s: near byte %" PRIu64 ": %s", in->events.ledger.source,
                     in->offset + offset, in->diag->error);
 }
 
@@ -258,7 +259,7 @@ static bool take_skimmed(reader *in, const tbp_skim *piece, size_t first, size_t
     in->silent = 0;
     for (size_t i = first; i < end; i++) {
         tbp_event event = tbp_skim_event(piece, i);
-        if (!tbp_event_take(&in->ledger, &event, in->diag))
+        if (!tbp_event_take(&in->events, &event, in->diag))
             return fail_near(in, piece->events.items[i].end);
     }
     return true;
@@ -311,18 +312,20 @@ static bool read_pieces(reader *in, tbp_diag *diag)
 static bool conclude(reader *in, tbp_builder *builder)
 {
     if (!in->has_events)
-        return tbp_fail(in->diag,
-                        "%s: this JSON has no \"traceEvents\", so it is no PyTorch trace; "
-                        "a plan goes to `tbpoint export`, `simulate` or `project`",
-                        in->ledger.source);
+        return tbp_fail(
+            in->diag,
+            "%s: this JSON has no \"traceEvents\", so it is no trace of PyTorch or JAX; "
+            "a plan goes to `tbpoint export`, `simulate` or `project`",
+            in->events.ledger.source);
     if (in->depth && !tbp_note_cut_off(builder, in->diag))
         return false;
-    if (!tbp_ledger_finish(&in->ledger, builder, in->diag))
+    if (!tbp_xla_note_cap(&in->events, builder, in->diag) ||
+        !tbp_separate_ranks(&in->events, builder, in->diag) ||
+        !tbp_ledger_finish(&in->events.ledger, builder, in->diag))
         return false;
 
     tbp_gpu gpu;
-    uint64_t device = in->ledger.entries.items[0].numbers[TBP_FIELD_DEVICE];
-    if (tbp_kineto_gpu(&in->devices, device, &gpu))
+    if (tbp_kineto_gpu(&in->devices, in->events.ledger.first_device, &gpu))
         tbp_builder_set_device(builder, &gpu);
     return true;
 }
@@ -334,7 +337,7 @@ static bool detect(const tbp_source *source)
     if (*first != '{' && *first != '[')
         return false;
     char second = first[1 + strspn(first + 1, spaces)];
-    return second == (*first == '{' ? '"' : '{');
+    return second == (*first == '{' ? '"' : '{') && !tbp_unread_format(source);
 }
 
 static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag *diag)
@@ -348,7 +351,7 @@ static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag
         .yajl_start_array = on_list,
         .yajl_end_array = on_list_end,
     };
-    reader in = {.ledger = tbp_ledger_for(tbp_stream_name(source->stream), TBP_KINETO),
+    reader in = {.events.ledger = tbp_ledger_for(tbp_stream_name(source->stream), TBP_KINETO),
                  .stream = source->stream};
     in.parser = yajl_alloc(&callbacks, NULL, &in);
     yajl_config(in.parser, yajl_dont_validate_strings, true);
@@ -359,7 +362,7 @@ static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag
     free(in.event.items);
     free(in.shapes.items);
     free(in.devices.items);
-    tbp_ledger_free(&in.ledger);
+    tbp_events_free(&in.events);
     return ok;
 }
 

@@ -1,10 +1,10 @@
 #include "collectors/import/kineto_event.h"
 
+#include "core/base/hash.h"
 #include "core/base/text.h"
 #include "core/io/encoding.h"
 
 #include <ctype.h>
-#include <lzma.h>
 #include <strings.h>
 
 enum { MICROSECONDS = 3, SIGNATURE_MAX = 1024 };
@@ -37,7 +37,7 @@ static const char *following(const char *text)
     return text + strlen(text) + 1;
 }
 
-static const char *argument(const tbp_event *event, const char *name)
+const char *tbp_event_argument(const tbp_event *event, const char *name)
 {
     for (const char *key = event->arguments; key < event->arguments_end;
          key = following(following(key)))
@@ -57,11 +57,24 @@ static uint64_t number_in(const tbp_ledger *ledger, const char *text, int power)
 /* Old traces name threads by text. */
 static uint64_t thread_of(const tbp_event *event)
 {
-    const char *thread = event->members[TBP_EVENT_THREAD];
-    return lzma_crc64((const uint8_t *)thread, strlen(thread), 0) >> 1;
+    return tbp_hash_text(event->members[TBP_EVENT_THREAD]) >> 1;
 }
 
-static bool take_launch(tbp_ledger *ledger, const tbp_event *event, bool is_timed, tbp_diag *diag)
+/* Merged traces may label each rank's processes, host and GPUs alike, as in "[TP01] 501". */
+static bool number_process(tbp_events *events, const tbp_event *event, size_t *process,
+                           tbp_diag *diag)
+{
+    char label[TBP_METRIC_NAME_MAX];
+    const char *id = event->members[TBP_EVENT_PROCESS], *space = strrchr(id, ' ');
+    if (space && tbp_parse_count(space + 1, &(uint64_t){0})) {
+        snprintf(label, sizeof label, "%.*s", (int)(space - id), id);
+        id = label;
+    }
+    return tbp_pool_add(&events->processes, id, process, diag);
+}
+
+static bool take_launch(tbp_ledger *ledger, const tbp_event *event, uint64_t process, bool is_timed,
+                        tbp_diag *diag)
 {
     const tbp_reading readings[] = {
         {TBP_FIELD_KERNEL, "name", "", event->members[TBP_EVENT_NAME], NULL},
@@ -69,6 +82,7 @@ static bool take_launch(tbp_ledger *ledger, const tbp_event *event, bool is_time
         {TBP_FIELD_DURATION, "dur", "us", event->members[TBP_EVENT_DURATION], NULL},
     };
     bool ok = tbp_ledger_begin(ledger, diag);
+    *tbp_ledger_number(ledger, TBP_FIELD_PROCESS) = process;
     for (size_t i = 0; ok && i < (is_timed ? TBP_COUNT_OF(readings) : 1); i++)
         ok = tbp_ledger_put(ledger, readings[i], diag);
     for (const char *key = event->arguments, *text; ok && key < event->arguments_end;
@@ -85,10 +99,10 @@ static bool is_step(const tbp_event *event)
     return tbp_starts_with(event->members[TBP_EVENT_NAME], "ProfilerStep#");
 }
 
-static bool take_range(tbp_ledger *ledger, const tbp_event *event, tbp_diag *diag)
+static bool take_range(tbp_ledger *ledger, const tbp_event *event, uint64_t process, tbp_diag *diag)
 {
     const char *const *members = event->members;
-    tbp_host_range range = {.process = TBP_UNKNOWN,
+    tbp_host_range range = {.process = process,
                             .start = number_in(ledger, members[TBP_EVENT_START], MICROSECONDS),
                             .thread = thread_of(event),
                             .is_shared = is_step(event)};
@@ -97,18 +111,20 @@ static bool take_range(tbp_ledger *ledger, const tbp_event *event, tbp_diag *dia
            tbp_annotations_add_range(&ledger->annotations, range, members[TBP_EVENT_NAME], diag);
 }
 
-static bool take_operator(tbp_ledger *ledger, const tbp_event *event, tbp_diag *diag)
+static bool take_operator(tbp_ledger *ledger, const tbp_event *event, uint64_t process,
+                          tbp_diag *diag)
 {
     const char *const *members = event->members;
-    const char *shapes = argument(event, "Input Dims");
+    const char *shapes = tbp_event_argument(event, "Input Dims");
     if (!*shapes)
-        shapes = argument(event, "Input dims");
+        shapes = tbp_event_argument(event, "Input dims");
     if (!*shapes)
         return true;
 
-    tbp_operator added = {.thread = thread_of(event),
+    tbp_operator added = {.process = process,
+                          .thread = thread_of(event),
                           .start = number_in(ledger, members[TBP_EVENT_START], MICROSECONDS),
-                          .id = number_in(ledger, argument(event, "External id"), 0)};
+                          .id = number_in(ledger, tbp_event_argument(event, "External id"), 0)};
     added.end = tbp_add(added.start, number_in(ledger, members[TBP_EVENT_DURATION], MICROSECONDS));
     if (!tbp_known(added.end))
         return true;
@@ -120,41 +136,57 @@ static bool take_operator(tbp_ledger *ledger, const tbp_event *event, tbp_diag *
         if (isdigit((unsigned char)*shapes) || strchr("[],", *shapes))
             *end++ = *shapes;
     *end = '\0';
-    return tbp_pool_add_text(&ledger->texts, signature, &added.signature, diag) &&
-           TBP_PUSH(&ledger->operators.all, added, diag);
+
+    size_t number;
+    if (!tbp_pool_add_text(&ledger->texts, signature, &number, diag))
+        return false;
+    added.signature = number;
+    return TBP_ADD_RECORD(&ledger->operators.all, &added, diag);
 }
 
-static unsigned flags_of_call(const char *name)
+static bool take_call(tbp_ledger *ledger, const tbp_event *event, uint64_t process, tbp_diag *diag)
 {
-    if (strstr(name, "GraphLaunch"))
-        return TBP_FLAG_FROM_GRAPH;
-    if (strstr(name, "LaunchKernelEx") || strstr(name, "LaunchCooperative"))
-        return TBP_FLAG_EXTENDED_CALL;
-    return 0;
-}
-
-static bool take_call(tbp_ledger *ledger, const tbp_event *event, tbp_diag *diag)
-{
-    const char *name = event->members[TBP_EVENT_NAME];
-    if (!strstr(name, "Launch"))
+    const char *const *members = event->members;
+    tbp_api api = tbp_api_named(members[TBP_EVENT_NAME]);
+    if (api <= TBP_API_UNNAMED)
         return true;
-    tbp_host_call call = {TBP_UNKNOWN, thread_of(event),
-                          number_in(ledger, event->members[TBP_EVENT_START], MICROSECONDS),
-                          number_in(ledger, argument(event, "correlation"), 0),
-                          .flags = flags_of_call(name)};
-    return TBP_PUSH(&ledger->annotations.calls, call, diag);
+
+    tbp_host_call call = {process,
+                          thread_of(event),
+                          number_in(ledger, members[TBP_EVENT_START], MICROSECONDS),
+                          number_in(ledger, tbp_event_argument(event, "correlation"), 0),
+                          number_in(ledger, members[TBP_EVENT_DURATION], MICROSECONDS),
+                          api,
+                          TBP_UNKNOWN};
+    return TBP_ADD_RECORD(&ledger->annotations.calls, &call, diag);
 }
 
-bool tbp_event_take(tbp_ledger *ledger, const tbp_event *event, tbp_diag *diag)
+bool tbp_event_take(tbp_events *events, const tbp_event *event, tbp_diag *diag)
 {
     const char *category = event->members[TBP_EVENT_CATEGORY];
+    if (!*category)
+        return tbp_xla_event_take(events, event, diag);
+
     bool is_whole = strcmp(event->members[TBP_EVENT_PHASE], "X") == 0;
     event_kind kind = is_whole ? kind_of(category, strlen(category)) : DULL;
+    size_t process = 0;
+    if (kind != DULL && !number_process(events, event, &process, diag))
+        return false;
+
+    tbp_ledger *ledger = &events->ledger;
     if (kind == LAUNCH || kind == UNTIMED_LAUNCH)
-        return take_launch(ledger, event, kind == LAUNCH, diag);
+        return take_launch(ledger, event, process, kind == LAUNCH, diag);
     if (kind == RANGE || (kind == OLD_OPERATOR && is_step(event)))
-        return take_range(ledger, event, diag);
+        return take_range(ledger, event, process, diag);
     if (kind == OPERATOR || kind == OLD_OPERATOR)
-        return take_operator(ledger, event, diag);
-    return kind != CALL || take_call(ledger, event, diag);
+        return take_operator(ledger, event, process, diag);
+    return kind != CALL || take_call(ledger, event, process, diag);
+}
+
+void tbp_events_free(tbp_events *events)
+{
+    tbp_ledger_free(&events->ledger);
+    tbp_pool_free(&events->processes);
+    tbp_keys_free(&events->tracks);
+    tbp_series_free(&events->track_numbers);
 }

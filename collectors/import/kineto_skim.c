@@ -163,6 +163,8 @@ static const char *read_event(event_reader *in, const char *at)
         if (!(at = read_member(in, tbp_json_skip_spaces(at + 1))))
             return NULL;
     } while (*(at = tbp_json_skip_spaces(at)) == ',');
+
+    in->matters |= !in->has_category; /* XLA's have none */
     if (*at != '}' || *(at = tbp_json_skip_spaces(at + 1)) != ',' ||
         (in->matters && in->arguments_later && !read_arguments(in, in->arguments_later)))
         return NULL;

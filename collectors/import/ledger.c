@@ -13,6 +13,7 @@ tbp_ledger tbp_ledger_for(const char *source, tbp_dialect dialect)
     return (tbp_ledger){.source = source,
                         .dialect = dialect,
                         .rank = TBP_UNKNOWN,
+                        .current_place = SIZE_MAX,
                         .notation = {.decimal_point = dialect != TBP_NCU,
                                      .three_digits_group = dialect == TBP_NCU}};
 }
@@ -20,9 +21,10 @@ tbp_ledger tbp_ledger_for(const char *source, tbp_dialect dialect)
 void tbp_ledger_free(tbp_ledger *ledger)
 {
     for (size_t i = 0; i < ledger->metrics.count; i++)
-        free(ledger->metrics.items[i].items);
+        tbp_series_free(&ledger->metrics.items[i]);
     free(ledger->metrics.items);
-    free(ledger->entries.items);
+    tbp_records_free(&ledger->entries.all);
+    tbp_series_free(&ledger->ranks);
     tbp_pool_free(&ledger->texts);
     tbp_pool_free(&ledger->metric_names);
     tbp_pool_free(&ledger->field_names);
@@ -33,21 +35,41 @@ void tbp_ledger_free(tbp_ledger *ledger)
     tbp_operators_free(&ledger->operators);
 }
 
+bool tbp_ledger_close(tbp_ledger *ledger, tbp_diag *diag)
+{
+    size_t place = ledger->current_place;
+    ledger->current_place = SIZE_MAX;
+    if (!place)
+        ledger->first_device = ledger->current.numbers[TBP_FIELD_DEVICE];
+    return place == SIZE_MAX || TBP_PUT_RECORD(&ledger->entries, place, &ledger->current, diag);
+}
+
 bool tbp_ledger_begin(tbp_ledger *ledger, tbp_diag *diag)
 {
-    tbp_ledger_entry entry = {.kernel = SIZE_MAX,
-                              .range = SIZE_MAX,
-                              .operation = SIZE_MAX,
-                              .position = ledger->entries.count};
-    for (int field = 0; field < TBP_NUMBER_FIELD_COUNT; field++)
-        entry.numbers[field] = TBP_UNKNOWN;
-    ledger->current = ledger->entries.count;
-    return TBP_PUSH(&ledger->entries, entry, diag);
+    if (!tbp_ledger_close(ledger, diag) ||
+        !tbp_check_size(ledger->count + 1, ledger->metrics.count, diag))
+        return false;
+
+    memset(&ledger->current, UINT8_MAX, sizeof ledger->current); /* all unknown */
+    ledger->current_place = ledger->count++;
+    return true;
+}
+
+bool tbp_ledger_resume(tbp_ledger *ledger, size_t place, tbp_diag *diag)
+{
+    if (place == ledger->current_place)
+        return true;
+    if (!tbp_ledger_close(ledger, diag))
+        return false;
+
+    ledger->current = TBP_RECORD(&ledger->entries, place);
+    ledger->current_place = place;
+    return true;
 }
 
 uint64_t *tbp_ledger_number(tbp_ledger *ledger, tbp_field field)
 {
-    return &ledger->entries.items[ledger->current].numbers[field];
+    return &ledger->current.numbers[field];
 }
 
 /* Want of memory only makes these two slower. */
@@ -82,11 +104,13 @@ static tbp_measuring_unit unit_named(tbp_ledger *ledger, const char *name)
     return unit;
 }
 
-static bool keep_text(tbp_ledger *ledger, char *text, size_t *number, tbp_diag *diag)
+static bool keep_text(tbp_ledger *ledger, const char *text, uint64_t *kept, tbp_diag *diag)
 {
-    bool ok = text && tbp_pool_add_text(&ledger->texts, text, number, diag);
-    free(text);
-    return ok;
+    size_t number;
+    if (!text || !tbp_pool_add_text(&ledger->texts, text, &number, diag))
+        return false;
+    *kept = number;
+    return true;
 }
 
 /* Without a column for it, nvprof puts the correlation id after the name: "f(int) [1186]". */
@@ -99,27 +123,44 @@ static size_t name_length(const char *name, tbp_dialect dialect)
     return has_id ? (size_t)(bracket - 1 - name) : strlen(name);
 }
 
+/* With :nvtx-name, `nsys stats` writes "range/kernel". A template's arguments may divide. */
+static const char *slash_before_kernel(const char *name)
+{
+    int depth = 0;
+    for (const char *at = strchr(name, '/') ? name + strlen(name) - 1 : name; at > name; at--) {
+        if (*at == '/' && depth <= 0 && at[1])
+            return at;
+        depth += (*at == '>' || *at == ')') - (*at == '<' || *at == '(');
+    }
+    return NULL;
+}
+
 static bool put_kernel(tbp_ledger *ledger, const char *name, tbp_diag *diag)
 {
-    size_t *kernel = &ledger->entries.items[ledger->current].kernel;
-    if (!*name || *kernel != SIZE_MAX)
+    uint64_t *kernel = &ledger->current.kernel;
+    if (!*name || tbp_known(*kernel))
         return true;
+
+    const char *slash = ledger->names_hold_ranges ? slash_before_kernel(name) : NULL;
+    if (slash && !tbp_ledger_add_range(ledger, name, (size_t)(slash - name), diag))
+        return false;
+
+    name = slash ? slash + 1 : name;
     size_t length = name_length(name, ledger->dialect);
-    if (!name[length])
-        return tbp_pool_add_text(&ledger->texts, name, kernel, diag);
-    return keep_text(ledger, tbp_format(diag, "%.*s", (int)length, name), kernel, diag);
+    TBP_AUTOFREE char *bare = name[length] ? tbp_format(diag, "%.*s", (int)length, name) : NULL;
+    return keep_text(ledger, name[length] ? bare : name, kernel, diag);
 }
 
 bool tbp_ledger_add_range(tbp_ledger *ledger, const char *name, size_t length, tbp_diag *diag)
 {
-    size_t *range = &ledger->entries.items[ledger->current].range;
-    const char *outer = *range == SIZE_MAX ? "" : ledger->texts.strings.items[*range];
+    uint64_t *range = &ledger->current.range;
+    const char *outer = tbp_known(*range) ? ledger->texts.strings.items[*range] : "";
     if (strlen(outer) + length > TBP_RANGE_PATH_MAX)
         return true;
-    return keep_text(
-        ledger,
-        tbp_format(diag, "%s%s%.*s", outer, *outer ? TBP_RANGE_SEPARATOR : "", (int)length, name),
-        range, diag);
+
+    TBP_AUTOFREE char *path =
+        tbp_format(diag, "%s%s%.*s", outer, *outer ? TBP_RANGE_SEPARATOR : "", (int)length, name);
+    return keep_text(ledger, path, range, diag);
 }
 
 /* Nsight Compute's `123 "<default domain>:NAME:none:none:none:none:none:none" "..."`. */
@@ -152,17 +193,20 @@ uint64_t tbp_ledger_identity(const tbp_ledger *ledger, const char *text)
     return start < end ? TBP_MIN(strtoull(start, NULL, 10), TBP_COUNT_MAX) : TBP_UNKNOWN;
 }
 
+/* As "(64, 1, 1)" or "64 1 1". A product whose digits are grouped by spaces has three to a group.
+ */
+static bool is_shape(tbp_reading reading, tbp_dialect dialect)
+{
+    return (reading.field == TBP_FIELD_GRID || reading.field == TBP_FIELD_BLOCK) &&
+           (*reading.text == '(' || strstr(reading.text, dialect == TBP_NSYS ? " " : ", "));
+}
+
 static bool put_shape(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag)
 {
     uint64_t *sides = tbp_ledger_number(
         ledger, reading.field == TBP_FIELD_GRID ? TBP_FIELD_GRID_X : TBP_FIELD_BLOCK_X);
-    char copy[64], *rest = copy;
-    snprintf(copy, sizeof copy, "%s", reading.text + (*reading.text == '('));
-    for (int side = 0; side < 3; side++)
-        if (!rest || !tbp_parse_count(tbp_trim(strsep(&rest, side < 2 ? ",;" : ")")), &sides[side]))
-            return tbp_fail(diag, "%s is \"%.80s\", but (x, y, z) is needed", reading.name,
-                            reading.text);
-    return true;
+    return tbp_parse_shape(reading.text, sides) == 3 ||
+           tbp_fail(diag, "%s is \"%.80s\", but (x, y, z) is needed", reading.name, reading.text);
 }
 
 /* A spreadsheet saves 8819330200067564 as 8.81933E+15. */
@@ -180,14 +224,20 @@ static bool put_time(tbp_ledger *ledger, tbp_reading reading, uint64_t *time, tb
     bool negative = *reading.text == '-' && reading.text[1];
     tbp_number_status status =
         tbp_parse_scaled(reading.text + negative, &ledger->notation, unit.power, time);
-    if (status > TBP_NUMBER_MISSING)
+    /* A difference that has wrapped round is too large, and so is unknown. */
+    bool has_wrapped = status == TBP_NUMBER_TOO_LARGE && reading.field == TBP_FIELD_DURATION;
+    if (status > TBP_NUMBER_MISSING && !has_wrapped)
         return tbp_fail(diag, "%s is \"%.80s\", %s", reading.name, reading.text,
                         tbp_number_complaint(status));
-    if (tbp_known(*time) && (*reading.unit || ledger->needs_units) && strcmp(unit.base, "ns") != 0)
+    bool needs_unit =
+        ledger->needs_units || (ledger->dialect == TBP_NSYS && status == TBP_NUMBER_ROUNDED);
+    if (tbp_known(*time) && (*reading.unit || needs_unit) && strcmp(unit.base, "ns") != 0)
         return tbp_fail(
             diag, "%s is in \"%.40s\", which is no unit of time; is the row of units missing?",
             reading.name, reading.unit);
 
+    ledger->has_coarse_durations |=
+        ledger->dialect == TBP_NSYS && reading.field == TBP_FIELD_DURATION && unit.power > 3;
     if (negative) /* a launch may begin before the capture does */
         *time = reading.field == TBP_FIELD_START ? 0 : TBP_UNKNOWN;
     if (is_coarse_timestamp(reading, *time)) {
@@ -195,6 +245,16 @@ static bool put_time(tbp_ledger *ledger, tbp_reading reading, uint64_t *time, tb
         ledger->lost_timestamps = true;
     }
     return true;
+}
+
+/* Nsight Compute prints 4,096 bytes as 4.10 Kbyte. Of the sizes that it prints so, the roundest. */
+static uint64_t roundest_size(uint64_t printed)
+{
+    enum { REACH = 5 };
+    uint64_t step = 1;
+    while (printed > REACH && (printed + REACH) / (2 * step) * 2 * step >= printed - REACH)
+        step *= 2;
+    return printed > REACH ? (printed + REACH) / step * step : printed;
 }
 
 static bool put_number(tbp_ledger *ledger, tbp_reading reading, uint64_t *number, tbp_diag *diag)
@@ -210,6 +270,13 @@ static bool put_number(tbp_ledger *ledger, tbp_reading reading, uint64_t *number
     if (unit.factor != 1 && tbp_known(*number))
         *number = (uint64_t)fmin(
             round(tbp_parse_measure(reading.text, &ledger->notation) * unit.factor), 0x1p62);
+
+    bool is_size =
+        reading.field == TBP_FIELD_STATIC_SMEM || reading.field == TBP_FIELD_DYNAMIC_SMEM;
+    if (is_size && ledger->dialect == TBP_NCU && unit.power == 3 && *number <= UINT32_MAX)
+        *number = roundest_size(*number);
+    if (is_size && !*reading.unit && strpbrk(reading.text, ".") && ledger->dialect == TBP_NSYS)
+        *number = TBP_UNKNOWN; /* in some larger unit, which the header does not name */
     return true;
 }
 
@@ -219,9 +286,9 @@ static bool adds_up(const tbp_ledger *ledger, tbp_reading reading)
     return ledger->dialect == TBP_ROCPROF && reading.qualifier;
 }
 
-/* The current launch's cell of that metric, NaN if it is new; NULL on failure. */
-static double *metric_cell(tbp_ledger *ledger, const char *qualifier, const char *name,
-                           const char *unit, tbp_diag *diag)
+/* NULL on failure. */
+static tbp_series *metric_named(tbp_ledger *ledger, const char *qualifier, const char *name,
+                                const char *unit, tbp_diag *diag)
 {
     char title[TBP_METRIC_NAME_MAX];
     size_t metric;
@@ -230,16 +297,10 @@ static double *metric_cell(tbp_ledger *ledger, const char *qualifier, const char
         snprintf(title, sizeof title, "%s%s%s%s%s%s", qualifier, *qualifier ? ": " : "", name,
                  *unit ? " (" : "", unit, *unit ? ")" : "");
     if (!tbp_pool_add(&ledger->metric_names, is_bare ? name : title, &metric, diag) ||
-        !tbp_check_metric_size(ledger->metric_names.strings.count, ledger->entries.count, diag) ||
-        (metric == ledger->metrics.count &&
-         !TBP_PUSH(&ledger->metrics, (tbp_ledger_series){0}, diag)))
+        (metric == ledger->metrics.count && !(tbp_check_size(ledger->count, metric + 1, diag) &&
+                                              TBP_PUSH(&ledger->metrics, (tbp_series){0}, diag))))
         return NULL;
-
-    tbp_ledger_series *series = &ledger->metrics.items[metric];
-    while (series->count <= ledger->current)
-        if (!TBP_PUSH(series, NAN, diag))
-            return NULL;
-    return &series->items[ledger->current];
+    return &ledger->metrics.items[metric];
 }
 
 static bool put_metric(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag)
@@ -248,28 +309,51 @@ static bool put_metric(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag)
     if (isnan(value))
         return true;
 
+    /* It goes by its name, which the models know, whatever label it was printed with. */
+    char name[TBP_METRIC_NAME_MAX];
+    const char *inner = ledger->dialect == TBP_NCU ? tbp_metric_in_label(reading.name) : NULL;
+    if (inner) {
+        snprintf(name, sizeof name, "%.*s", (int)strlen(inner) - 1, inner);
+        reading.name = name;
+    }
+
+    size_t place = ledger->current_place;
     tbp_measuring_unit unit = unit_named(ledger, reading.unit);
-    double *cell = metric_cell(ledger, "", reading.name, unit.base, diag);
-    if (cell && !isnan(*cell) && reading.qualifier && *reading.qualifier)
-        cell = metric_cell(ledger, reading.qualifier, reading.name, unit.base, diag);
-    if (cell && isnan(*cell))
-        *cell = value * pow(10, unit.power) * unit.factor;
-    else if (cell && adds_up(ledger, reading))
-        *cell += value;
-    return cell != NULL;
+    tbp_series *metric = metric_named(ledger, "", reading.name, unit.base, diag);
+    if (metric && !isnan(tbp_series_real(metric, place)) && reading.qualifier && *reading.qualifier)
+        metric = metric_named(ledger, reading.qualifier, reading.name, unit.base, diag);
+    if (!metric)
+        return false;
+
+    double earlier = tbp_series_real(metric, place);
+    if (isnan(earlier))
+        return tbp_series_set_real(metric, place, value * pow(10, unit.power) * unit.factor, diag);
+    return !adds_up(ledger, reading) || tbp_series_set_real(metric, place, earlier + value, diag);
 }
 
 bool tbp_ledger_put_count(tbp_ledger *ledger, const char *name, uint64_t count, tbp_diag *diag)
 {
-    double *cell = metric_cell(ledger, "", name, "", diag);
-    if (cell && isnan(*cell))
-        *cell = (double)count;
-    return cell != NULL;
+    tbp_series *metric = metric_named(ledger, "", name, "", diag);
+    return metric && tbp_series_set_real(metric, ledger->current_place, (double)count, diag);
 }
 
 bool tbp_ledger_put(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag)
 {
+    /* Nsight Compute may list a metric's instances after its value: "96 (32; 64)". */
+    char total[TBP_UNIT_MAX];
+    const char *instances = ledger->dialect == TBP_NCU && isdigit((unsigned char)*reading.text)
+                                ? strstr(reading.text, " (")
+                                : NULL;
     tbp_field field = reading.field;
+    if (instances && (field < TBP_FIELD_ID || field == TBP_FIELD_EXTRA)) {
+        snprintf(total, sizeof total, "%.*s", (int)(instances - reading.text), reading.text);
+        reading.text = total;
+    }
+
+    /* Its older versions list the instances alone, and not always all of them. */
+    if (field < TBP_FIELD_ID && ledger->dialect == TBP_NCU && strstr(reading.text, "; "))
+        return true;
+
     if (field == TBP_FIELD_KERNEL)
         return put_kernel(ledger, reading.text, diag);
     if (field == TBP_FIELD_NVTX)
@@ -286,8 +370,7 @@ bool tbp_ledger_put(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag)
         *number = tbp_ledger_identity(ledger, reading.text);
         return true;
     }
-    if ((field == TBP_FIELD_GRID || field == TBP_FIELD_BLOCK) &&
-        (*reading.text == '(' || strstr(reading.text, ", ")))
+    if (is_shape(reading, ledger->dialect))
         return put_shape(ledger, reading, diag);
     if (!(field <= TBP_FIELD_DURATION ? put_time : put_number)(ledger, reading, number, diag))
         return false;

@@ -13,29 +13,31 @@
 
 typedef struct {
     uint64_t numbers[TBP_NUMBER_FIELD_COUNT];
-    size_t kernel, range, operation; /* in `texts`, or SIZE_MAX */
-    unsigned flags;                  /* those that its call shows */
-    size_t position;
+    uint64_t kernel, range, operation; /* in `texts`, or unknown */
+    uint64_t api;                      /* the tbp_api that called it, once that is known */
 } tbp_ledger_entry;
 
-typedef TBP_VECTOR(double) tbp_ledger_series;
+typedef TBP_RECORDS(tbp_ledger_entry) tbp_ledger_entries;
 
 typedef struct {
     const char *source;
     tbp_dialect dialect;
     tbp_notation notation;
     bool keeps_order; /* otherwise launches are sorted by start, or else by id */
-    bool needs_units;
-    bool lost_timestamps;
+    bool needs_units, names_hold_ranges;
+    bool lost_timestamps, has_coarse_durations;
     uint64_t rank;       /* of the whole file; may be unknown */
     uint64_t clock_base; /* what its timestamps count from */
     tbp_annotations annotations;
     tbp_operators operators;
 
-    TBP_VECTOR(tbp_ledger_entry) entries;
-    size_t current;
+    tbp_ledger_entries entries; /* the current one is there only once it is closed */
+    tbp_ledger_entry current;
+    size_t count, current_place;
+    uint64_t first_device; /* that of the file's first launch */
+    tbp_series ranks;      /* by process, if the source gives them */
     tbp_pool texts, metric_names;
-    TBP_VECTOR(tbp_ledger_series) metrics;
+    TBP_VECTOR(tbp_series) metrics; /* reals */
 
     /* What the vocabulary has said, since every launch asks the same again. */
     tbp_pool field_names, unit_names;
@@ -48,6 +50,10 @@ void tbp_ledger_free(tbp_ledger *ledger);
 
 /* Starts a launch, and makes it the current one. */
 bool tbp_ledger_begin(tbp_ledger *ledger, tbp_diag *diag);
+/* Makes an earlier one current. */
+bool tbp_ledger_resume(tbp_ledger *ledger, size_t place, tbp_diag *diag);
+/* After that, `entries` has them all. */
+bool tbp_ledger_close(tbp_ledger *ledger, tbp_diag *diag);
 uint64_t *tbp_ledger_number(tbp_ledger *ledger, tbp_field field);
 
 /* As tbp_field_named, but fast for a name that comes again. */
@@ -68,6 +74,10 @@ bool tbp_ledger_put(tbp_ledger *ledger, tbp_reading reading, tbp_diag *diag);
 /* A metric without a unit that is a number already. */
 bool tbp_ledger_put_count(tbp_ledger *ledger, const char *name, uint64_t count, tbp_diag *diag);
 bool tbp_ledger_add_range(tbp_ledger *ledger, const char *name, size_t length, tbp_diag *diag);
+
+/* ledger_calls.c: gives the closed entries what the host knows of them, and checks one by the
+ * other. */
+bool tbp_ledger_attach_calls(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag);
 
 bool tbp_ledger_finish(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag);
 

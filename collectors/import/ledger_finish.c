@@ -1,50 +1,94 @@
 /* Puts a ledger's entries in order, and derives the profile's columns from their fields. */
 #include "collectors/import/ledger.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include "collectors/import/lookalikes.h"
+#include "core/base/hash.h"
 
-static int compare_starts(const void *left, const void *right)
+static uint64_t field_of(const tbp_ledger_entries *entries, size_t entry, tbp_field field)
 {
-    const tbp_ledger_entry *a = left, *b = right;
-    uint64_t first = a->numbers[TBP_FIELD_START], second = b->numbers[TBP_FIELD_START];
-    return first != second ? TBP_COMPARE(first, second) : TBP_COMPARE(a->position, b->position);
+    return tbp_series_at(TBP_SERIES_OF(entries, numbers) + field, entry);
 }
 
-static uint64_t id_of(const tbp_ledger_entry *entry)
+/* CUPTI gives 0 for a time that it lacks. Of a stream's launches, only one can truly start then. */
+static bool forget_false_starts(tbp_ledger *ledger, tbp_diag *diag)
 {
-    return tbp_known_or(entry->numbers[TBP_FIELD_ID], entry->numbers[TBP_FIELD_CORRELATION]);
+    tbp_ledger_entries *entries = &ledger->entries;
+    TBP_AUTO(tbp_keys) streams = {0};
+    size_t zeros = 0;
+    for (size_t i = 0, stream; i < entries->count; i++) {
+        if (field_of(entries, i, TBP_FIELD_START) != 0)
+            continue;
+        zeros++;
+        if (!tbp_keys_add(&streams,
+                          TBP_HASH(field_of(entries, i, TBP_FIELD_PROCESS),
+                                   field_of(entries, i, TBP_FIELD_DEVICE),
+                                   field_of(entries, i, TBP_FIELD_STREAM)),
+                          &stream, diag))
+            return false;
+    }
+
+    for (size_t i = 0; zeros && i < entries->count; i++) {
+        if (field_of(entries, i, TBP_FIELD_START) != 0)
+            continue;
+        tbp_ledger_entry entry = TBP_RECORD(entries, i);
+        uint64_t *times = entry.numbers;
+        bool is_empty = !times[TBP_FIELD_END] || !times[TBP_FIELD_DURATION];
+        if (is_empty || zeros > streams.all.count || ledger->dialect == TBP_ROCPROF)
+            times[TBP_FIELD_START] = TBP_UNKNOWN;
+        if (is_empty)
+            times[TBP_FIELD_DURATION] = 0; /* for tbp_review_times to count */
+        if (!TBP_PUT_RECORD(entries, i, &entry, diag))
+            return false;
+    }
+    return true;
 }
 
-static int compare_ids(const void *left, const void *right)
+static uint64_t id_of(const tbp_ledger_entries *entries, size_t entry)
 {
-    return TBP_COMPARE(id_of(left), id_of(right));
+    return tbp_known_or(field_of(entries, entry, TBP_FIELD_ID),
+                        field_of(entries, entry, TBP_FIELD_CORRELATION));
 }
 
-static int compare_positions(const void *left, const void *right)
+static int compare_starts(const void *entries, size_t a, size_t b)
 {
-    return TBP_COMPARE(((const tbp_ledger_entry *)left)->position,
-                       ((const tbp_ledger_entry *)right)->position);
+    return TBP_COMPARE_MEMBERS((const tbp_ledger_entries *)entries, a, b, numbers[TBP_FIELD_START]);
+}
+
+static int compare_ids(const void *entries, size_t a, size_t b)
+{
+    return TBP_COMPARE(id_of(entries, a), id_of(entries, b));
+}
+
+static int compare_places(const void *entries, size_t a, size_t b)
+{
+    (void)entries;
+    return TBP_COMPARE(a, b);
 }
 
 /* Ids that repeat or are missing say nothing of the order, so then the file's own stands. */
-static void sort_by_id(tbp_ledger_entry *entries, size_t count)
+static uint32_t *order_of(const tbp_ledger *ledger, bool all_timed, tbp_diag *diag)
 {
-    bool distinct = true;
-    tbp_sort(entries, count, sizeof *entries, compare_ids);
-    for (size_t i = 1; i < count; i++)
-        distinct &= id_of(&entries[i]) != id_of(&entries[i - 1]) && tbp_known(id_of(&entries[i]));
-    if (!distinct)
-        tbp_sort(entries, count, sizeof *entries, compare_positions);
+    const tbp_ledger_entries *entries = &ledger->entries;
+    tbp_ordering *compare = all_timed ? compare_starts : compare_ids;
+    uint32_t *order =
+        tbp_order_by(entries->count, ledger->keeps_order ? compare_places : compare, entries, diag);
+    for (size_t i = 1; order && !all_timed && i < entries->count; i++) {
+        if (!compare_ids(entries, order[i - 1], order[i]) || !tbp_known(id_of(entries, order[i]))) {
+            free(order);
+            return tbp_order_by(entries->count, compare_places, entries, diag);
+        }
+    }
+    return order;
 }
 
-static uint64_t earliest_start(const tbp_ledger *ledger, bool *all_known)
+static uint64_t earliest_start(const tbp_ledger_entries *entries, bool *all_known)
 {
     uint64_t earliest = TBP_UNKNOWN;
     *all_known = true;
-    for (size_t i = 0; i < ledger->entries.count; i++) {
-        earliest = TBP_MIN(earliest, ledger->entries.items[i].numbers[TBP_FIELD_START]);
-        *all_known &= tbp_known(ledger->entries.items[i].numbers[TBP_FIELD_START]);
+    for (size_t i = 0; i < entries->count; i++) {
+        uint64_t start = field_of(entries, i, TBP_FIELD_START);
+        earliest = TBP_MIN(earliest, start);
+        *all_known &= tbp_known(start);
     }
     return earliest;
 }
@@ -59,25 +103,21 @@ static void copy_shape(const uint64_t *sides, uint64_t product, uint64_t *values
         values[0] = values[1] = values[2] = TBP_UNKNOWN;
 }
 
-static void derive_shape(const uint64_t *fields, tbp_dialect dialect, uint64_t *values)
+static void derive_shape(const uint64_t *fields, bool counts_work_items, uint64_t *values)
 {
     copy_shape(fields + TBP_FIELD_GRID_X, fields[TBP_FIELD_GRID], values + TBP_GRID_X);
     copy_shape(fields + TBP_FIELD_BLOCK_X, fields[TBP_FIELD_BLOCK], values + TBP_BLOCK_X);
-    /* rocprof's grid counts work-items. */
-    for (int side = 0; dialect == TBP_ROCPROF && side < 3; side++) {
+    for (int side = 0; counts_work_items && side < 3; side++) {
         uint64_t *grid = &values[TBP_GRID_X + side], block = values[TBP_BLOCK_X + side];
         *grid = tbp_known(*grid) && tbp_known(block) ? tbp_divide_up(*grid, block) : TBP_UNKNOWN;
     }
 }
 
-static void derive_values(const uint64_t *fields, tbp_dialect dialect, uint64_t origin,
-                          uint64_t *values)
+static void derive_values(const uint64_t *fields, uint64_t origin, uint64_t *values)
 {
     uint64_t start = fields[TBP_FIELD_START], end = fields[TBP_FIELD_END];
-    /* CUPTI gives 0 for a time that it lacks, and some versions of rocprof do so for the start. */
-    bool has_times = tbp_known(end) && end && start <= end && (start || dialect != TBP_ROCPROF);
+    bool has_times = tbp_known(end) && start <= end;
     uint64_t smem = fields[TBP_FIELD_STATIC_SMEM], dynamic_smem = fields[TBP_FIELD_DYNAMIC_SMEM];
-    derive_shape(fields, dialect, values);
     values[TBP_START_NS] = tbp_known(start) ? start - origin : TBP_UNKNOWN;
     values[TBP_DURATION_NS] = has_times ? end - start : fields[TBP_FIELD_DURATION];
     values[TBP_REGS] = fields[TBP_FIELD_REGS];
@@ -95,161 +135,118 @@ static void derive_values(const uint64_t *fields, tbp_dialect dialect, uint64_t 
     values[TBP_STREAM] = fields[TBP_FIELD_STREAM];
 }
 
-static const char *text_or_null(const tbp_ledger *ledger, size_t number)
+static const char *text_or_null(const tbp_ledger *ledger, uint64_t number)
 {
-    return number == SIZE_MAX ? NULL : ledger->texts.strings.items[number];
+    return tbp_known(number) ? ledger->texts.strings.items[number] : NULL;
 }
 
-static tbp_launch launch_of(const tbp_ledger *ledger, size_t index, uint64_t origin)
+static tbp_launch launch_of(const tbp_ledger *ledger, size_t place, uint64_t origin)
 {
-    const tbp_ledger_entry *entry = &ledger->entries.items[index];
-    tbp_launch launch = tbp_launch_of(text_or_null(ledger, entry->kernel));
-    launch.range = text_or_null(ledger, entry->range);
-    launch.operation = text_or_null(ledger, entry->operation);
-    derive_values(entry->numbers, ledger->dialect, origin, launch.values);
-    launch.values[TBP_SOURCE_ID] = id_of(entry);
+    tbp_ledger_entry entry = TBP_RECORD(&ledger->entries, place);
+    tbp_launch launch = tbp_launch_of(text_or_null(ledger, entry.kernel));
+    launch.range = text_or_null(ledger, entry.range);
+    launch.operation = text_or_null(ledger, entry.operation);
+    derive_shape(entry.numbers,
+                 ledger->dialect == TBP_ROCPROF || entry.api == TBP_API_WORK_ITEM_LAUNCH,
+                 launch.values);
+    derive_values(entry.numbers, origin, launch.values);
+    launch.values[TBP_SOURCE_ID] = id_of(&ledger->entries, place);
     launch.values[TBP_RANK] = ledger->rank;
     if (ledger->keeps_order)
-        launch.values[TBP_CALL] = index;
+        launch.values[TBP_CALL] = place;
 
-    unsigned flags = entry->flags;
-    if (tbp_known_or(entry->numbers[TBP_FIELD_GRAPH_NODE], 0)) {
-        launch.values[TBP_GRAPH_NODE] = entry->numbers[TBP_FIELD_GRAPH_NODE];
-        flags |= TBP_FLAG_FROM_GRAPH;
-    }
-
+    bool is_node = tbp_known_or(entry.numbers[TBP_FIELD_GRAPH_NODE], 0);
+    if (is_node)
+        launch.values[TBP_GRAPH_NODE] = entry.numbers[TBP_FIELD_GRAPH_NODE];
+    unsigned flags = (is_node || entry.api == TBP_API_GRAPH ? TBP_FLAG_FROM_GRAPH : 0) |
+                     (entry.api == TBP_API_EXTENDED_LAUNCH ? TBP_FLAG_EXTENDED_CALL : 0);
     if (flags)
         launch.values[TBP_FLAGS] = flags;
     return launch;
 }
 
-static bool has_several_processes(const tbp_ledger *ledger)
+static bool has_several_processes(const tbp_ledger_entries *entries)
 {
-    const tbp_ledger_entry *entries = ledger->entries.items;
-    for (size_t i = 1; i < ledger->entries.count; i++)
-        if (entries[i].numbers[TBP_FIELD_PROCESS] != entries[0].numbers[TBP_FIELD_PROCESS])
+    for (size_t i = 1; i < entries->count; i++)
+        if (TBP_COMPARE_MEMBERS(entries, 0, i, numbers[TBP_FIELD_PROCESS]))
             return true;
     return false;
 }
 
-/* Processes become ranks, in the order of their first launches. */
-static bool rank_of(tbp_pool *processes, uint64_t process, uint64_t *rank, tbp_diag *diag)
+/* Unless the source gives their ranks, processes get them in the order of their first launches. */
+static bool rank_of(const tbp_ledger *ledger, tbp_keys *processes, size_t place, uint64_t *rank,
+                    tbp_diag *diag)
 {
-    char key[24];
+    uint64_t process = field_of(&ledger->entries, place, TBP_FIELD_PROCESS);
     size_t number = 0;
-    snprintf(key, sizeof key, "%" PRIu64, process);
-    bool ok = tbp_pool_add(processes, key, &number, diag);
-    *rank = number;
+    bool ok = tbp_keys_add(processes, process, &number, diag);
+    *rank = ledger->ranks.count ? tbp_series_at(&ledger->ranks, process) : number;
     return ok;
 }
 
-static bool add_metrics(const tbp_ledger *ledger, size_t position, tbp_builder *builder,
+static bool add_metrics(const tbp_ledger *ledger, size_t place, tbp_builder *builder,
                         tbp_diag *diag)
 {
-    for (size_t i = 0; i < ledger->metrics.count; i++) {
-        const tbp_ledger_series *series = &ledger->metrics.items[i];
-        if (position < series->count &&
-            !tbp_builder_set_metric(builder, ledger->metric_names.strings.items[i],
-                                    series->items[position], diag))
+    for (size_t i = 0; i < ledger->metrics.count; i++)
+        if (!tbp_builder_set_metric(builder, ledger->metric_names.strings.items[i],
+                                    tbp_series_real(&ledger->metrics.items[i], place), diag))
             return false;
-    }
     return true;
 }
 
-static bool add_launches(const tbp_ledger *ledger, uint64_t origin, tbp_builder *builder,
-                         tbp_diag *diag)
+static bool add_launches(const tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag)
 {
-    TBP_AUTO(tbp_pool) processes = {0};
-    bool ranked = has_several_processes(ledger), ok = true;
-    for (size_t i = 0; ok && i < ledger->entries.count; i++) {
-        const tbp_ledger_entry *entry = &ledger->entries.items[i];
-        tbp_launch launch = launch_of(ledger, i, origin);
-        ok = (!ranked || rank_of(&processes, entry->numbers[TBP_FIELD_PROCESS],
-                                 &launch.values[TBP_RANK], diag)) &&
-             tbp_builder_add(builder, &launch, NULL, diag) &&
-             add_metrics(ledger, entry->position, builder, diag);
-        if (!ok)
-            tbp_set_error(diag, "%s: launch %zu of the file: %s", ledger->source, entry->position,
-                          diag->error);
+    enum { PROGRESS_LAUNCHES = 1 << 16 };
+    bool all_timed, ranked = has_several_processes(&ledger->entries);
+    uint64_t origin = earliest_start(&ledger->entries, &all_timed);
+    tbp_builder_set_origin(builder, tbp_known_or(tbp_add(ledger->clock_base, origin), 0));
+
+    TBP_AUTO(tbp_keys) processes = {0};
+    TBP_AUTOFREE uint32_t *order = order_of(ledger, all_timed, diag);
+    for (size_t i = 0; order && i < ledger->count; i++) {
+        size_t place = order[i];
+        tbp_launch launch = launch_of(ledger, place, origin);
+        if (i % PROGRESS_LAUNCHES == 0 && !tbp_progress(diag, "packing", i, ledger->count))
+            return false;
+        if ((ranked && !rank_of(ledger, &processes, place, &launch.values[TBP_RANK], diag)) ||
+            !tbp_builder_add(builder, &launch, NULL, diag) ||
+            !add_metrics(ledger, place, builder, diag))
+            return tbp_fail(diag, "%s: launch %zu of the file: %s", ledger->source, place,
+                            diag->error);
     }
-    return ok;
+    return order != NULL;
 }
 
-/* An operator's id is the link where the call is missing,
- * but old traces repeat the call's there. */
-static size_t operator_of(const tbp_ledger *ledger, const tbp_ledger_entry *entry,
-                          const tbp_host_call *call)
+static bool note_unused_times(const tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag)
 {
-    uint64_t id = entry->numbers[TBP_FIELD_OPERATOR_ID];
-    if (call)
-        return tbp_operator_at(&ledger->operators, call->thread, call->time);
-    if (id == entry->numbers[TBP_FIELD_CORRELATION])
-        return SIZE_MAX;
-    return tbp_operator_with_id(&ledger->operators, id);
-}
-
-/* Gives each launch what the host knows of it: ranges, its operator, and how it was called. */
-static bool attach_calls(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag)
-{
-    tbp_annotations *annotations = &ledger->annotations;
-    if (ledger->dialect == TBP_KINETO &&
-        !tbp_annotations_share_main_thread(annotations, TBP_UNKNOWN, diag))
-        return false;
-    if (!tbp_annotations_resolve(annotations, &ledger->texts, diag) ||
-        !tbp_operators_index(&ledger->operators, diag))
-        return false;
-
-    for (tbp_ledger_entry *entry = ledger->entries.items; entry < TBP_END(&ledger->entries);
-         entry++) {
-        tbp_host_call *call = tbp_annotations_find(annotations, entry->numbers[TBP_FIELD_PROCESS],
-                                                   entry->numbers[TBP_FIELD_CORRELATION]);
-        entry->operation = operator_of(ledger, entry, call);
-        if (call) {
-            entry->flags = call->flags;
-            entry->range = call->range;
-            call->has_kernels = true;
-        }
-    }
-
-    size_t hidden = 0;
-    for (const tbp_host_call *call = annotations->calls.items; call < TBP_END(&annotations->calls);
-         call++)
-        hidden += call->flags & TBP_FLAG_FROM_GRAPH && !call->has_kernels;
-    return tbp_note_hidden_graphs(hidden, ledger->dialect, builder, diag);
-}
-
-bool tbp_note_hidden_graphs(uint64_t count, tbp_dialect dialect, tbp_builder *builder,
-                            tbp_diag *diag)
-{
-    if (!count)
-        return true;
-    tbp_builder_mark_incomplete(builder);
-    return tbp_builder_note(
-        builder, diag, "%" PRIu64 " CUDA graph launches hide their kernels; %s", count,
-        dialect == TBP_NSYS ? "profile again with --cuda-graph-trace=node"
-                            : "profile again with graphs off, or with Nsight Systems");
+    const tbp_series *fields = TBP_SERIES_OF(&ledger->entries, numbers);
+    return fields[TBP_FIELD_END].count || fields[TBP_FIELD_DURATION].count ||
+           tbp_note_lookalike(TBP_DURATION_NS, &ledger->metric_names,
+                              ledger->dialect == TBP_NCU ? "collect gpu__time_duration.sum"
+                                                         : "call it Duration",
+                              builder, diag);
 }
 
 bool tbp_ledger_finish(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag)
 {
-    if (!ledger->entries.count)
+    if (!ledger->count)
         return tbp_fail(
             diag, "%s: it holds no kernel launches; if the program runs any, profile it with: %s",
             ledger->source, tbp_export_advice(ledger->dialect));
 
-    bool all_timed;
-    uint64_t origin = earliest_start(ledger, &all_timed);
-    tbp_builder_set_origin(builder, tbp_known_or(tbp_add(ledger->clock_base, origin), 0));
-    if (all_timed && !ledger->keeps_order)
-        tbp_sort(ledger->entries.items, ledger->entries.count, sizeof(tbp_ledger_entry),
-                 compare_starts);
-    else if (!ledger->keeps_order)
-        sort_by_id(ledger->entries.items, ledger->entries.count);
+    if (ledger->has_coarse_durations &&
+        !tbp_builder_note(builder, diag,
+                          "its durations were printed in milliseconds or seconds, and so are "
+                          "rounded; leave --timeunit out"))
+        return false;
     if (ledger->lost_timestamps &&
         !tbp_builder_note(
             builder, diag,
             "a spreadsheet has rounded its timestamps, so they are ignored; use the original file"))
         return false;
+
     return tbp_builder_set_format(builder, tbp_dialect_name(ledger->dialect), diag) &&
-           attach_calls(ledger, builder, diag) && add_launches(ledger, origin, builder, diag);
+           tbp_ledger_close(ledger, diag) && note_unused_times(ledger, builder, diag) &&
+           forget_false_starts(ledger, diag) && tbp_ledger_attach_calls(ledger, builder, diag) &&
+           add_launches(ledger, builder, diag);
 }

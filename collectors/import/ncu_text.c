@@ -13,6 +13,7 @@ typedef struct {
     tbp_ledger ledger;
     uint64_t process;
     char section[TBP_METRIC_NAME_MAX];
+    bool has_titles;                 /* a table's came before its first ruler */
     bool awaits_ruler;               /* a table has rows, and is not closed yet */
     size_t unit_at, value_at, width; /* of the table in progress; the width is 0 outside one */
 } reader;
@@ -72,7 +73,7 @@ static bool take_launch(reader *in, char *line, tbp_diag *diag)
         return false;
 
     *tbp_ledger_number(&in->ledger, TBP_FIELD_PROCESS) = in->process;
-    *tbp_ledger_number(&in->ledger, TBP_FIELD_ID) = in->ledger.current;
+    *tbp_ledger_number(&in->ledger, TBP_FIELD_ID) = in->ledger.current_place;
     while (facts) { /* "Context 1, Stream 7, Device 0, CC 7.5" */
         char *value = tbp_trim(strsep(&facts, ","));
         const char *name = strsep(&value, " ");
@@ -100,7 +101,9 @@ static bool take_metric(reader *in, tbp_span line, tbp_diag *diag)
 {
     char *text = line.data;
     if (line.size < in->width || text[in->unit_at - 1] != ' ' || text[in->value_at - 1] != ' ') {
-        in->width = 0; /* a paragraph of advice */
+        in->width =
+            0; /* a paragraph of advice, or the blank line that closes the raw page's table */
+        in->awaits_ruler &= line.size > 0;
         return true;
     }
 
@@ -121,13 +124,15 @@ static bool take_line(reader *in, tbp_span line, tbp_diag *diag)
 
     if (*text == '[' && strchr(text, '@')) /* "[1234] program@host" */
         in->process = strtoull(text + 1, NULL, 10);
-    if (!in->ledger.entries.count)
+    if (!in->ledger.count)
         return true;
 
     if (tbp_starts_with(text, section_mark))
         snprintf(in->section, sizeof in->section, "%s", text + strlen(section_mark));
     else if (*text == '-' && !text[strspn(text, "- ")])
         take_ruler(in, line.data);
+    else if (!in->width && tbp_starts_with(text, "Metric Name"))
+        in->has_titles = true;
     else if (in->width)
         return take_metric(in, line, diag);
     else if (*text == '<' && isdigit((unsigned char)text[1]) && strchr(text, ',') &&
@@ -157,7 +162,10 @@ static bool read_lines(reader *in, tbp_stream *stream, tbp_builder *builder, tbp
         if (!take_line(in, line, diag))
             return tbp_stream_fail(stream, diag, "%s", diag->error);
     }
-    return read == TBP_READ_END && (!in->awaits_ruler || tbp_note_cut_off(builder, diag));
+    /* The raw page has no sections, and an editor may have dropped its last, blank line. */
+    bool is_cut = in->awaits_ruler && (*in->section || !in->has_titles ||
+                                       (!in->width && !tbp_stream_line_was_ended(stream)));
+    return read == TBP_READ_END && (!is_cut || tbp_note_cut_off(builder, diag));
 }
 
 static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag *diag)

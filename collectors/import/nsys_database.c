@@ -8,6 +8,11 @@ typedef struct {
     tbp_builder *builder;
 } reader;
 
+static void reader_free(reader *in)
+{
+    tbp_ledger_free(&in->ledger);
+}
+
 /* A global thread id is its process's with the thread in the low bits. */
 static uint64_t process_of(uint64_t thread)
 {
@@ -20,7 +25,7 @@ static bool take_range(void *context, sqlite3_stmt *row, tbp_diag *diag)
     uint64_t thread = tbp_row_count(row, "globalTid");
     tbp_host_range range = {.process = process_of(thread),
                             .thread = thread,
-                            .is_shared = tbp_row_count(row, "eventType") != PUSH_POP_RANGE,
+                            .is_shared = tbp_row_count(row, "kind") != PUSH_POP_RANGE,
                             .start = tbp_row_count(row, "start"),
                             .end = tbp_row_count(row, "end")};
     return tbp_annotations_add_range(&in->ledger.annotations, range, tbp_row_text(row, "label"),
@@ -36,10 +41,16 @@ static bool take_autograd_thread(void *context, sqlite3_stmt *row, tbp_diag *dia
 static bool take_call(void *context, sqlite3_stmt *row, tbp_diag *diag)
 {
     reader *in = context;
-    uint64_t thread = tbp_row_count(row, "globalTid");
-    tbp_host_call call = {process_of(thread), thread, tbp_row_count(row, "start"),
-                          .correlation = tbp_row_count(row, "correlationId")};
-    return TBP_PUSH(&in->ledger.annotations.calls, call, diag);
+    uint64_t thread = tbp_row_count(row, "globalTid"), start = tbp_row_count(row, "start"),
+             end = tbp_row_count(row, "end");
+    tbp_host_call call = {process_of(thread),
+                          thread,
+                          start,
+                          tbp_row_count(row, "correlationId"),
+                          tbp_known(end) && end >= start ? end - start : TBP_UNKNOWN,
+                          tbp_api_named(tbp_row_text(row, "api")),
+                          TBP_UNKNOWN};
+    return call.api == TBP_API_OTHER || TBP_ADD_RECORD(&in->ledger.annotations.calls, &call, diag);
 }
 
 static bool take_graph_count(void *context, sqlite3_stmt *row, tbp_diag *diag)
@@ -75,63 +86,70 @@ static bool take_device(void *context, sqlite3_stmt *row, tbp_diag *diag)
     gpu.limits[TBP_GPU_ARCH] = tbp_add(tbp_multiply(tbp_row_count(row, "computeMajor"), 10),
                                        tbp_row_count(row, "computeMinor"));
     uint64_t id = tbp_known_or(tbp_row_count(row, "cuDevice"), tbp_row_count(row, "id"));
-    if (in->ledger.entries.count && id == in->ledger.entries.items[0].numbers[TBP_FIELD_DEVICE] &&
+    if (in->ledger.count && id == in->ledger.first_device &&
         tbp_gpu_check(&gpu, "", &(tbp_diag){0}))
         tbp_builder_set_device(in->builder, &gpu);
     return true;
 }
 
-static const char schema_query[] = "SELECT value FROM \"%w\" WHERE name = 'EXPORT_SCHEMA_VERSION'";
+static const char schema_query[] = "SELECT value FROM %s WHERE name = 'EXPORT_SCHEMA_VERSION'";
 
-/* Any of these tables may be absent. */
 static const struct {
-    const char *table, *query;
+    tbp_query query;
     tbp_row_handler *handle;
 } extras[] = {
-    {"META_DATA_EXPORT", schema_query, take_schema},
-    {"EXPORT_META_DATA", schema_query, take_schema},
-    {"TARGET_INFO_GPU", "SELECT * FROM \"%w\"", take_device},
-    {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", "SELECT count(*) AS graphs FROM \"%w\"", take_graph_count},
-    {"NVTX_EVENTS",
-     "SELECT start, end, eventType, globalTid, coalesce(text, value) AS label FROM \"%w\" "
-     "LEFT JOIN StringIds ON StringIds.id = textId WHERE eventType IN (59, 60) AND label IS NOT "
-     "NULL",
+    {{"META_DATA_EXPORT", schema_query, NULL}, take_schema},
+    {{"EXPORT_META_DATA", schema_query, NULL}, take_schema},
+    {{"TARGET_INFO_GPU", "SELECT * FROM %s", NULL}, take_device},
+    {{"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", "SELECT count(*) AS graphs FROM %s", NULL},
+     take_graph_count},
+    {{"NVTX_EVENTS",
+      "SELECT start, end, coalesce(eventType, 59) AS kind, globalTid, coalesce(text, value) AS "
+      "label FROM %s "
+      "LEFT JOIN StringIds ON StringIds.id = textId WHERE kind IN (59, 60) AND label IS NOT NULL",
+      "eventType globalTid text textId"},
      take_range},
-    {"ThreadNames",
-     "SELECT globalTid FROM \"%w\" JOIN StringIds ON StringIds.id = nameId "
-     "WHERE value GLOB 'pt_autograd_*' GROUP BY globalTid >> 24",
+    {{"ThreadNames",
+      "SELECT globalTid FROM %s JOIN StringIds ON StringIds.id = nameId "
+      "WHERE value GLOB 'pt_autograd_*' GROUP BY globalTid >> 24",
+      NULL},
      take_autograd_thread},
-    {"CUPTI_ACTIVITY_KIND_RUNTIME", "SELECT start, globalTid, correlationId FROM \"%w\"",
+    /* A call that failed has launched nothing. */
+    {{"CUPTI_ACTIVITY_KIND_RUNTIME",
+      "SELECT start, end, globalTid, correlationId, value AS api FROM %s LEFT JOIN StringIds ON "
+      "StringIds.id = nameId "
+      "WHERE coalesce(returnValue, 0) = 0 AND (value IS NULL OR nameId IN "
+      "(SELECT id FROM StringIds WHERE value GLOB '*Launch*' OR value GLOB '*Capture*'))",
+      "end globalTid correlationId nameId returnValue"},
      take_call},
 };
 
+/* The launches are worth having without any of them. */
 static bool read_extras(tbp_database *database, reader *in)
 {
-    for (size_t i = 0; i < TBP_COUNT_OF(extras); i++) {
-        char found[TBP_TABLE_NAME_MAX];
-        if (extras[i].handle == take_call && !in->ledger.annotations.ranges.count)
-            continue;
-        if (!tbp_database_find(database, extras[i].table, found))
-            return false;
-        /* The launches are worth having without it. */
-        if (*found && !tbp_database_each(database, extras[i].query, found, extras[i].handle, in) &&
+    for (size_t i = 0; i < TBP_COUNT_OF(extras); i++)
+        if (!tbp_database_query(database, extras[i].query, extras[i].handle, in) &&
             (database->cancelled ||
-             !tbp_builder_note(in->builder, database->diag, "%s was left out: %s", found,
-                               database->diag->error)))
+             !tbp_builder_note(in->builder, database->diag, "%s was left out: %s",
+                               extras[i].query.table, database->diag->error)))
             return false;
-    }
     return true;
 }
 
-/* The short name would merge different instances of a template. */
+/* The short name merges different instances of a template, and so comes last. */
 bool tbp_read_nsys_database(tbp_database *database, tbp_builder *builder)
 {
-    static const char query[] =
-        "SELECT s.value, k.* FROM \"%w\" k LEFT JOIN StringIds s ON s.id = k.demangledName";
-    reader in = {tbp_ledger_for(database->name, TBP_NSYS), builder};
-    bool ok =
-        tbp_database_read_launches(database, query, "CUPTI_ACTIVITY_KIND_KERNEL", &in.ledger) &&
-        read_extras(database, &in) && tbp_ledger_finish(&in.ledger, builder, database->diag);
-    tbp_ledger_free(&in.ledger);
-    return ok;
+    static const tbp_query kernels = {"CUPTI_ACTIVITY_KIND_KERNEL",
+                                      "SELECT s.value, k.* FROM %s k LEFT JOIN StringIds s ON s.id "
+                                      "= coalesce(k.demangledName, k.mangledName, k.shortName)",
+                                      "demangledName mangledName shortName"};
+    TBP_AUTO(reader) in = {tbp_ledger_for(database->name, TBP_NSYS), builder};
+    if (!tbp_database_read_launches(database, kernels, &in.ledger) ||
+        !tbp_ledger_close(&in.ledger, database->diag) || !read_extras(database, &in))
+        return false;
+
+    /* Where the launches name no process, there is taken to be one. */
+    if (in.ledger.count && !TBP_SERIES_OF(&in.ledger.entries, numbers[TBP_FIELD_PROCESS])->count)
+        tbp_annotations_forget_processes(&in.ledger.annotations);
+    return tbp_ledger_finish(&in.ledger, builder, database->diag);
 }

@@ -2,12 +2,13 @@
  * The CSV exports of Nsight Compute, Nsight Systems, nvprof and rocprof. They differ in their
  * words, which vocabulary.c knows, and in the row of `formats` below.
  */
+#include "collectors/import/headings.h"
 #include "collectors/import/import.h"
-#include "collectors/import/ledger.h"
+#include "core/base/hash.h"
 #include "core/base/text.h"
 #include "core/io/csv.h"
+#include "core/io/labels.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 typedef struct {
@@ -23,6 +24,7 @@ static const format formats[] = {
     {"Invocations", {"Process ID", "Kernel Name", "Invocations"}, TBP_NCU, .is_summary = true},
 
     {"GrdX", {"GrdX", "Name"}, TBP_NSYS, .lists_copies = true},
+    {"GridXYZ", {"GridXYZ", "API Function", "Kernel Name"}, TBP_NSYS, .lists_copies = false},
     {"Registers", {"Registers Per Thread", "Grid X", "Name"}, TBP_NVPROF, .lists_copies = true},
     {"Context", {"Context", "Device", "Stream", "Kernel"}, TBP_NVPROF, .lists_copies = false},
     {"grd", {"grd", "KernelName"}, TBP_ROCPROF, .lists_copies = false},
@@ -30,6 +32,9 @@ static const format formats[] = {
     {"Workgroup", {"Workgroup_Size_X", "Kernel_Name"}, TBP_ROCPROF, .lists_copies = false},
     {"Process", {"Process ID", "Kernel Name"}, TBP_NCU, .lists_copies = false},
     {"Function", {"Function Name", "ID"}, TBP_NCU, .lists_copies = false}, /* from its window */
+    {"Demangled", {"Demangled Name", "ID"}, TBP_NCU, .lists_copies = false},
+    {"KAvg", {"Count", "API Name", "Kernel Name"}, TBP_NSYS, .is_summary = true},
+    {"Kern Inst", {"Kern Inst", "Kernel Name"}, TBP_NSYS, .is_summary = true},
     {"Instances", {"Instances", "Name"}, TBP_NSYS, .is_summary = true},
     {"Invocations", {"Invocations", "Kernel", "Avg"}, TBP_NVPROF, .is_summary = true},
     {"Calls", {"Calls", "Name", "TotalDurationNs"}, TBP_ROCPROF, .is_summary = true},
@@ -37,52 +42,30 @@ static const format formats[] = {
 };
 
 typedef struct {
-    tbp_field field;
-    char name[TBP_METRIC_NAME_MAX], unit[TBP_UNIT_MAX];
-} heading;
-
-typedef struct {
     const format *kind;
     tbp_stream *stream;
     tbp_csv *csv;
     tbp_builder *builder;
     tbp_ledger ledger;
-    TBP_VECTOR(heading) headings;
+    tbp_headings headings;
     int column_of[TBP_FIELD_COUNT]; /* the first of each field, or -1 */
     size_t needed_width;
     uint64_t header_count;
     bool awaits_units;
-    tbp_pool launch_keys; /* where launches span rows; numbered like the ledger's entries */
+    bool is_in_other_report; /* `nsys stats` prints one after another */
+    tbp_keys launch_keys;    /* where launches span rows; numbered like the ledger's entries */
 } reader;
-
-/* "Duration (ns)" holds its unit. */
-static heading heading_of(const char *title, tbp_dialect dialect)
-{
-    heading made = {0};
-    const char *open = tbp_ends_with(title, ")") ? strrchr(title, '(') : NULL;
-    if (tbp_ends_with(title, "]"))
-        open = strrchr(title, '[');
-    if (tbp_ends_with(title, "\"ID\"")) /* after output that had no newline */
-        title = "ID";
-
-    int length = (int)(open ? (size_t)(open - title) : strlen(title));
-    if (open)
-        snprintf(made.unit, sizeof made.unit, "%.*s", (int)strlen(open) - 2, open + 1);
-    snprintf(made.name, sizeof made.name, "%.*s", length, title);
-    tbp_trim(made.name);
-    made.field = tbp_field_named(made.name, dialect);
-    return made;
-}
 
 static bool take_header(reader *in, tbp_diag *diag)
 {
     in->header_count = tbp_csv_header_count(in->csv);
     in->awaits_units = true;
+    in->is_in_other_report = false;
     in->headings.count = 0;
     for (int field = 0; field < TBP_FIELD_COUNT; field++)
         in->column_of[field] = -1;
     for (int column = 0; column < tbp_csv_width(in->csv); column++) {
-        heading found = heading_of(tbp_csv_title(in->csv, column), in->kind->dialect);
+        tbp_heading found = tbp_heading_of(tbp_csv_title(in->csv, column), in->kind->dialect);
         if (in->column_of[found.field] < 0)
             in->column_of[found.field] = column;
         if (!TBP_PUSH(&in->headings, found, diag))
@@ -111,28 +94,23 @@ static void take_units(reader *in)
 static bool take_launch(reader *in, tbp_diag *diag)
 {
     bool ok = tbp_ledger_begin(&in->ledger, diag);
-    for (size_t column = 0; ok && column < in->headings.count; column++) {
-        const heading *about = &in->headings.items[column];
-        ok = tbp_ledger_put(&in->ledger,
-                            (tbp_reading){about->field, about->name, about->unit,
-                                          tbp_csv_text(in->csv, (int)column), NULL},
-                            diag);
-    }
+    for (size_t column = 0; ok && column < in->headings.count; column++)
+        ok = tbp_put_under(&in->ledger, &in->headings.items[column],
+                           tbp_csv_text(in->csv, (int)column), diag);
     return ok;
 }
 
 static bool take_metric(reader *in, tbp_diag *diag)
 {
     size_t entry = 0;
-    TBP_AUTOFREE char *key = tbp_format(
-        diag, "%" PRIu64 " %s %" PRIu64 " %s", in->header_count, cell(in, TBP_FIELD_PROCESS),
-        tbp_ledger_identity(&in->ledger, cell(in, TBP_FIELD_ID)), cell(in, TBP_FIELD_KERNEL));
-    if (!key || !tbp_pool_add(&in->launch_keys, key, &entry, diag))
-        return false;
-    if (entry >= in->ledger.entries.count && !take_launch(in, diag))
+    uint64_t key = TBP_HASH(in->header_count, tbp_hash_text(cell(in, TBP_FIELD_PROCESS)),
+                            tbp_ledger_identity(&in->ledger, cell(in, TBP_FIELD_ID)),
+                            tbp_hash_text(cell(in, TBP_FIELD_KERNEL)));
+    if (!tbp_keys_add(&in->launch_keys, key, &entry, diag) ||
+        !(entry < in->ledger.count ? tbp_ledger_resume(&in->ledger, entry, diag)
+                                   : take_launch(in, diag)))
         return false;
 
-    in->ledger.current = entry;
     const char *name = cell(in, TBP_FIELD_METRIC_NAME), *item = cell(in, TBP_FIELD_ITEM);
     tbp_reading metric = {tbp_ledger_field(&in->ledger, name), name,
                           cell(in, TBP_FIELD_METRIC_UNIT), cell(in, TBP_FIELD_METRIC_VALUE),
@@ -146,6 +124,15 @@ static bool is_launch(const reader *in)
     return !in->kind->lists_copies ||
            tbp_parse_cell(cell(in, TBP_FIELD_GRID_X), &in->ledger.notation, &grid) !=
                TBP_NUMBER_MISSING;
+}
+
+/* A row that was added in a spreadsheet has sums, but no shape. */
+static bool is_total(const reader *in)
+{
+    return !*cell(in, TBP_FIELD_BLOCK) && !*cell(in, TBP_FIELD_BLOCK_X) &&
+           !*cell(in, TBP_FIELD_STREAM) && !*cell(in, TBP_FIELD_METRIC_NAME) &&
+           (tbp_is_summary_label(cell(in, TBP_FIELD_KERNEL)) ||
+            tbp_is_summary_label(tbp_csv_text(in->csv, 0)));
 }
 
 static bool take_odd_row(reader *in, size_t width, tbp_diag *diag)
@@ -165,6 +152,11 @@ static bool take_row(reader *in, tbp_diag *diag)
 {
     if (in->header_count != tbp_csv_header_count(in->csv) && !take_header(in, diag))
         return false;
+
+    in->is_in_other_report |=
+        in->kind->dialect == TBP_NSYS && tbp_starts_with(tbp_csv_text(in->csv, 0), "Processing [");
+    if (in->is_in_other_report || is_total(in))
+        return true;
 
     size_t width = tbp_csv_row_width(in->csv);
     if (width < in->needed_width || width > in->headings.count)
@@ -191,6 +183,7 @@ static bool read_rows(reader *in, tbp_diag *diag)
     tbp_dialect dialect = in->kind->dialect;
     in->ledger.notation = *tbp_csv_notation(in->csv);
     in->ledger.notation.three_digits_group = dialect == TBP_NCU;
+    in->ledger.names_hold_ranges = dialect == TBP_NSYS;
     in->ledger.needs_units = dialect == TBP_NCU || dialect == TBP_NVPROF;
 
     tbp_read read;
@@ -244,7 +237,7 @@ static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag
     bool ok = in.csv && read_rows(&in, diag) && tbp_ledger_finish(&in.ledger, builder, diag);
     tbp_csv_close(in.csv);
     tbp_ledger_free(&in.ledger);
-    tbp_pool_free(&in.launch_keys);
+    tbp_keys_free(&in.launch_keys);
     free(in.headings.items);
     return ok;
 }

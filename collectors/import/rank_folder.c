@@ -1,6 +1,7 @@
 /* A folder with a profile for each rank of a distributed run, as one profile: rank after rank. */
 #include "collectors/import/import.h"
 
+#include "core/io/inputs.h"
 #include "core/io/path.h"
 #include "core/profile/calls.h"
 
@@ -23,17 +24,18 @@ static bool is_profile(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && tbp_file_is_profile(path);
 }
 
-/* Stops after `most`. Plans, logs and the like may lie among them. */
-static bool find_files(const char *folder, size_t most, rank_files *files, tbp_diag *diag)
+/* Plans, logs and the like may lie among them. */
+static bool find_files(const char *folder, rank_files *files, tbp_diag *diag)
 {
     TBP_AUTO(tbp_strings) paths = {0};
     if (!tbp_list_folder(folder, "*", &paths, diag))
         return false;
 
-    for (size_t i = 0; i < paths.count && files->count < most; i++) {
+    for (size_t i = 0; i < paths.count; i++) {
         if (!is_profile(paths.items[i]))
             continue;
-        if (!TBP_PUSH(files, ((rank_file){paths.items[i], NULL, TBP_UNKNOWN}), diag))
+        if (!tbp_mark_input(paths.items[i], diag) ||
+            !TBP_PUSH(files, ((rank_file){paths.items[i], NULL, TBP_UNKNOWN}), diag))
             return false;
         paths.items[i] = NULL;
     }
@@ -146,7 +148,7 @@ static bool add_ranks(const rank_files *files, tbp_builder *builder, tbp_diag *d
 static bool read_folder(const tbp_source *source, tbp_builder *builder, tbp_diag *diag)
 {
     TBP_AUTO(rank_files) files = {0};
-    if (!find_files(source->path, SIZE_MAX, &files, diag))
+    if (!find_files(source->path, &files, diag))
         return false;
 
     for (size_t i = 0; i < files.count; i++) {
@@ -164,7 +166,7 @@ static bool read_folder(const tbp_source *source, tbp_builder *builder, tbp_diag
 static bool detect(const tbp_source *source)
 {
     TBP_AUTO(rank_files) files = {0};
-    return !source->stream && find_files(source->path, 1, &files, &(tbp_diag){0}) && files.count;
+    return !source->stream && find_files(source->path, &files, &(tbp_diag){0}) && files.count;
 }
 
 const tbp_importer tbp_rank_folder_importer = {"ranks", detect, read_folder,

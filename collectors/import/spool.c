@@ -2,7 +2,7 @@
 #include "collectors/import/spool.h"
 
 #include "collectors/import/spool_file.h"
-#include "core/base/order.h"
+#include "core/base/keys.h"
 #include "core/base/text.h"
 
 #include <string.h>
@@ -57,12 +57,12 @@ static const char *text_of(const process_data *data, uint64_t number)
     return tbp_known(number) ? data->texts.strings.items[number] : NULL;
 }
 
-/* NULL if it has none. */
-static const uint64_t *counters_of(const process_data *data, const tbp_spooled_launch *launch)
+static uint64_t counter_of(const process_data *data, const tbp_spooled_launch *launch, int counter)
 {
     if (!data->profiled || !tbp_known(launch->counters))
-        return NULL;
-    return data->profiled->counters.items[launch->counters].values;
+        return TBP_UNKNOWN;
+    return tbp_series_at(TBP_SERIES_OF(&data->profiled->counters, values) + counter,
+                         launch->counters);
 }
 
 static const char *remark_on(const process_data *data, const tbp_spooled_launch *launch)
@@ -95,12 +95,10 @@ static tbp_launch convert(const process_data *data, const tbp_spooled_launch *fr
         values[TBP_START_NS] = from->start_ns - data->origin_ns;
 
     bool by_hardware = data->by_hardware[from->kernel];
-    const uint64_t *counts = counters_of(data, from);
-    if (by_hardware && counts) {
-
-        values[TBP_WARP_INSTS] = counts[TBP_HARDWARE_WARP_INSTS];
-        values[TBP_THREAD_INSTS] = counts[TBP_HARDWARE_THREAD_INSTS];
-        values[TBP_MEM_REQUESTS] = counts[TBP_HARDWARE_SECTORS];
+    if (by_hardware) {
+        values[TBP_WARP_INSTS] = counter_of(data, from, TBP_HARDWARE_WARP_INSTS);
+        values[TBP_THREAD_INSTS] = counter_of(data, from, TBP_HARDWARE_THREAD_INSTS);
+        values[TBP_MEM_REQUESTS] = counter_of(data, from, TBP_HARDWARE_SECTORS);
     }
 
     unsigned flags =
@@ -119,9 +117,9 @@ static bool add_metrics(const process_data *data, const tbp_spooled_launch *from
 {
 #define TITLE(id, name, unit) name " (" unit ")",
     static const char *const titles[] = {TBP_HARDWARE_COUNTERS(TITLE)};
-    const uint64_t *counts = counters_of(data, from);
-    for (int i = 0; counts && i < TBP_HARDWARE_COUNT; i++)
-        if (!tbp_builder_set_metric(data->builder, titles[i], tbp_real(counts[i]), diag))
+    for (int i = 0; i < TBP_HARDWARE_COUNT; i++)
+        if (!tbp_builder_set_metric(data->builder, titles[i], tbp_real(counter_of(data, from, i)),
+                                    diag))
             return false;
     return true;
 }
@@ -138,28 +136,30 @@ static bool add_launch(process_data *data, const tbp_spooled_launch *from, uint6
     bool ok = (!counted || tbp_spool_file_blocks(data->runs, from, &blocks, diag)) &&
               tbp_builder_add(data->builder, &launch, counted ? &blocks : NULL, diag) &&
               add_metrics(data, from, diag);
-    return ok || tbp_fail(diag, "%s:%zu: %s", data->name, from->line, diag->error);
+    return ok || tbp_fail(diag, "%s:%zu: %s", data->name, (size_t)from->line, diag->error);
 }
 
 /*
  * A launch from the GPU has the place of the call that led to it. A spool of version 1 names no
  * contexts, and a program has one for each device unless it makes its own.
  */
-static uint64_t *number_calls(const tbp_spooled_launches *calls, tbp_diag *diag)
+static bool number_calls(const tbp_spooled_launches *calls, tbp_series *places, tbp_diag *diag)
 {
-    TBP_AUTOFREE tbp_keyed *order = tbp_alloc(calls->count, sizeof *order, diag);
-    if (!order)
-        return NULL;
-    for (size_t i = 0; i < calls->count; i++)
-        order[i] = (tbp_keyed){tbp_known_or(calls->items[i].context, calls->items[i].device), i};
-    tbp_order(order, calls->count);
-
-    uint64_t *places = tbp_alloc(calls->count, sizeof *places, diag);
-    for (size_t i = 1; places && i < calls->count; i++)
-        if (order[i].key == order[i - 1].key)
-            places[order[i].item] =
-                places[order[i - 1].item] + !calls->items[order[i].item].is_from_gpu;
-    return places;
+    TBP_AUTO(tbp_keys) contexts = {0};
+    TBP_AUTOFREE TBP_VECTOR(uint64_t) latest = {0};
+    for (size_t i = 0, context; i < calls->count; i++) {
+        if (!tbp_keys_add(&contexts,
+                          tbp_known_or(TBP_MEMBER(calls, i, context), TBP_MEMBER(calls, i, device)),
+                          &context, diag))
+            return false;
+        if (context < latest.count)
+            latest.items[context] += !TBP_MEMBER(calls, i, is_from_gpu);
+        else if (!TBP_PUSH(&latest, 0, diag))
+            return false;
+        if (!tbp_series_set(places, i, latest.items[context], diag))
+            return false;
+    }
+    return true;
 }
 
 static bool is_kept(const process_data *data, const tbp_spooled_launch *launch, uint64_t number)
@@ -172,7 +172,7 @@ static bool is_kept(const process_data *data, const tbp_spooled_launch *launch, 
 /* Of the launch after one with that number; they too count calls alone. */
 static uint64_t next_number(const tbp_spooled_launches *calls, size_t i, uint64_t before)
 {
-    return i ? before + !calls->items[i].is_from_gpu : 0;
+    return i ? before + !TBP_MEMBER(calls, i, is_from_gpu) : 0;
 }
 
 /* Counts of PTX and of SASS differ, so a kernel gets those that more of its launches have. */
@@ -184,17 +184,19 @@ static bool choose_counts(process_data *data, tbp_diag *diag)
     if (!counted || !(data->by_hardware = tbp_alloc(kernels, sizeof(bool), diag)))
         return false;
 
-    for (const tbp_spooled_launch *call = calls->items; call < TBP_END(calls); call++) {
-        counted[call->kernel][0] += tbp_known(call->rows);
-        counted[call->kernel][1] += tbp_known(call->counters);
+    for (size_t i = 0; i < calls->count; i++) {
+        size_t *own = counted[TBP_MEMBER(calls, i, kernel)];
+        own[0] += tbp_known(TBP_MEMBER(calls, i, rows));
+        own[1] += tbp_known(TBP_MEMBER(calls, i, counters));
     }
     for (size_t kernel = 0; kernel < kernels; kernel++) {
         of_sass += data->by_hardware[kernel] = counted[kernel][1] > counted[kernel][0];
         of_ptx += counted[kernel][0] && !data->by_hardware[kernel];
     }
 
-    for (const tbp_spooled_launch *call = calls->items; call < TBP_END(calls); call++)
-        passed_over += call->flags & TBP_CALL_PASSED_OVER && !data->by_hardware[call->kernel];
+    for (size_t i = 0; i < calls->count; i++)
+        passed_over += TBP_MEMBER(calls, i, flags) & TBP_CALL_PASSED_OVER &&
+                       !data->by_hardware[TBP_MEMBER(calls, i, kernel)];
 
     return (!of_ptx || !of_sass ||
             tbp_builder_note(data->builder, diag,
@@ -214,14 +216,14 @@ static bool add_launches(process_data *data, tbp_diag *diag)
     const tbp_spooled_launches *calls = &data->runs->calls;
     data->origin_ns = TBP_UNKNOWN;
     for (size_t i = 0; i < calls->count; i++)
-        data->origin_ns = TBP_MIN(data->origin_ns, calls->items[i].start_ns);
+        data->origin_ns = TBP_MIN(data->origin_ns, TBP_MEMBER(calls, i, start_ns));
 
-    TBP_AUTOFREE uint64_t *places = number_calls(calls, diag);
-    bool ok = places != NULL, hides_graphs = false;
+    TBP_AUTO(tbp_series) places = {0};
+    bool ok = number_calls(calls, &places, diag), hides_graphs = false;
     for (uint64_t i = 0, number = 0; ok && i < calls->count; i++) {
-        const tbp_spooled_launch *launch = &calls->items[i];
+        const tbp_spooled_launch *launch = &TBP_RECORD(calls, i);
         if (is_kept(data, launch, number = next_number(calls, i, number)))
-            ok = add_launch(data, launch, number, places[i], diag);
+            ok = add_launch(data, launch, number, tbp_series_at(&places, i), diag);
         else
             hides_graphs |= tbp_known(launch->graph_node);
     }
@@ -245,7 +247,7 @@ static bool add_device(process_data *data, tbp_diag *diag)
 
     const tbp_spooled_device *chosen = spool->devices.items;
     for (size_t i = 0; i < spool->devices.count; i++)
-        if (spool->devices.items[i].ordinal == spool->calls.items[0].device)
+        if (spool->devices.items[i].ordinal == TBP_MEMBER(&spool->calls, 0, device))
             chosen = &spool->devices.items[i];
     tbp_builder_set_device(data->builder, &chosen->gpu);
 
@@ -257,20 +259,14 @@ static bool add_device(process_data *data, tbp_diag *diag)
     return true;
 }
 
-static size_t count_unpaired(const tbp_spool_file *spool)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < spool->calls.count; i++)
-        count += !spool->calls.items[i].paired;
-    return count;
-}
-
 static bool join(process_data *data, tbp_spool_file *other, tbp_diag *diag)
 {
-    if (!tbp_spool_file_join(data->runs, other, diag))
+    size_t pairs;
+    if (!tbp_spool_file_join(data->runs, other, &pairs, diag))
         return false;
 
-    size_t ours = count_unpaired(data->runs), theirs = count_unpaired(other);
+    size_t ours = data->runs->calls.count - pairs, theirs = other->calls.count - pairs;
+    tbp_records_free(&other->calls.all);
     bool is_timed = other->mode == TBP_MODE_TIME;
     return ours + theirs == 0 ||
            tbp_builder_note(
@@ -314,7 +310,7 @@ bool tbp_recorded_process_lacks_counts(const tbp_recorded_process *process)
 
     const tbp_spooled_launches *calls = &data.runs->calls;
     for (uint64_t i = 0, number = 0; i < calls->count; i++) {
-        const tbp_spooled_launch *launch = &calls->items[i];
+        const tbp_spooled_launch *launch = &TBP_RECORD(calls, i);
         if (is_kept(&data, launch, number = next_number(calls, i, number)) &&
             tbp_known(launch->remark) && !launch->is_from_gpu &&
             !tbp_kernel_communicates(text_of(&data, launch->kernel)) &&

@@ -8,24 +8,24 @@ typedef struct {
 } sharing;
 
 /* A graph has a batch to itself, and its nodes have no calls. */
-static int in_running_order(const void *left, const void *right)
+static int in_running_order(const void *context, size_t a, size_t b)
 {
-    const tbp_spooled_launch *a = *(void *const *)left, *b = *(void *const *)right;
-    if (a->batch != b->batch)
-        return TBP_COMPARE(a->batch, b->batch);
-    if (tbp_known(a->graph_node) && tbp_known(b->graph_node) && a->start_ns != b->start_ns)
-        return TBP_COMPARE(a->start_ns, b->start_ns);
-    return TBP_COMPARE(a->line, b->line);
+    const tbp_spooled_launches *all = context;
+    int order = TBP_COMPARE_MEMBERS(all, a, b, batch);
+    if (!order && tbp_known(TBP_MEMBER(all, a, graph_node)) &&
+        tbp_known(TBP_MEMBER(all, b, graph_node)))
+        order = TBP_COMPARE_MEMBERS(all, a, b, start_ns);
+    return order ? order : TBP_COMPARE_MEMBERS(all, a, b, line);
 }
 
-static const uint64_t *values_of(const tbp_spool_file *spool, size_t counters)
+static uint64_t blocks_run(const tbp_spool_file *spool, size_t counters)
 {
-    return spool->counters.items[counters].values;
+    return TBP_MEMBER(&spool->counters, counters, values[TBP_HARDWARE_BLOCKS]);
 }
 
 /* Preemption and launches from the GPU add blocks to a range, but nothing takes any away. */
 static const char *find_misfit(const tbp_spool_file *spool, const tbp_spooled_batch *batch,
-                               tbp_spooled_launch *const *launches, size_t count)
+                               const uint32_t *launches, size_t count)
 {
     if (!batch)
         return "its counters were not read before the program ended";
@@ -35,20 +35,18 @@ static const char *find_misfit(const tbp_spool_file *spool, const tbp_spooled_ba
         return "its batch has more or fewer ranges than launches";
 
     for (size_t i = 0; i < count; i++)
-        if (tbp_known_or(values_of(spool, batch->first + i)[TBP_HARDWARE_BLOCKS], 0) <
-            tbp_spooled_blocks(launches[i]))
+        if (tbp_known_or(blocks_run(spool, batch->first + i), 0) <
+            tbp_spooled_blocks(&TBP_RECORD(&spool->calls, launches[i])))
             return "the ranges of its batch do not fit the launches' grids";
     return NULL;
 }
 
-static bool share_batch(sharing *in, tbp_spooled_launch *const *launches, size_t count,
-                        tbp_pool *texts, tbp_diag *diag)
+static bool share_batch(sharing *in, const uint32_t *launches, size_t count, tbp_pool *texts,
+                        tbp_diag *diag)
 {
     tbp_spool_file *spool = in->spool;
     const tbp_spooled_batch *batch =
-        !spool->batches.count ? NULL
-                              : bsearch(&launches[0]->batch, spool->batches.items,
-                                        spool->batches.count, sizeof *batch, tbp_compare_counts);
+        TBP_FIND(&spool->batches, TBP_MEMBER(&spool->calls, *launches, batch));
     const char *misfit = find_misfit(spool, batch, launches, count);
     size_t remark = 0;
     if (misfit && !tbp_pool_add(texts, misfit, &remark, diag))
@@ -56,33 +54,38 @@ static bool share_batch(sharing *in, tbp_spooled_launch *const *launches, size_t
 
     spool->lost_ranges |= batch && batch->dropped;
     for (size_t i = 0; i < count; i++) {
+        tbp_spooled_launch launch = TBP_RECORD(&spool->calls, launches[i]);
         if (misfit || !batch) {
-            launches[i]->remark = remark;
+            launch.remark = remark;
             in->unmatched++;
-            continue;
+        } else {
+            launch.counters = batch->first + i;
+            launch.duration_ns = tbp_known_or(
+                TBP_MEMBER(&spool->counters, launch.counters, values[TBP_HARDWARE_DURATION]),
+                launch.duration_ns);
+            in->surplus_blocks += blocks_run(spool, launch.counters) > tbp_spooled_blocks(&launch);
         }
-
-        const uint64_t *values = values_of(spool, launches[i]->counters = batch->first + i);
-        launches[i]->duration_ns =
-            tbp_known_or(values[TBP_HARDWARE_DURATION], launches[i]->duration_ns);
-        in->surplus_blocks += values[TBP_HARDWARE_BLOCKS] > tbp_spooled_blocks(launches[i]);
+        if (!TBP_PUT_RECORD(&spool->calls, launches[i], &launch, diag))
+            return false;
     }
     return true;
 }
 
 bool tbp_spool_file_share_counters(tbp_spool_file *spool, tbp_pool *texts, tbp_diag *diag)
 {
-    TBP_AUTOFREE TBP_VECTOR(tbp_spooled_launch *) measured = {0};
-    for (tbp_spooled_launch *call = spool->calls.items; call < TBP_END(&spool->calls); call++)
-        if (tbp_known(call->batch) && !TBP_PUSH(&measured, call, diag))
+    const tbp_spooled_launches *calls = &spool->calls;
+    TBP_AUTOFREE TBP_VECTOR(uint32_t) measured = {0};
+    for (uint32_t call = 0; call < calls->count; call++)
+        if (tbp_known(TBP_MEMBER(calls, call, batch)) && !TBP_PUSH(&measured, call, diag))
             return false;
-    tbp_sort(measured.items, measured.count, sizeof *measured.items, in_running_order);
+    tbp_sort_numbers(measured.items, measured.count, in_running_order, calls);
     tbp_sort(spool->batches.items, spool->batches.count, sizeof *spool->batches.items,
              tbp_compare_counts);
 
     sharing in = {.spool = spool};
     for (size_t first = 0, end = 0; first < measured.count; first = end) {
-        while (end < measured.count && measured.items[end]->batch == measured.items[first]->batch)
+        while (end < measured.count &&
+               !TBP_COMPARE_MEMBERS(calls, measured.items[first], measured.items[end], batch))
             end++;
         if (!share_batch(&in, measured.items + first, end - first, texts, diag))
             return false;

@@ -89,6 +89,13 @@ static bool read_request(reader *r, tbp_spooled_launch *launch)
            read_optional(r, &launch->batch) && read_optional(r, &launch->rows);
 }
 
+static bool add_launch(const reader *r, tbp_spooled_launches *launches,
+                       const tbp_spooled_launch *launch)
+{
+    return tbp_check_size(launches->count + 1, 0, r->diag) &&
+           TBP_ADD_RECORD(launches, launch, r->diag);
+}
+
 static bool read_call(reader *r)
 {
     tbp_spool_file *spool = r->spool;
@@ -106,7 +113,7 @@ static bool read_call(reader *r)
     if (tbp_known(launch.rows) &&
         (launch.rows >= spool->rows.count || spool->rows.items[launch.rows].blocks != own.blocks))
         return tbp_fail(r->diag, "it refers to counts that have not been given");
-    return TBP_PUSH(&spool->calls, launch, r->diag);
+    return add_launch(r, &spool->calls, &launch);
 }
 
 static bool read_replay(reader *r)
@@ -180,8 +187,8 @@ static bool read_run(reader *r)
     else
         launch.start_ns = TBP_UNKNOWN;
     launch.has_run = true;
-    launch.is_from_gpu = from_gpu;
-    return TBP_PUSH(&r->spool->runs, launch, r->diag);
+    launch.is_from_gpu = from_gpu != 0;
+    return add_launch(r, &r->spool->runs, &launch);
 }
 
 static bool read_batch(reader *r)
@@ -201,7 +208,7 @@ static bool read_counters(reader *r)
             return false;
 
     TBP_END(&r->spool->batches)[-1].count++;
-    return TBP_PUSH(&r->spool->counters, counters, r->diag);
+    return TBP_ADD_RECORD(&r->spool->counters, &counters, r->diag);
 }
 
 static bool read_number_and_text(reader *r, tbp_spooled_pairs *pairs)
@@ -453,15 +460,15 @@ bool tbp_spool_file_read(tbp_stream *stream, tbp_spool_extent extent, tbp_pool *
 
 void tbp_spool_file_free(tbp_spool_file *spool)
 {
-    void *const arrays[] = {spool->devices.items,    spool->uuids.items,
-                            spool->identities.items, spool->calls.items,
-                            spool->replays.items,    spool->runs.items,
-                            spool->originals.items,  spool->captured.items,
-                            spool->rows.items,       spool->packed_rows.items,
-                            spool->batches.items,    spool->counters.items,
+    void *const arrays[] = {spool->devices.items, spool->uuids.items,       spool->identities.items,
+                            spool->replays.items, spool->originals.items,   spool->captured.items,
+                            spool->rows.items,    spool->packed_rows.items, spool->batches.items,
                             spool->failure};
     for (size_t i = 0; i < TBP_COUNT_OF(arrays); i++)
         free(arrays[i]);
+    tbp_records_free(&spool->calls.all);
+    tbp_records_free(&spool->runs.all);
+    tbp_records_free(&spool->counters.all);
     tbp_filters_free(&spool->filters);
     tbp_pool_free(&spool->notes);
     tbp_pool_free(&spool->clients);

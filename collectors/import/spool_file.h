@@ -4,6 +4,7 @@
 
 #include "collectors/cupti/filters.h"
 #include "collectors/cupti/protocol.h"
+#include "core/base/records.h"
 #include "core/profile/profile.h"
 
 /* A `call`, `replay` or `run` line, or those together once they are merged. Any value may be
@@ -17,12 +18,12 @@ typedef struct {
     uint64_t rows;     /* the number of its block counts */
     uint64_t batch;    /* of the Range Profiler */
     uint64_t counters; /* its place in the spool's */
-    size_t line;
-    unsigned flags; /* as in a call */
-    bool is_from_gpu, has_run, paired;
+    uint64_t line;
+    uint64_t flags; /* as in a call */
+    uint64_t is_from_gpu, has_run;
 } tbp_spooled_launch;
 
-typedef TBP_VECTOR(tbp_spooled_launch) tbp_spooled_launches;
+typedef TBP_RECORDS(tbp_spooled_launch) tbp_spooled_launches;
 
 typedef struct {
     uint64_t ordinal;
@@ -60,13 +61,14 @@ typedef struct {
     tbp_spooled_pairs uuids,
         identities; /* the text of a UUID, by the driver's and CUPTI's number */
 
-    tbp_spooled_launches calls, replays, runs;
+    tbp_spooled_launches calls, runs;
+    TBP_VECTOR(tbp_spooled_launch) replays;
     uint64_t first_capture;                /* its correlation number */
     tbp_spooled_pairs originals, captured; /* by graph node: what it is a copy of; its range */
     TBP_VECTOR(tbp_spooled_rows) rows;
     tbp_bytes packed_rows;
     TBP_VECTOR(tbp_spooled_batch) batches;
-    TBP_VECTOR(tbp_spooled_counters) counters;
+    TBP_RECORDS(tbp_spooled_counters) counters;
 
     tbp_pool notes, clients;
     char *failure;    /* why the collector could not start */
@@ -101,12 +103,13 @@ bool tbp_spool_file_share_counters(tbp_spool_file *spool, tbp_pool *texts, tbp_d
 /* spool_notes.c, for a merged spool. The review adds to its notes. */
 bool tbp_spool_file_review(tbp_spool_file *spool, tbp_diag *diag);
 bool tbp_spool_file_is_whole(const tbp_spool_file *spool);
-const char *tbp_spool_file_run(const tbp_spool_file *spool);
 
-/* spool_join.c. Both mark what they pair. */
-int tbp_in_program_order(const void *left, const void *right);
+/* spool_join.c */
+bool tbp_sort_in_program_order(tbp_spooled_launches *launches, tbp_diag *diag);
+/* Leaves the calls in program order, and only those runs that have no call. */
 bool tbp_pair_calls_with_runs(tbp_spool_file *spool, tbp_diag *diag);
 /* Gives a merged run's launches what another has measured. */
-bool tbp_spool_file_join(tbp_spool_file *main, tbp_spool_file *other, tbp_diag *diag);
+bool tbp_spool_file_join(tbp_spool_file *main, const tbp_spool_file *other, size_t *pairs,
+                         tbp_diag *diag);
 
 #endif

@@ -1,6 +1,7 @@
 #include "collectors/import/spool.h"
 
 #include "collectors/import/spool_file.h"
+#include "core/io/inputs.h"
 #include "core/io/path.h"
 
 #include <fcntl.h>
@@ -58,6 +59,8 @@ static bool look_into(const char *path, tbp_recording *recording, found_spools *
     TBP_AUTO(tbp_spool_file) spool = {0};
     TBP_AUTOPTR(tbp_stream) stream = tbp_stream_open(path, diag);
     recording->spool_count++;
+    if (!tbp_mark_input(path, diag))
+        return false;
     if (!stream || !tbp_spool_file_read(stream, TBP_SPOOL_TO_FIRST_LAUNCH, &texts, &spool, diag))
         return tbp_pool_add(&recording->damage, diag->error, &(size_t){0}, diag);
 

@@ -7,7 +7,7 @@ static size_t count_unrecorded(const tbp_spool_file *spool)
 {
     size_t count = 0;
     for (size_t i = 0; i < spool->calls.count; i++)
-        count += !spool->calls.items[i].has_run;
+        count += !TBP_MEMBER(&spool->calls, i, has_run);
     return count;
 }
 
@@ -42,7 +42,7 @@ static bool note_rival(tbp_spool_file *spool, const char *run, tbp_diag *diag)
         name, count_unrecorded(spool), run);
 }
 
-const char *tbp_spool_file_run(const tbp_spool_file *spool)
+static const char *run_name(const tbp_spool_file *spool)
 {
     static const char *const runs[TBP_MODES] = {"counting", "profiling", "timing"};
     return runs[spool->mode];
@@ -50,7 +50,7 @@ const char *tbp_spool_file_run(const tbp_spool_file *spool)
 
 bool tbp_spool_file_review(tbp_spool_file *spool, tbp_diag *diag)
 {
-    const char *run = tbp_spool_file_run(spool);
+    const char *run = run_name(spool);
     return (spool->has_ended ||
             tbp_spool_file_note(
                 spool, diag,

@@ -1,8 +1,11 @@
-/* .nsys-rep and .ncu-rep files, which only NVIDIA's own tools can read. */
+/* .nsys-rep, .ncu-rep and .ncu-repz files, which only NVIDIA's own tools can read. */
 #include "collectors/import/import.h"
+#include "collectors/import/vendor_tools.h"
 #include "core/base/text.h"
+#include "core/io/output.h"
 #include "core/io/path.h"
 #include "core/io/process.h"
+#include "core/io/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,7 +22,7 @@ static const char input[] = "IN", output[] = "OUT";
 typedef struct {
     const char *magic;
     size_t magic_size;
-    const char *result;
+    const char *report, *result; /* names for them */
     bool prints_result;
     const char *words[WORDS_MAX];
 } converter;
@@ -27,11 +30,13 @@ typedef struct {
 static const converter converters[] = {
     {"NVR",
      4,
+     "report.ncu-rep",
      "profile.csv",
      true,
      {"ncu", "--import", input, "--csv", "--page", "raw", "--print-units", "base"}},
     {"NVIDIA Tegra Profiler Report",
      28,
+     "report.nsys-rep",
      "profile.sqlite",
      false,
      {"nsys", "export", "--type", "sqlite", "--output", output, input}},
@@ -74,11 +79,12 @@ static bool refuse(const converter *tool, const char *path, const char *cause, t
 }
 
 /* Returns 0 or an errno. The tool has no terminal, which the browser may be using. */
-static int spawn(const converter *tool, const char *from, const char *to, const char *log,
-                 pid_t *child)
+static int spawn(const converter *tool, const char *program, const char *from, const char *to,
+                 const char *log, pid_t *child)
 {
     const char *words[WORDS_MAX];
     fill_words(tool, from, to, words);
+    words[0] = program;
     int file = open(log, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (file < 0)
         return errno;
@@ -117,44 +123,67 @@ static bool refuse_with_log(const converter *tool, const char *path, const char 
     return refuse(tool, path, cause, diag);
 }
 
-static bool convert(const converter *tool, const char *path, const char *to, const char *log,
-                    tbp_diag *diag)
+/* The tools want a plain file, with the right suffix. */
+static bool write_rest(FILE *file, const void *stream, tbp_diag *diag)
 {
-    char *from = realpath(path, NULL); /* so that it cannot look like an option */
+    tbp_span ahead;
+    while (tbp_stream_progress(stream, diag) &&
+           tbp_stream_peek((tbp_stream *)stream, 1, &ahead, diag)) {
+        if (!ahead.size)
+            return true;
+        fwrite(ahead.data, 1, ahead.size, file);
+        tbp_stream_skip((tbp_stream *)stream, ahead.size);
+    }
+    return false;
+}
+
+/* Gives a path that cannot look like an option. */
+static char *plain_report(const converter *tool, const tbp_source *source, const char *folder,
+                          tbp_diag *diag)
+{
+    bool is_usable = tbp_stream_is_plain_file(source->stream) &&
+                     (tbp_ends_with(source->path, strchr(tool->report, '.')) ||
+                      tbp_ends_with(source->path, ".qdrep"));
+    char *real = is_usable ? realpath(source->path, NULL) : NULL;
+    if (real)
+        return real;
+    return tbp_write_draft_in(folder, tool->report, write_rest, source->stream, diag)
+               ? tbp_path_join(folder, tool->report, diag)
+               : NULL;
+}
+
+static bool convert(const converter *tool, const tbp_source *source, const char *folder,
+                    const char *to, tbp_diag *diag)
+{
+    TBP_AUTOFREE char *program = tbp_find_vendor_tool(tool->words[0]);
+    if (!program)
+        return refuse(tool, source->path,
+                      "it is not on PATH or in the usual places; " TBP_HOW_TO_INSTALL_TOOLS, diag);
+
+    TBP_AUTOFREE char *from = plain_report(tool, source, folder, diag);
+    TBP_AUTOFREE char *log =
+        tbp_path_join(folder, tool->prints_result ? tool->result : "log", diag);
     pid_t child = 0;
-    int status = -1, error = from ? spawn(tool, from, to, log, &child) : errno;
-    free(from);
-    if (error)
-        return refuse(tool, path, error == ENOENT ? "it is not on PATH" : "it cannot be run", diag);
+    int status = -1;
+    if (!from || !log)
+        return false;
+    if (spawn(tool, program, from, to, log, &child))
+        return refuse(tool, source->path, "it cannot be run", diag);
     return await(child, &status, diag) &&
-           ((status == 0 && tbp_path_exists(to)) || refuse_with_log(tool, path, log, diag));
+           ((status == 0 && tbp_path_exists(to)) || refuse_with_log(tool, source->path, log, diag));
 }
 
 static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag *diag)
 {
     const converter *tool = find_converter(source);
-    if (!tool)
-        return false;
-    if (!tbp_stream_is_plain_file(source->stream))
-        return refuse(tool, source->path, "it must be a plain file for that", diag);
-
-    TBP_AUTOFREE char *folder = tbp_make_temporary_folder(diag);
-    TBP_AUTOFREE char *to = folder ? tbp_path_join(folder, tool->result, diag) : NULL;
-    char *log = to && !tool->prints_result ? tbp_path_join(folder, "log", diag) : to;
-    bool ok =
-        log && convert(tool, source->path, to, log, diag) &&
-        (tbp_import_into(to, source->options, builder, diag) ||
-         tbp_fail(diag, "%s, as converted by %s: %s", source->path, tool->words[0], diag->error));
-    if (log) {
-        unlink(to);
-        unlink(log);
-    }
-
-    if (folder)
-        rmdir(folder);
-    if (log != to)
-        free(log);
-    return ok;
+    TBP_AUTO(tbp_temporary) folder = {0};
+    TBP_AUTOFREE char *to = tool && tbp_temporary_folder(&folder, diag)
+                                ? tbp_path_join(folder.path, tool->result, diag)
+                                : NULL;
+    return to && convert(tool, source, folder.path, to, diag) &&
+           (tbp_import_into(to, source->options, builder, diag) ||
+            tbp_fail(diag, "%s, as converted by %s: %s", source->path, tool->words[0],
+                     diag->error));
 }
 
 static bool detect(const tbp_source *source)

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { ANY = TBP_NCU | TBP_NSYS | TBP_NVPROF | TBP_KINETO | TBP_ROCPROF, NAMES_MAX = 24 };
+enum { ANY = TBP_NCU | TBP_NSYS | TBP_NVPROF | TBP_KINETO | TBP_ROCPROF | TBP_XLA, NAMES_MAX = 24 };
 
 /* In the order of tbp_dialect's bits. */
 static const struct {
@@ -20,6 +20,7 @@ static const struct {
     {"nvprof", "nvprof --print-gpu-trace --csv -u ns --log-file trace.csv ./app"},
     {"kineto", "torch.profiler.profile(activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA])"},
     {"rocprof", "rocprofv3 --kernel-trace --output-format csv -o run -- ./app"},
+    {"xla", "jax.profiler.trace(folder), on a machine where JAX finds CUPTI"},
 };
 
 const char *tbp_dialect_name(tbp_dialect dialect)
@@ -38,12 +39,13 @@ static const struct {
     const char *names[NAMES_MAX];
 } synonyms[] = {
     {TBP_FIELD_KERNEL, ANY, {"Kernel Name", "Function Name"}},
+    {TBP_FIELD_KERNEL, TBP_NCU, {"Demangled Name", "Mangled Name"}},
     {TBP_FIELD_KERNEL, TBP_NSYS | TBP_NVPROF | TBP_ROCPROF, {"Name", "Kernel"}},
-    {TBP_FIELD_START, ANY, {"Start", "BeginNs", "Start_Timestamp"}},
+    {TBP_FIELD_START, ANY, {"Start", "BeginNs", "Start_Timestamp", "Kernel Start"}},
     {TBP_FIELD_END, ANY, {"End", "EndNs", "End_Timestamp"}},
     {TBP_FIELD_DURATION,
      ANY,
-     {"Duration", "DurationNs", "gpu__time_duration.sum", "gpu__time_duration"}},
+     {"Duration", "DurationNs", "Kernel Dur", "gpu__time_duration.sum", "gpu__time_duration"}},
     {TBP_FIELD_GRID_X, ANY, {"Grid X", "GrdX", "launch__grid_dim_x"}},
     {TBP_FIELD_GRID_Y, ANY, {"Grid Y", "GrdY", "launch__grid_dim_y"}},
     {TBP_FIELD_GRID_Z, ANY, {"Grid Z", "GrdZ", "launch__grid_dim_z"}},
@@ -59,12 +61,14 @@ static const struct {
     {TBP_FIELD_BLOCK_Z,
      ANY,
      {"Block Z", "BlkZ", "launch__block_dim_z", "Workgroup_Size_Z", "workgroup_z"}},
-    {TBP_FIELD_GRID, ANY, {"Grid Size", "launch__grid_size", "grd"}},
-    {TBP_FIELD_BLOCK, ANY, {"Block Size", "launch__block_size", "wgr", "Workgroup_Size"}},
+    {TBP_FIELD_GRID, ANY, {"Grid Size", "launch__grid_size", "grd", "GridXYZ"}},
+    {TBP_FIELD_BLOCK,
+     ANY,
+     {"Block Size", "launch__block_size", "wgr", "Workgroup_Size", "BlockXYZ"}},
     {TBP_FIELD_REGS,
      ANY,
      {"Registers Per Thread", "launch__registers_per_thread", "Reg/Trd", "arch_vgpr", "vgpr",
-      "VGPR_Count"}},
+      "VGPR_Count", "arch_vgpr_count"}},
     {TBP_FIELD_STATIC_SMEM,
      ANY,
      {"Static Shared Memory Per Block", "launch__shared_mem_per_block_static", "StcSMem",
@@ -82,7 +86,8 @@ static const struct {
     {TBP_FIELD_THREAD_INSTS,
      ANY,
      {"smsp__thread_inst_executed_pred_on.sum", "sm__sass_thread_inst_executed_pred_on.sum",
-      "smsp__sass_thread_inst_executed_pred_on.sum", "not_predicated_off_thread_inst_executed"}},
+      "smsp__sass_thread_inst_executed_pred_on.sum", "not_predicated_off_thread_inst_executed",
+      "sm__thread_inst_executed_pred_on.sum", "thread_inst_executed_true"}},
     {TBP_FIELD_GLOBAL_LOADS,
      ANY,
      {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum", "gld_transactions"}},
@@ -100,8 +105,8 @@ static const struct {
     {TBP_FIELD_ID, TBP_ROCPROF, {"Dispatch_Id", "Index"}},
     {TBP_FIELD_DEVICE,
      ANY,
-     {"Device", "deviceId", "gpu-id", "Agent_Id", "agent_abs_index", "agent_absolute_index",
-      "agent_index"}},
+     {"Device", "deviceId", "DevId", "gpu-id", "Agent_Id", "agent_abs_index",
+      "agent_absolute_index", "agent_index"}},
     {TBP_FIELD_CONTEXT, ANY, {"Context", "Ctx", "contextId"}},
     {TBP_FIELD_STREAM, ANY, {"Stream", "Strm", "streamId"}},
     {TBP_FIELD_PROCESS, ANY, {"Process ID", "pid", "globalPid"}},
@@ -118,18 +123,59 @@ static const struct {
      {"", "GreenCtx", "Kernel Time", "Host Name", "Process Name", "queued", "Kernel_Id",
       "Thread_Id", "tid", "queue-index", "DispatchNs", "CompleteNs", "Estimated Speedup",
       "launch__function_pcs"}},
+    {TBP_FIELD_IGNORED, TBP_NSYS, {"API Start", "Queue Start"}},
 };
 
-tbp_field tbp_field_named(const char *name, tbp_dialect dialect)
+static tbp_field find_synonym(const char *name, tbp_dialect dialect)
 {
     for (size_t row = 0; row < TBP_COUNT_OF(synonyms); row++)
         for (const char *const *known = synonyms[row].names;
              synonyms[row].dialects & dialect && *known; known++)
             if (tbp_same_key(name, *known))
                 return synonyms[row].field;
+    return TBP_FIELD_EXTRA;
+}
+
+const char *tbp_metric_in_label(const char *label)
+{
+    const char *open = tbp_ends_with(label, ")") ? strrchr(label, '(') : NULL;
+    return open && open > label && open[-1] == ' ' && strchr(open, '_') && !strchr(open, ' ')
+               ? open + 1
+               : NULL;
+}
+
+tbp_field tbp_field_named(const char *name, tbp_dialect dialect)
+{
+    const char *inner = dialect == TBP_NCU ? tbp_metric_in_label(name) : NULL;
+    tbp_field field = find_synonym(inner ? inner : name, dialect);
+    if (field != TBP_FIELD_EXTRA)
+        return field;
     if (strstr(name, "Push/Pop_Range") || strstr(name, "Start/Stop_Range"))
         return TBP_FIELD_NVTX;
     return tbp_starts_with(name, "device__attribute_") ? TBP_FIELD_IGNORED : TBP_FIELD_EXTRA;
+}
+
+tbp_api tbp_api_named(const char *name)
+{
+    /* The first part of a name that is there decides. */
+    static const struct {
+        const char *part;
+        tbp_api api;
+    } parts[] = {
+        {"BeginCapture", TBP_API_BEGIN_CAPTURE},
+        {"EndCapture", TBP_API_END_CAPTURE},
+        {"GraphLaunch", TBP_API_GRAPH},
+        {"LaunchHost", TBP_API_OTHER},
+        {"LaunchKernelEx", TBP_API_EXTENDED_LAUNCH},
+        {"LaunchCooperative", TBP_API_EXTENDED_LAUNCH},
+        {"ExtModuleLaunch", TBP_API_WORK_ITEM_LAUNCH},
+        {"HccModuleLaunch", TBP_API_WORK_ITEM_LAUNCH},
+        {"Launch", TBP_API_LAUNCH},
+    };
+    for (size_t i = 0; i < TBP_COUNT_OF(parts); i++)
+        if (strstr(name, parts[i].part))
+            return parts[i].api;
+    return *name ? TBP_API_OTHER : TBP_API_UNNAMED;
 }
 
 static bool is_one_of(const char *word, const char *const *words)
@@ -167,6 +213,10 @@ static const char *scale_quantity(const char *name, tbp_dialect dialect, tbp_mea
         return "ns";
 
     const char *prefix = *name ? strchr(prefixes, toupper((unsigned char)*name)) : NULL;
+    if (prefix && strcasecmp(name + 1, "iB") == 0) {
+        unit->factor = pow(1024, (double)(prefix - prefixes + 1));
+        return "byte";
+    }
     if (prefix && is_one_of(name + 1, scaled)) {
         int step = (int)(prefix - prefixes) + 1;
         if (dialect == TBP_NVPROF)

@@ -10,6 +10,7 @@ typedef enum {
     TBP_NVPROF = 4,
     TBP_KINETO = 8,
     TBP_ROCPROF = 16,
+    TBP_XLA = 32,
 } tbp_dialect;
 
 const char *tbp_dialect_name(tbp_dialect dialect);
@@ -64,8 +65,26 @@ typedef enum {
     TBP_FIELD_COUNT,
 } tbp_field;
 
-/* By the whole name, whatever its case and punctuation. */
+/* By the whole name, whatever its case and punctuation; of "Label (name)", by the name. */
 tbp_field tbp_field_named(const char *name, tbp_dialect dialect);
+
+/* Where the name begins in Nsight Compute's "Label (name)"; NULL for anything else. */
+const char *tbp_metric_in_label(const char *label);
+
+/* What a call to CUDA or HIP has to do with kernels. */
+typedef enum {
+    TBP_API_OTHER,
+    TBP_API_UNNAMED,
+    TBP_API_BEGIN_CAPTURE, /* until its end, launches go into a graph and do not run */
+    TBP_API_END_CAPTURE,
+    TBP_API_GRAPH,
+    /* These launch one kernel. */
+    TBP_API_LAUNCH,
+    TBP_API_EXTENDED_LAUNCH,
+    TBP_API_WORK_ITEM_LAUNCH, /* which takes its grid in work-items */
+} tbp_api;
+
+tbp_api tbp_api_named(const char *name);
 
 enum { TBP_UNIT_MAX = 32 };
 

@@ -8,59 +8,48 @@ enum { STARTS = 5, ITERATIONS_MAX = 100, FITTED_MAX = 2048 };
 /* An iteration that gains less than this share of the squares is the last. */
 static const double SETTLED = 1e-4;
 
-static uint64_t hash_of(const double *row, size_t axes)
+static const float *point_at(const tbp_cloud *cloud, size_t point)
 {
-    uint64_t hash = 0, bits;
-    for (size_t axis = 0; axis < axes; axis++) {
-        memcpy(&bits, &row[axis], sizeof bits);
-        hash = tbp_scramble(hash ^ bits);
-    }
-    return hash;
+    return cloud->at.items + point * cloud->axes;
 }
 
-static bool is_at(const tbp_cloud *cloud, size_t point, const double *row)
+static bool add_point(tbp_cloud *cloud, const float *at, double weight, tbp_diag *diag)
 {
-    for (size_t axis = 0; axis < cloud->axes; axis++)
-        if (cloud->at[point * cloud->axes + axis] != row[axis])
-            return false;
+    /* One more, so that even a cloud without axes has an address. */
+    if (!TBP_RESERVE(&cloud->at, cloud->at.count + cloud->axes + 1, diag) ||
+        !TBP_PUSH(&cloud->weights, weight, diag))
+        return false;
+
+    memcpy(cloud->at.items + cloud->at.count, at, cloud->axes * sizeof *at);
+    cloud->at.count += cloud->axes;
+    cloud->count++;
     return true;
 }
 
-/* `slots` is an open-addressed table of points' numbers plus one. */
-static size_t find_or_add(tbp_cloud *cloud, const double *row, size_t *slots, size_t slot_count)
+bool tbp_cloud_add(tbp_cloud *cloud, const double *row, double weight, tbp_diag *diag)
 {
-    size_t slot = hash_of(row, cloud->axes) % slot_count;
-    while (slots[slot] && !is_at(cloud, slots[slot] - 1, row))
-        slot = (slot + 1) % slot_count;
-    if (!slots[slot]) {
-        memcpy(cloud->at + cloud->count * cloud->axes, row, cloud->axes * sizeof *row);
-        slots[slot] = ++cloud->count;
-    }
-    return slots[slot] - 1;
-}
+    union {
+        float at[TBP_AXES_MAX];
+        uint64_t words[TBP_AXES_MAX / 2];
+    } added = {0};
+    for (size_t axis = 0; axis < cloud->axes; axis++)
+        added.at[axis] = (float)row[axis] + 0.0F; /* which turns -0 into 0 */
 
-bool tbp_cloud_init(tbp_cloud *cloud, const double *rows, const double *weights, size_t row_count,
-                    size_t axes, tbp_diag *diag)
-{
-    *cloud = (tbp_cloud){.axes = axes,
-                         .at = tbp_alloc(row_count * axes, sizeof(double), diag),
-                         .weights = tbp_alloc(row_count, sizeof(double), diag),
-                         .point_of = tbp_alloc(row_count, sizeof(size_t), diag)};
-
-    TBP_AUTOFREE size_t *slots = tbp_alloc(2 * row_count, sizeof *slots, diag);
-    bool ok = cloud->at && cloud->weights && cloud->point_of && slots;
-    for (size_t row = 0; ok && row < row_count; row++) {
-        cloud->point_of[row] = find_or_add(cloud, rows + row * axes, slots, 2 * row_count);
-        cloud->weights[cloud->point_of[row]] += weights ? weights[row] : 1;
-    }
-    return ok;
+    size_t point;
+    if (!tbp_keys_add(&cloud->hashes, tbp_hash_of(added.words, TBP_COUNT_OF(added.words)), &point,
+                      diag) ||
+        (point == cloud->count && !add_point(cloud, added.at, 0, diag)))
+        return false;
+    cloud->weights.items[point] += weight;
+    return TBP_PUSH(&cloud->point_of, (uint32_t)point, diag);
 }
 
 void tbp_cloud_free(tbp_cloud *cloud)
 {
-    free(cloud->at);
-    free(cloud->weights);
-    free(cloud->point_of);
+    free(cloud->at.items);
+    free(cloud->weights.items);
+    free(cloud->point_of.items);
+    tbp_keys_free(&cloud->hashes);
     *cloud = (tbp_cloud){0};
 }
 
@@ -68,7 +57,7 @@ void tbp_cloud_free(tbp_cloud *cloud)
 static double square_within(const tbp_cloud *cloud, size_t point, const double *centre,
                             double enough)
 {
-    const double *at = cloud->at + point * cloud->axes;
+    const float *at = point_at(cloud, point);
     double square = 0;
     for (size_t axis = 0; axis < cloud->axes && square < enough; axis++)
         square += (at[axis] - centre[axis]) * (at[axis] - centre[axis]);
@@ -97,11 +86,11 @@ static tbp_means assign(const tbp_cloud *cloud, tbp_means *means)
     tbp_means next = {.count = means->count};
     for (size_t point = 0; point < cloud->count; point++) {
         tbp_nearest nearest = tbp_nearest_mean(means, cloud, point);
-        double weight = cloud->weights[point];
+        double weight = cloud->weights.items[point];
         next.weights[nearest.centre] += weight;
         next.squares += weight * nearest.square;
         for (size_t axis = 0; axis < cloud->axes; axis++)
-            next.centres[nearest.centre][axis] += weight * cloud->at[point * cloud->axes + axis];
+            next.centres[nearest.centre][axis] += weight * point_at(cloud, point)[axis];
     }
 
     for (size_t centre = 0; centre < next.count; centre++)
@@ -133,12 +122,13 @@ static tbp_means start(const tbp_cloud *cloud, size_t k, gsl_rng *random)
     double chances[FITTED_MAX];
     tbp_means means = {.count = k};
     for (size_t centre = 0; centre < k; centre++) {
-        size_t drawn = draw_by_chance(centre ? chances : cloud->weights, cloud->count, random);
-        memcpy(means.centres[centre], cloud->at + drawn * cloud->axes,
-               cloud->axes * sizeof(double));
+        size_t drawn =
+            draw_by_chance(centre ? chances : cloud->weights.items, cloud->count, random);
+        for (size_t axis = 0; axis < cloud->axes; axis++)
+            means.centres[centre][axis] = point_at(cloud, drawn)[axis];
         for (size_t point = 0; point < cloud->count; point++) {
             double chance =
-                cloud->weights[point] * square_between(cloud, point, means.centres[centre]);
+                cloud->weights.items[point] * square_between(cloud, point, means.centres[centre]);
             chances[point] = centre ? fmin(chances[point], chance) : chance;
         }
     }
@@ -177,13 +167,13 @@ static bool fit_small(const tbp_cloud *cloud, size_t k, gsl_rng *random, tbp_mea
  * cloud's centre, so that a rare giant is not missed. This is the lightweight coreset of Bachem,
  * Lucic and Krause (KDD 2018), drawn systematically.
  */
-static void draw_part(const tbp_cloud *cloud, gsl_rng *random, tbp_cloud *part)
+static bool draw_part(const tbp_cloud *cloud, gsl_rng *random, tbp_cloud *part, tbp_diag *diag)
 {
     tbp_means origin = {.count = 1}, whole = assign(cloud, &origin);
     assign(cloud, &whole);
     double due = gsl_rng_uniform(random);
     for (size_t point = 0; point < cloud->count && part->count < FITTED_MAX; point++) {
-        double weight = cloud->weights[point];
+        double weight = cloud->weights.items[point];
         double pull = weight * square_between(cloud, point, whole.centres[0]);
         double chance = fmin((weight / whole.weights[0] + (pull > 0 ? pull / whole.squares : 0)) *
                                  FITTED_MAX / 2,
@@ -193,10 +183,10 @@ static void draw_part(const tbp_cloud *cloud, gsl_rng *random, tbp_cloud *part)
             continue;
 
         due -= 1;
-        memcpy(part->at + part->count * cloud->axes, cloud->at + point * cloud->axes,
-               cloud->axes * sizeof(double));
-        part->weights[part->count++] = weight / chance;
+        if (!add_point(part, point_at(cloud, point), weight / chance, diag))
+            return false;
     }
+    return true;
 }
 
 bool tbp_fit_means(const tbp_cloud *cloud, size_t k, gsl_rng *random, tbp_means *means,
@@ -206,13 +196,7 @@ bool tbp_fit_means(const tbp_cloud *cloud, size_t k, gsl_rng *random, tbp_means 
         return fit_small(cloud, k, random, means, diag);
 
     TBP_AUTO(tbp_cloud) part = {.axes = cloud->axes};
-    part.at = tbp_alloc(FITTED_MAX * cloud->axes, sizeof(double), diag);
-    part.weights = tbp_alloc(FITTED_MAX, sizeof(double), diag);
-    if (!part.at || !part.weights)
-        return false;
-
-    draw_part(cloud, random, &part);
-    if (!fit_small(&part, k, random, means, diag))
+    if (!draw_part(cloud, random, &part, diag) || !fit_small(&part, k, random, means, diag))
         return false;
     assign(cloud, means);
     return true;

@@ -2,22 +2,22 @@
 #ifndef TBP_CLUSTER_KMEANS_H
 #define TBP_CLUSTER_KMEANS_H
 
-#include "core/base/memory.h"
+#include "core/base/keys.h"
 #include "core/base/random.h"
 
 enum { TBP_MEANS_MAX = 32, TBP_AXES_MAX = 16 };
 
 /* Rows of numbers, with equal rows joined into one point, since launches often repeat. */
 typedef struct {
-    size_t count, axes;
-    double *at;       /* `axes` numbers for each point */
-    double *weights;  /* by point */
-    size_t *point_of; /* by row */
+    size_t axes, count;
+    TBP_VECTOR(float) at;          /* `axes` numbers for each point */
+    TBP_VECTOR(double) weights;    /* by point */
+    TBP_VECTOR(uint32_t) point_of; /* by row */
+    tbp_keys hashes;               /* of the points */
 } tbp_cloud;
 
-/* `weights` is by row, and above 0; NULL gives each row 1. Free the cloud even after a failure. */
-bool tbp_cloud_init(tbp_cloud *cloud, const double *rows, const double *weights, size_t row_count,
-                    size_t axes, tbp_diag *diag);
+/* To a cloud that began with nothing but its axes. The weight is above 0. */
+bool tbp_cloud_add(tbp_cloud *cloud, const double *row, double weight, tbp_diag *diag);
 void tbp_cloud_free(tbp_cloud *cloud);
 
 typedef struct {

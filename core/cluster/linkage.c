@@ -24,6 +24,7 @@ static bool same_point(const tbp_point *a, const tbp_point *b)
     return same;
 }
 
+/* Until the leaves are seated, `seat_of` has their numbers. */
 static bool find_leaves(const tbp_point *points, tbp_dendrogram *tree, uint32_t *first_points,
                         tbp_diag *diag)
 {
@@ -44,7 +45,7 @@ static bool find_leaves(const tbp_point *points, tbp_dendrogram *tree, uint32_t 
             first_points[tree->leaf_count++] = (uint32_t)point;
             slots[at] = (uint32_t)tree->leaf_count;
         }
-        tree->leaf_of[point] = slots[at] - 1;
+        tree->seat_of[point] = slots[at] - 1;
     }
     return true;
 }
@@ -57,54 +58,46 @@ static bool merge_leaves(const tbp_leaves *leaves, tbp_merge *merges, tbp_diag *
            (lined_up || tbp_merge_neighbours(leaves, merges, diag));
 }
 
-static void make_nodes(tbp_dendrogram *tree, const uint32_t *first_points, const tbp_merge *merges)
+/* Nodes are the leaves and then the merges, the root last. */
+static bool seat_leaves(tbp_dendrogram *tree, const tbp_merge *merges, tbp_diag *diag)
 {
-    tbp_node *nodes = tree->nodes;
-    for (size_t leaf = 0; leaf < tree->leaf_count; leaf++)
-        nodes[leaf] = (tbp_node){{TBP_NONE, TBP_NONE}, TBP_NONE, first_points[leaf], 0};
-    for (size_t node = tree->leaf_count; node < tree->node_count; node++, merges++) {
-        size_t first = merges->halves[0], second = merges->halves[1];
-        nodes[node] = (tbp_node){
-            {first, second}, TBP_NONE, nodes[first].first_point, sqrt(merges->squared_height)};
-        nodes[first].parent = nodes[second].parent = node;
-    }
-}
-
-static bool seat_leaves(tbp_dendrogram *tree, tbp_diag *diag)
-{
+    size_t leaves = tree->leaf_count, nodes = 2 * leaves - 1;
     /* By node: first how many leaves it has, and then, from the root down, its first seat. */
-    TBP_AUTOFREE uint32_t *seats = tbp_alloc(tree->node_count, sizeof *seats, diag);
-    if (!seats)
+    TBP_AUTOFREE uint32_t *seats = tbp_alloc(nodes, sizeof *seats, diag);
+    TBP_AUTOFREE uint32_t *depths = tbp_alloc(nodes, sizeof *depths, diag);
+    TBP_AUTOFREE uint32_t *seated_depths = tbp_alloc(leaves, sizeof *seated_depths, diag);
+    tree->heights = tbp_alloc(leaves, sizeof *tree->heights, diag);
+    if (!seats || !depths || !seated_depths || !tree->heights)
         return false;
 
-    for (size_t node = 0; node + 1 < tree->node_count; node++) {
-        const size_t *halves = tree->nodes[node].children;
-        seats[node] = node < tree->leaf_count ? 1 : seats[halves[0]] + seats[halves[1]];
-    }
+    for (size_t node = 0; node + 1 < nodes; node++)
+        seats[node] = node < leaves ? 1
+                                    : seats[merges[node - leaves].halves[0]] +
+                                          seats[merges[node - leaves].halves[1]];
 
-    for (size_t node = tree->node_count; node-- > tree->leaf_count;) {
-        const size_t *halves = tree->nodes[node].children;
+    for (size_t node = nodes; node-- > leaves;) {
+        const uint32_t *halves = merges[node - leaves].halves;
         seats[halves[1]] = seats[node] + seats[halves[0]];
         seats[halves[0]] = seats[node];
-        tree->gaps[seats[halves[1]]] = tree->nodes[node].height;
+        depths[halves[0]] = depths[halves[1]] = depths[node] + 1;
+        seated_depths[seats[halves[1]]] = depths[node];
+        tree->heights[seats[halves[1]]] = sqrt(merges[node - leaves].squared_height);
     }
 
     for (size_t point = 0; point < tree->point_count; point++)
-        tree->seat_of[point] = seats[tree->leaf_of[point]];
+        tree->seat_of[point] = seats[tree->seat_of[point]];
+    for (size_t seat = 1; seat < leaves; seat++)
+        if (!tbp_series_set(&tree->depths, seat, seated_depths[seat], diag))
+            return false;
+    tbp_series_pack(&tree->depths);
     return true;
 }
 
 static bool grow_tree(const tbp_leaves *leaves, tbp_dendrogram *tree, tbp_diag *diag)
 {
     TBP_AUTOFREE tbp_merge *merges = tbp_alloc(leaves->count, sizeof *merges, diag);
-    tree->node_count = 2 * tree->leaf_count - 1;
-    bool ok = merges && (leaves->count < 2 || merge_leaves(leaves, merges, diag)) &&
-              (tree->nodes = tbp_alloc(tree->node_count, sizeof *tree->nodes, diag)) &&
-              (tree->seat_of = tbp_alloc(tree->point_count, sizeof *tree->seat_of, diag)) &&
-              (tree->gaps = tbp_alloc(tree->leaf_count, sizeof *tree->gaps, diag));
-    if (ok)
-        make_nodes(tree, leaves->first_points, merges);
-    return ok && seat_leaves(tree, diag);
+    return merges && (leaves->count < 2 || merge_leaves(leaves, merges, diag)) &&
+           seat_leaves(tree, merges, diag);
 }
 
 bool tbp_link(const tbp_point *points, size_t count, tbp_dendrogram *tree, tbp_diag *diag)
@@ -112,13 +105,12 @@ bool tbp_link(const tbp_point *points, size_t count, tbp_dendrogram *tree, tbp_d
     *tree = (tbp_dendrogram){.point_count = count};
     if (!count)
         return true;
-    uint32_t *first_points = tbp_alloc(count, sizeof *first_points, diag);
-    tree->leaf_of = tbp_alloc(count, sizeof *tree->leaf_of, diag);
+    TBP_AUTOFREE uint32_t *first_points = tbp_alloc(count, sizeof *first_points, diag);
+    tree->seat_of = tbp_alloc(count, sizeof *tree->seat_of, diag);
 
     bool ok =
-        first_points && tree->leaf_of && find_leaves(points, tree, first_points, diag) &&
+        first_points && tree->seat_of && find_leaves(points, tree, first_points, diag) &&
         grow_tree(&(tbp_leaves){points, first_points, (uint32_t)tree->leaf_count}, tree, diag);
-    free(first_points);
     if (!ok)
         tbp_dendrogram_free(tree);
     return ok;
@@ -126,41 +118,48 @@ bool tbp_link(const tbp_point *points, size_t count, tbp_dendrogram *tree, tbp_d
 
 void tbp_dendrogram_free(tbp_dendrogram *tree)
 {
-    free(tree->leaf_of);
-    free(tree->nodes);
     free(tree->seat_of);
-    free(tree->gaps);
+    free(tree->heights);
+    tbp_series_free(&tree->depths);
     *tree = (tbp_dendrogram){0};
 }
 
-size_t tbp_common_node(const tbp_dendrogram *tree, size_t a, size_t b)
+size_t tbp_common_merge(const tbp_dendrogram *tree, size_t a, size_t b)
 {
-    a = tree->leaf_of[a];
-    b = tree->leaf_of[b];
-    while (a != b) {
-        size_t *lower = a < b ? &a : &b;
-        *lower = tree->nodes[*lower].parent;
+    size_t highest = 0;
+    uint64_t least = TBP_UNKNOWN;
+    for (size_t seat = TBP_MIN(a, b) + 1; seat <= TBP_MAX(a, b); seat++) {
+        uint64_t depth = tbp_series_at(&tree->depths, seat);
+        if (depth < least) {
+            least = depth;
+            highest = seat;
+        }
     }
-    return a;
+    return highest;
 }
 
-uint32_t tbp_cut_seats(const tbp_dendrogram *tree, double threshold, const size_t *undone,
-                       size_t undone_count, uint32_t first, uint32_t *numbers)
+/* Going outwards from a merge, each that is higher than all on the way is above it. */
+static void undo_outwards(const tbp_dendrogram *tree, size_t merge, int step, uint32_t *is_undone)
 {
-    const tbp_node *nodes = tree->nodes;
-    memset(numbers, 0, tree->leaf_count * sizeof *numbers);
-
-    /* A node's earliest point has its first seat, so the second half's marks the divide. */
-    for (size_t i = 0; i < undone_count; i++)
-        for (size_t node = undone[i]; node != TBP_NONE; node = nodes[node].parent)
-            if (node >= tree->leaf_count)
-                numbers[tree->seat_of[nodes[nodes[node].children[1]].first_point]] = true;
-
-    for (size_t seat = 0; seat < tree->leaf_count; seat++) {
-        first += seat && (numbers[seat] | (tree->gaps[seat] > threshold));
-        numbers[seat] = first;
+    uint64_t least = TBP_UNKNOWN;
+    for (size_t seat = merge; seat && seat < tree->leaf_count; seat += (size_t)step) {
+        uint64_t depth = tbp_series_at(&tree->depths, seat);
+        is_undone[seat] |= depth < least;
+        least = TBP_MIN(least, depth);
     }
-    return first + (tree->leaf_count > 0);
+}
+
+void tbp_cut_seats(const tbp_dendrogram *tree, double threshold, const size_t *undone,
+                   size_t undone_count, uint32_t *numbers)
+{
+    memset(numbers, 0, tree->leaf_count * sizeof *numbers);
+    for (size_t i = 0; i < undone_count; i++) {
+        undo_outwards(tree, undone[i], -1, numbers);
+        undo_outwards(tree, undone[i], 1, numbers);
+    }
+
+    for (size_t seat = 1; seat < tree->leaf_count; seat++)
+        numbers[seat] = numbers[seat - 1] + (numbers[seat] | (tree->heights[seat] > threshold));
 }
 
 bool tbp_cut(const tbp_dendrogram *tree, double threshold, const size_t *undone,
@@ -171,7 +170,7 @@ bool tbp_cut(const tbp_dendrogram *tree, double threshold, const size_t *undone,
         return false;
 
     uint32_t *earliest = numbers + tree->leaf_count; /* by cluster number */
-    tbp_cut_seats(tree, threshold, undone, undone_count, 0, numbers);
+    tbp_cut_seats(tree, threshold, undone, undone_count, numbers);
     for (size_t point = tree->point_count; point--;)
         earliest[numbers[tree->seat_of[point]]] = (uint32_t)point;
     for (size_t point = 0; point < tree->point_count; point++)

@@ -2,7 +2,7 @@
 #ifndef TBP_CLUSTER_LINKAGE_H
 #define TBP_CLUSTER_LINKAGE_H
 
-#include "core/base/memory.h"
+#include "core/base/series.h"
 
 #include <math.h>
 
@@ -15,23 +15,16 @@ typedef struct {
     double at[TBP_DIMENSIONS];
 } tbp_point;
 
+/*
+ * Equal points share a leaf. With the leaves seated in a row as they are drawn, every cluster is a
+ * stretch of that row, with its earliest point first. A merge is then known by the seat at which
+ * its second half begins.
+ */
 typedef struct {
-    size_t children[2]; /* the first holds the earlier point; TBP_NONE in a leaf */
-    size_t parent;
-    size_t first_point;
-    double height; /* the largest distance between two of its points */
-} tbp_node;
-
-/* Equal points share a leaf. Leaves come first, each node follows its children,
- * the root is last. */
-typedef struct {
-    size_t point_count, leaf_count, node_count;
-    uint32_t *leaf_of;
-    tbp_node *nodes;
-
-    /* With the leaves in a row as they are drawn, every cluster is a stretch of that row. */
-    uint32_t *seat_of; /* by point: where its leaf is in the row */
-    double *gaps;      /* by seat: the height at which it joins the seat before */
+    size_t point_count, leaf_count;
+    uint32_t *seat_of; /* by point */
+    double *heights;   /* by merge: the largest distance between two of its points */
+    tbp_series depths; /* by merge: how many are above it */
 } tbp_dendrogram;
 
 static inline double tbp_squared_distance(const tbp_point *a, const tbp_point *b)
@@ -51,18 +44,18 @@ static inline double tbp_distance(const tbp_point *a, const tbp_point *b)
 bool tbp_link(const tbp_point *points, size_t count, tbp_dendrogram *tree, tbp_diag *diag);
 void tbp_dendrogram_free(tbp_dendrogram *tree);
 
-/* The lowest node that holds both points. */
-size_t tbp_common_node(const tbp_dendrogram *tree, size_t a, size_t b);
+/* The lowest merge that holds two seats, in either order; 0 if they are the same. */
+size_t tbp_common_merge(const tbp_dendrogram *tree, size_t a, size_t b);
 
 /*
  * Labels each point with the earliest point of its cluster, where no two members are farther apart
- * than `threshold`. The listed nodes are undone whatever their height.
+ * than `threshold`. The listed merges, and those above them, are undone whatever their height.
  */
 bool tbp_cut(const tbp_dendrogram *tree, double threshold, const size_t *undone,
              size_t undone_count, size_t *labels, tbp_diag *diag);
 
-/* The same cut, as a cluster number for each seat, counted on from `first`. Gives the next one. */
-uint32_t tbp_cut_seats(const tbp_dendrogram *tree, double threshold, const size_t *undone,
-                       size_t undone_count, uint32_t first, uint32_t *numbers);
+/* The same cut, as a cluster number for each seat. */
+void tbp_cut_seats(const tbp_dendrogram *tree, double threshold, const size_t *undone,
+                   size_t undone_count, uint32_t *numbers);
 
 #endif

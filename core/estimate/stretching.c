@@ -61,21 +61,22 @@ static bool start_launch(walk *on, running_launch added, tbp_diag *diag)
     return TBP_PUSH(&on->running, added, diag);
 }
 
-static bool walk_gpu(const tbp_profile *profile, const double *cycles, const tbp_keyed *starts,
+static bool walk_gpu(const tbp_profile *profile, const double *cycles, const uint32_t *starts,
                      const tbp_lane *gpu, walk *on, tbp_diag *diag)
 {
-    for (const tbp_keyed *start = starts; start < starts + profile->launch_count; start++) {
-        size_t launch = start->item;
+    for (const uint32_t *start = starts; start < starts + profile->launch_count; start++) {
+        size_t launch = *start;
         double duration = (double)tbp_value(profile, launch, TBP_DURATION_NS);
         if (!tbp_is_on_gpu(gpu, profile, launch))
             continue;
 
-        walk_to(on, TBP_MIN(start->key, gpu->busy.until));
+        walk_to(on, TBP_MIN(tbp_value(profile, *start, TBP_START_NS), gpu->busy.until));
         running_launch added = {tbp_end_of(profile, launch),
                                 isnan(cycles[launch]) ? on->clock_ghz : cycles[launch] / duration};
         if (duration == 0)
             on->cycles += isnan(cycles[launch]) ? 0 : cycles[launch];
-        else if (start->key < gpu->busy.until && !start_launch(on, added, diag))
+        else if (tbp_value(profile, *start, TBP_START_NS) < gpu->busy.until &&
+                 !start_launch(on, added, diag))
             return false;
     }
     walk_to(on, gpu->busy.until);
@@ -93,7 +94,7 @@ bool tbp_stretch_timeline(const tbp_profile *profile, const tbp_selection *selec
     if (!is_selected || !tbp_timeline_init(&covered, profile, is_selected, false, diag))
         return false;
 
-    TBP_AUTOFREE tbp_keyed *starts = tbp_start_order(profile, diag);
+    TBP_AUTOFREE uint32_t *starts = tbp_start_order(profile, diag);
     bool ok = starts != NULL;
     *total = 0;
     for (const tbp_lane *gpu = covered.gpus.items; ok && gpu < TBP_END(&covered.gpus); gpu++) {

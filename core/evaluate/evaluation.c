@@ -155,14 +155,16 @@ static bool try_phases(const tbp_timed_intervals *units, uint64_t seed, tbp_scor
 {
     tbp_code_clusters phases;
     TBP_AUTOPTR(gsl_rng) random = tbp_random_new(seed, diag);
-    if (!random || !tbp_cluster_code_vectors(units->intervals.items, units->intervals.count, random,
-                                             &phases, NULL, diag))
+    tbp_code_intervals intervals = {units->intervals.count, tbp_listed_interval,
+                                    units->intervals.items};
+    if (!random || !tbp_cluster_code_vectors(intervals, random, &phases, NULL, diag))
         return false;
 
     tbp_outcome outcome = {.actual = units->all_cycles};
     double simulated = 0;
     size_t picked = 0;
-    for (const tbp_phase *phase = phases.items; phase < phases.items + phases.count; phase++) {
+    for (const tbp_code_cluster *phase = phases.items; phase < phases.items + phases.count;
+         phase++) {
         if (phase->interval == TBP_NONE)
             continue;
         outcome.projected += phase->weight * units->cycles.items[phase->interval];

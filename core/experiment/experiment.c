@@ -85,6 +85,9 @@ static bool take_config(reading *in, const char *key, const char *value, tbp_dia
 
 static bool take_simulator(reading *in, const char *key, const char *value, tbp_diag *diag)
 {
+    /* Quotes round all of it may have held a program's path together. */
+    if (tbp_same_key(key, "command") && strchr(value, '/') && tbp_path_exists(value))
+        return tbp_strings_add(&in->experiment->command, diag, "%s", value);
     if (tbp_same_key(key, "command"))
         return tbp_strings_add_words(&in->experiment->command, value, diag);
     if (tbp_same_key(key, "sbatch"))

@@ -84,7 +84,7 @@ static tbp_plan *retarget(const tbp_plan *first, const tbp_profile *profile, con
     plan->gpu = *gpu;
     for (tbp_slice *slice = plan->slices.items; slice < TBP_END(&plan->slices); slice++)
         tbp_slice_describe(slice, profile, slice->launch, gpu);
-    tbp_plan_share_jobs(plan, profile->columns[TBP_FOOTPRINT]);
+    tbp_plan_share_jobs(plan, &profile->columns[TBP_FOOTPRINT]);
     return plan;
 }
 

@@ -98,7 +98,11 @@ static void xz_close(void *state)
 static void *zstd_open(unsigned threads)
 {
     (void)threads;
-    return ZSTD_createDStream();
+    ZSTD_DStream *zstd = ZSTD_createDStream();
+    if (zstd) /* `zstd --long` may use any window */
+        ZSTD_DCtx_setParameter(zstd, ZSTD_d_windowLogMax,
+                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    return zstd;
 }
 
 static tbp_codec_status zstd_step(void *state, tbp_transfer *transfer)
@@ -143,6 +147,8 @@ static const tbp_codec codecs[] = {
     {"gzip", "\x1f\x8b", 2, gzip_open, gzip_step, gzip_close},
     {"xz", "\3757zXZ", 6, xz_open, xz_step, xz_close},
     {"zstd", "\x28\xb5\x2f\xfd", 4, zstd_open, zstd_step, zstd_close},
+    {"zstd", "\x50\x2a\x4d\x18", 4, zstd_open, zstd_step,
+     zstd_close}, /* pzstd begins with a skippable frame */
 };
 
 const tbp_codec *tbp_codec_detect(const char *head, size_t size)

@@ -1,6 +1,7 @@
 #include "core/io/csv.h"
 
 #include "core/base/text.h"
+#include "core/io/labels.h"
 
 #include <csv.h>
 #include <string.h>
@@ -27,7 +28,8 @@ typedef struct {
 struct tbp_csv {
     tbp_stream *stream;
     struct csv_parser parser;
-    row header, current;
+    row header, units, current;
+    bool had_data, starts_with_number; /* the second is of the last row */
     tbp_notation notation;
     const char *const *keys;
     row_shape guessed;
@@ -195,10 +197,11 @@ static tbp_read read_row(tbp_csv *csv, tbp_diag *diag)
 static void release(tbp_csv *csv)
 {
     csv_free(&csv->parser);
-    free(csv->header.text.items);
-    free(csv->header.starts.items);
-    free(csv->current.text.items);
-    free(csv->current.starts.items);
+    row *const rows[] = {&csv->header, &csv->units, &csv->current};
+    for (size_t i = 0; i < TBP_COUNT_OF(rows); i++) {
+        free(rows[i]->text.items);
+        free(rows[i]->starts.items);
+    }
 }
 
 static row_shape shape_of(const row *cells)
@@ -423,6 +426,39 @@ static bool holds_data(const tbp_csv *csv)
     return width && !repeats_header && !is_comment;
 }
 
+static bool holds_units(const tbp_csv *csv)
+{
+    bool has_unit = false;
+    for (size_t column = 0; column < filled_width(&csv->current); column++) {
+        const char *text = cell_of(&csv->current, column), *title = cell_of(&csv->header, column);
+        bool is_unit = tbp_is_unit_label(text) && !tbp_same_key(title, "kernel");
+        if (!is_unit && !tbp_is_filler_label(text) && strcmp(text, title) != 0 &&
+            !tbp_is_unit_label(text))
+            return false;
+        has_unit |= is_unit;
+    }
+    return has_unit;
+}
+
+/* Whether the row is one that people add to their data. */
+static bool take_labels(tbp_csv *csv)
+{
+    if (!csv->had_data && !csv->units.starts.count && holds_units(csv)) {
+        row unused = csv->units;
+        csv->units = csv->current;
+        csv->current = unused;
+        return true;
+    }
+
+    const char *first = cell_of(&csv->current, 0);
+    bool is_number = *first >= '0' && *first <= '9';
+    if (csv->starts_with_number && !is_number && tbp_is_total_label(first))
+        return true;
+    csv->had_data = true;
+    csv->starts_with_number = is_number;
+    return false;
+}
+
 tbp_read tbp_csv_next(tbp_csv *csv, tbp_diag *diag)
 {
     do {
@@ -432,7 +468,7 @@ tbp_read tbp_csv_next(tbp_csv *csv, tbp_diag *diag)
         if (tbp_stream_line_number(csv->stream) % PROGRESS_ROWS == 0 &&
             !tbp_stream_progress(csv->stream, diag))
             return TBP_READ_FAILED;
-    } while (!holds_data(csv));
+    } while (!holds_data(csv) || (!csv->on_message && take_labels(csv)));
 
     size_t cells = csv->current.starts.count, columns = filled_width(&csv->header);
     if (csv->on_message ||
@@ -454,6 +490,12 @@ int tbp_csv_width(const tbp_csv *csv)
 const char *tbp_csv_title(const tbp_csv *csv, int column)
 {
     return cell_of(&csv->header, (size_t)column);
+}
+
+const char *tbp_csv_unit(const tbp_csv *csv, int column)
+{
+    const char *unit = cell_of(&csv->units, (size_t)column);
+    return tbp_is_unit_label(unit) ? unit : "";
 }
 
 const tbp_notation *tbp_csv_notation(const tbp_csv *csv)

@@ -1,6 +1,7 @@
 /*
  * Tables as people save them: any of comma, semicolon, tab or bar between cells, a title above the
- * header, empty rows, headers in any case and order, and numbers in local notation.
+ * header, a row of units below it, empty rows, headers in any case and order, and numbers in local
+ * notation.
  */
 #ifndef TBP_IO_CSV_H
 #define TBP_IO_CSV_H
@@ -38,8 +39,11 @@ int tbp_csv_column(const tbp_csv *csv, const char *key);
 
 int tbp_csv_width(const tbp_csv *csv);
 const char *tbp_csv_title(const tbp_csv *csv, int column);
+/* Once a row has been read: what the row of units says, or "". */
+const char *tbp_csv_unit(const tbp_csv *csv, int column);
 const tbp_notation *tbp_csv_notation(const tbp_csv *csv);
 
+/* Passes over a row that says "Total" where the row above has a number. */
 tbp_read tbp_csv_next(tbp_csv *csv, tbp_diag *diag);
 const char *tbp_csv_text(const tbp_csv *csv, int column);
 

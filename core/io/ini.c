@@ -2,9 +2,10 @@
 
 #include "core/base/text.h"
 
-#include <ctype.h>
 #include <ini.h>
 #include <string.h>
+
+enum { TITLE_MAX = 256 }; /* more than inih passes on */
 
 typedef struct {
     tbp_stream *stream;
@@ -54,15 +55,48 @@ static char *next_line(char *buffer, int capacity, void *context)
     return memcpy(buffer, text, size);
 }
 
+/* Where the closing quote is, if the value opens with one, straight or curly; otherwise NULL. */
+static char *find_closing(char *value, size_t *size)
+{
+    static const char *const quotes[][2] = {
+        {"\"", "\""}, {"'", "'"}, {"\u201c", "\u201d"}, {"\u2018", "\u2019"}};
+    for (size_t i = 0; i < TBP_COUNT_OF(quotes); i++) {
+        *size = strlen(quotes[i][0]);
+        if (tbp_starts_with(value, quotes[i][0]))
+            return strstr(value + *size, quotes[i][1]);
+    }
+    return NULL;
+}
+
+/* Without its comment, and without quotes that hold all of it. */
+static char *bare_value(char *text)
+{
+    size_t size;
+    char *value = text;
+    while (tbp_blank_size(value))
+        value += tbp_blank_size(value);
+
+    char *closing = find_closing(value, &size);
+    for (char *at = closing ? closing : text; *at; at++)
+        if (tbp_blank_size(at) && strspn(at + tbp_blank_size(at), "#;"))
+            at[tbp_blank_size(at)] = '\0';
+    value = tbp_trim(value);
+    if (!closing || closing[size])
+        return value;
+    *closing = '\0';
+    return value + size;
+}
+
 static int on_entry(void *context, const char *section, const char *key, const char *nothing)
 {
     reader *in = context;
     (void)nothing;
     in->awaits_entry = false;
-    for (char *at = in->value; *at; at++)
-        if (isblank((unsigned char)*at) && (at[1] == '#' || at[1] == ';'))
-            at[1] = '\0';
-    if (!in->handle(in->context, section, key, tbp_trim(in->value), in->diag))
+
+    char title[TITLE_MAX], name[TITLE_MAX];
+    snprintf(title, sizeof title, "%s", section);
+    snprintf(name, sizeof name, "%s", key);
+    if (!in->handle(in->context, tbp_trim(title), tbp_trim(name), bare_value(in->value), in->diag))
         reject(in, in->diag->error);
     return true;
 }

@@ -88,36 +88,40 @@ static json_t *array_item(const void *array, size_t index)
     return json_incref(json_array_get(array, index));
 }
 
-bool tbp_json_write_with_list(FILE *file, json_t *object, tbp_json_list last, tbp_diag *diag)
+static bool write_member(FILE *file, const char *key, const json_t *value,
+                         const tbp_json_list *lists, size_t count)
 {
-    TBP_AUTOPTR(json_t) owned = object;
-    if (!owned)
-        return tbp_fail(diag, "out of memory while writing JSON");
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(key, lists[i].key) == 0)
+            return write_list(file, lists[i]);
+    if (json_is_array(value))
+        return write_list(file, (tbp_json_list){key, json_array_size(value), array_item, value});
+    write_inline(file, value);
+    return true;
+}
 
-    const char *separator = "";
-    fputc('{', file);
-    for (void *at = json_object_iter(owned); at; at = json_object_iter_next(owned, at)) {
-        const json_t *value = json_object_iter_value(at);
+bool tbp_json_write_with_lists(FILE *file, json_t *object, const tbp_json_list *lists, size_t count,
+                               tbp_diag *diag)
+{
+    for (size_t i = 0; i < count; i++)
+        object = tbp_json_with(object, lists[i].key, json_null());
+    TBP_AUTOPTR(json_t) owned = object;
+    bool ok = owned != NULL;
+
+    const char *separator = "{";
+    for (void *at = json_object_iter(owned); ok && at; at = json_object_iter_next(owned, at)) {
         fprintf(file, "%s\n  \"%s\": ", separator, json_object_iter_key(at));
-        if (json_is_array(value))
-            write_list(file, (tbp_json_list){NULL, json_array_size(value), array_item, value});
-        else
-            write_inline(file, value);
+        ok = write_member(file, json_object_iter_key(at), json_object_iter_value(at), lists, count);
         separator = ",";
     }
-
-    if (last.key) {
-        fprintf(file, "%s\n  \"%s\": ", separator, last.key);
-        if (!write_list(file, last))
-            return tbp_fail(diag, "out of memory while writing JSON");
-    }
-    fputs("\n}\n", file);
-    return true;
+    if (ok)
+        fputs(json_object_size(owned) ? "\n}\n" : "{\n}\n", file);
+    return ok || tbp_fail(diag, "out of memory while writing JSON");
 }
 
 bool tbp_json_write(FILE *file, json_t *object, tbp_diag *diag)
 {
-    return tbp_json_write_with_list(file, object, (tbp_json_list){0}, diag);
+    return tbp_json_write_with_lists(file, object, NULL, 0, diag);
 }
 
 static json_t *parse(const char *name, const tbp_bytes *bytes, tbp_diag *diag)

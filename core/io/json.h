@@ -31,8 +31,9 @@ typedef struct {
     const void *context;
 } tbp_json_list;
 
-/* The same, with that list for its last member. */
-bool tbp_json_write_with_list(FILE *file, json_t *object, tbp_json_list last, tbp_diag *diag);
+/* The same with such lists: each in place of the member of its key, or else at the end. */
+bool tbp_json_write_with_lists(FILE *file, json_t *object, const tbp_json_list *lists, size_t count,
+                               tbp_diag *diag);
 
 /* Reads a file as an editor may have saved it. */
 json_t *tbp_json_load(const char *path, tbp_diag *diag);

@@ -42,6 +42,19 @@ bool tbp_parse_range(const char *text, tbp_range *range)
            (!*last || tbp_parse_count(last, &range->last)) && range->first <= range->last;
 }
 
+int tbp_parse_shape(const char *text, uint64_t sides[3])
+{
+    int count = 0;
+    for (text += strspn(text, "([ "); count < 3 && *text && strchr(digits, *text);
+         text += strspn(text, ",;x ")) {
+        for (sides[count] = 0; *text && strchr(digits, *text); text++)
+            sides[count] = append_digit(sides[count], *text);
+        if (!tbp_known(sides[count++]))
+            return 0;
+    }
+    return text[strspn(text, ")]")] ? 0 : count;
+}
+
 /* A cell taken apart at its last separator, which may be the decimal one or a group's. */
 typedef struct {
     char digits[NUMBER_MAX];

@@ -18,6 +18,9 @@ bool tbp_parse_real(const char *text, double *value);
 /* "5", "5-9", "5-" or "-9". */
 bool tbp_parse_range(const char *text, tbp_range *range);
 
+/* Up to three counts, as in "(64, 2, 1)", "64x2" or "64 2 1". Gives how many; 0 for other text. */
+int tbp_parse_shape(const char *text, uint64_t sides[3]);
+
 /* What a file's cells have shown of its notation, for telling whether "1.000" is a thousand. */
 typedef struct {
     bool decimal_point, decimal_comma; /* proven */

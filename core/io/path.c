@@ -1,6 +1,7 @@
 #include "core/io/path.h"
 
 #include "core/base/text.h"
+#include "core/io/inputs.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -80,20 +81,54 @@ char *tbp_path_relative(const char *folder, const char *target, tbp_diag *diag)
     return to ? route(from, to, diag) : NULL;
 }
 
-bool tbp_path_find(const char *folder, const char *name, char **found, tbp_diag *diag)
+static const char *const suffixes[] = {"", ".xz", ".gz", ".zst"};
+
+/* Only if that leaves no choice. */
+static bool find_in_other_case(const char *plain, char **found, tbp_diag *diag)
 {
-    static const char *const suffixes[] = {"", ".xz", ".gz", ".zst"};
+    TBP_AUTOFREE char *folder = tbp_path_folder(plain, diag);
+    DIR *entries = folder ? opendir(folder) : NULL;
+    const char *name = tbp_path_name(plain);
+    size_t length = strlen(name), matches = 0;
+    for (const struct dirent *entry; entries && (entry = readdir(entries));)
+        for (size_t i = 0;
+             strncasecmp(entry->d_name, name, length) == 0 && i < TBP_COUNT_OF(suffixes); i++)
+            if (strcasecmp(entry->d_name + length, suffixes[i]) == 0 &&
+                strncmp(entry->d_name, name, length + 1) != 0 && !matches++)
+                *found = tbp_format(diag, "%.*s%s", (int)(name - plain), plain, entry->d_name);
+    if (entries)
+        closedir(entries);
+
+    if (matches > 1)
+        return tbp_fail(diag, "%s: several files have that name but for its case; keep one", plain);
+    return folder && (!matches || *found);
+}
+
+bool tbp_path_find_exactly(const char *folder, const char *name, char **found, tbp_diag *diag)
+{
     TBP_AUTOFREE char *plain = tbp_path_join(folder, name, diag);
     *found = NULL;
 
     for (size_t i = 0; plain && i < TBP_COUNT_OF(suffixes); i++) {
         *found = tbp_format(diag, "%s%s", plain, suffixes[i]);
         if (!*found || tbp_path_exists(*found))
-            return *found != NULL;
+            return *found && tbp_mark_input(*found, diag);
         free(*found);
         *found = NULL;
     }
     return plain != NULL;
+}
+
+bool tbp_path_find(const char *folder, const char *name, char **found, tbp_diag *diag)
+{
+    if (!tbp_path_find_exactly(folder, name, found, diag))
+        return false;
+    if (*found)
+        return true;
+
+    TBP_AUTOFREE char *plain = tbp_path_join(folder, name, diag);
+    return plain && find_in_other_case(plain, found, diag) &&
+           (!*found || tbp_mark_input(*found, diag));
 }
 
 static int compare_versions(const void *left, const void *right)
@@ -110,24 +145,12 @@ bool tbp_list_folder(const char *folder, const char *pattern, tbp_strings *paths
     const char *slash = tbp_ends_with(folder, "/") ? "" : "/";
     bool ok = true;
     for (const struct dirent *entry; ok && (entry = readdir(entries));)
-        if (fnmatch(pattern, entry->d_name, FNM_PERIOD | FNM_EXTMATCH) == 0)
+        if (fnmatch(pattern, entry->d_name, FNM_PERIOD | FNM_EXTMATCH | FNM_CASEFOLD) == 0)
             ok = tbp_strings_add(paths, diag, "%s%s%s", folder, slash, entry->d_name);
     closedir(entries);
 
     tbp_sort(paths->items, paths->count, sizeof *paths->items, compare_versions);
     return ok;
-}
-
-char *tbp_make_temporary_folder(tbp_diag *diag)
-{
-    const char *place = getenv("TMPDIR");
-    char *folder = tbp_path_join(place && *place ? place : P_tmpdir, "tbpoint-XXXXXX", diag);
-    if (!folder || mkdtemp(folder))
-        return folder;
-
-    tbp_set_error(diag, "%s: %s; set TMPDIR", folder, strerror(errno));
-    free(folder);
-    return NULL;
 }
 
 bool tbp_make_folders(const char *path, tbp_diag *diag)

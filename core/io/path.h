@@ -18,18 +18,20 @@ char *tbp_path_join(const char *folder, const char *name, tbp_diag *diag);
 /* How to reach `target` from `folder`; both must exist. */
 char *tbp_path_relative(const char *folder, const char *target, tbp_diag *diag);
 
-/* Finds `name` in `folder`, plain or with a compression suffix. Leaves NULL if it is absent. */
+/*
+ * Finds `name` in `folder`, in any letter case, plain or with a compression suffix, and marks it as
+ * an input. Leaves NULL if it is absent. The second keeps to the case, and so never lists the
+ * folder.
+ */
 bool tbp_path_find(const char *folder, const char *name, char **found, tbp_diag *diag);
+bool tbp_path_find_exactly(const char *folder, const char *name, char **found, tbp_diag *diag);
 
-/* Adds the paths of the entries that a shell `pattern` matches, with job-9 before job-10. As in a
- * shell, * passes over hidden files. It may have groups, as in *.@(a|b). */
+/* Adds the paths of the entries that a shell `pattern` matches in any case, with job-9 before
+ * job-10. As in a shell, * passes over hidden files. It may have groups, as in *.@(a|b). */
 bool tbp_list_folder(const char *folder, const char *pattern, tbp_strings *paths, tbp_diag *diag);
 
 /* Like ln -sf. */
 bool tbp_replace_link(const char *target, const char *link, tbp_diag *diag);
-
-/* In $TMPDIR; for the caller to remove, and its path to free. */
-char *tbp_make_temporary_folder(tbp_diag *diag);
 
 /* Like mkdir -p. */
 bool tbp_make_folders(const char *path, tbp_diag *diag);

@@ -307,7 +307,7 @@ static bool peek_line(tbp_stream *stream, tbp_span *ahead, size_t *length, tbp_d
         if (*length > TBP_LINE_MAX)
             return tbp_fail(diag, "%s:%" PRIu64 ": the line is longer than %d MiB; is this text?",
                             stream->name, stream->line_number + 1, TBP_LINE_MAX >> 20);
-        if (ahead->size < wanted || *length + 1 < ahead->size ||
+        if (ahead->size < wanted || *length + 2 < ahead->size ||
             (*length < ahead->size && ahead->data[*length] == '\n'))
             return true;
     }
@@ -317,7 +317,7 @@ static bool finish_line(tbp_stream *stream, tbp_span *line, bool was_ended, tbp_
 {
     stream->line_number++;
     stream->line_was_ended = was_ended;
-    if (line->size && line->data[line->size - 1] == '\r')
+    while (line->size && line->data[line->size - 1] == '\r')
         line->size--;
     if (stream->is_text && memchr(line->data, '\0', line->size))
         return tbp_stream_fail(stream, diag, "a NUL byte is not text; save the file as UTF-8");
@@ -332,6 +332,14 @@ static bool finish_line(tbp_stream *stream, tbp_span *line, bool was_ended, tbp_
                            BLANK_LINES_MAX);
 }
 
+/* A file that was converted to CRLF twice has CR CR LF. */
+static size_t size_of_line_end(const char *end, size_t left)
+{
+    if (left >= 3 && memcmp(end, "\r\r\n", 3) == 0)
+        return 3;
+    return left >= 2 && memcmp(end, "\r\n", 2) == 0 ? 2 : left > 0;
+}
+
 tbp_read tbp_stream_line(tbp_stream *stream, tbp_span *line, tbp_diag *diag)
 {
     tbp_span ahead;
@@ -342,8 +350,7 @@ tbp_read tbp_stream_line(tbp_stream *stream, tbp_span *line, tbp_diag *diag)
         return TBP_READ_END;
 
     bool was_ended = length < ahead.size;
-    bool crlf = length + 1 < ahead.size && memcmp(ahead.data + length, "\r\n", 2) == 0;
-    tbp_stream_skip(stream, length + was_ended + crlf);
+    tbp_stream_skip(stream, length + size_of_line_end(ahead.data + length, ahead.size - length));
     *line = (tbp_span){ahead.data, length};
     return finish_line(stream, line, was_ended, diag) ? TBP_READ_OK : TBP_READ_FAILED;
 }

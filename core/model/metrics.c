@@ -49,7 +49,7 @@ static double counter_of(const tbp_profile *profile, size_t launch, const char *
     size_t length = strlen(name);
     for (size_t i = 0; i < profile->metrics.count; i++) {
         const char *title = profile->metric_names.strings.items[i];
-        double value = profile->metrics.items[i][launch];
+        double value = tbp_metric_value(profile, launch, i);
         if (*title == *name && strncmp(title, name, length) == 0 && isfinite(value) && value >= 0 &&
             (!title[length] || strncmp(title + length, " (", 2) == 0))
             return value;

@@ -145,8 +145,8 @@ static bool add_launches(comparing *in, int side)
 {
     enum { PROGRESS_LAUNCHES = 1 << 16 };
     const tbp_profile *profile = in->profiles[side];
-    bool have_shapes = in->profiles[TBP_BEFORE]->columns[TBP_GRID_X] &&
-                       in->profiles[TBP_AFTER]->columns[TBP_GRID_X];
+    bool have_shapes = tbp_has_column(in->profiles[TBP_BEFORE], TBP_GRID_X) &&
+                       tbp_has_column(in->profiles[TBP_AFTER], TBP_GRID_X);
     for (size_t launch = 0; launch < profile->launch_count; launch++) {
         size_t kernel = in->kernel_rows[side][tbp_value(profile, launch, TBP_KERNEL)];
         add_launch(&row_at(in, 0)->sides[side], profile, launch);

@@ -153,8 +153,8 @@ static bool put_in_call_order(builder *in)
     size_t count = in->sequence.count = profile->launch_count;
     TBP_AUTOFREE size_t *order = tbp_call_order(profile, in->diag);
     in->sequence.kernels = tbp_alloc(count, sizeof(uint32_t), in->diag);
-    in->phases->launches =
-        tbp_alloc(profile->columns[TBP_RANGE] ? 2 * count : count, sizeof(uint32_t), in->diag);
+    in->phases->launches = tbp_alloc(tbp_has_column(profile, TBP_RANGE) ? 2 * count : count,
+                                     sizeof(uint32_t), in->diag);
     if (!order || !in->sequence.kernels || !in->phases->launches)
         return false;
 
@@ -186,7 +186,7 @@ static bool build(tbp_phases *phases, tbp_diag *diag)
         return false;
 
     phases->longest_repeat = find_longest_repeat(phases);
-    return !phases->profile->columns[TBP_RANGE] || tbp_add_ranges(phases, diag);
+    return !tbp_has_column(phases->profile, TBP_RANGE) || tbp_add_ranges(phases, diag);
 }
 
 tbp_phases *tbp_find_phases(const tbp_profile *profile, tbp_diag *diag)

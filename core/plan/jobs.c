@@ -5,11 +5,11 @@
 #include "core/io/number.h"
 #include "core/io/output.h"
 #include "core/io/path.h"
+#include "core/io/temporary.h"
 #include "core/plan/stamp.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -23,7 +23,7 @@
 #define LABEL_FILE "slices.txt"
 #define LOCK_FILE ".lock"
 
-enum { LABEL_MAX = 1 << 28, WALK_DESCRIPTORS = 8 };
+enum { LABEL_MAX = 1 << 28 };
 
 /* A look at a folder holds its lock for a moment, and so do simulators that are being killed. */
 enum { LOCK_ATTEMPTS = 25, LOCK_PAUSE_NS = 20000000 };
@@ -159,18 +159,7 @@ bool tbp_jobs_check_folder(const tbp_jobs *jobs, const char *folder, const char 
     return true;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
 /* Does not follow links, which lead into the user's traces. */
-static void remove_tree(const char *path)
-{
-    nftw(path, remove_entry, WALK_DESCRIPTORS, FTW_DEPTH | FTW_PHYS);
-}
-
 static bool write_label(const tbp_plan *plan, const tbp_job *job, const char *format,
                         const char *into, tbp_diag *diag)
 {
@@ -292,17 +281,15 @@ static bool write_due(writing *out, tbp_diag *diag)
     unsigned threads = diag->threads, at_once = 0;
     for (size_t i = 0; i < out->jobs->count && at_once < TBP_MIN(threads, JOBS_AT_ONCE); i++)
         at_once += is_due(out, &out->jobs->items[i]);
-    TBP_AUTOFREE char *drafts = tbp_path_join(out->folder, DRAFTS, diag);
-    if (!drafts)
+    TBP_AUTO(tbp_temporary) drafts = {0};
+    if (!tbp_temporary_at(&drafts, tbp_path_join(out->folder, DRAFTS, diag), diag))
         return false;
 
-    remove_tree(drafts);
+    tbp_remove_tree(drafts.path);
     out->threads_a_job = threads / TBP_MAX(at_once, 1);
     tbp_pipeline steps = {sizeof(draft), take_job,      write_draft, publish_draft,
                           release_draft, JOBS_A_THREAD, at_once};
-    bool ok = tbp_pipeline_run(&steps, out, diag);
-    remove_tree(drafts);
-    return ok;
+    return tbp_pipeline_run(&steps, out, diag);
 }
 
 bool tbp_jobs_write(const tbp_jobs *jobs, const char *folder, const char *format,

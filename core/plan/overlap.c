@@ -11,7 +11,7 @@ static const double NOTABLE = 0.1;
 static bool has_several_streams(const tbp_sample *sample)
 {
     const tbp_profile *profile = sample->study->profile;
-    for (size_t launch = 0; profile->columns[TBP_STREAM] && launch < profile->launch_count;
+    for (size_t launch = 0; tbp_has_column(profile, TBP_STREAM) && launch < profile->launch_count;
          launch++)
         if (tbp_cluster_of(sample, launch) &&
             tbp_value(profile, launch, TBP_STREAM) !=

@@ -88,7 +88,7 @@ static void total_kernels(tbp_plan *plan, const tbp_sample *sample, const size_t
 {
     const tbp_profile *profile = sample->study->profile;
     for (size_t launch = 0; launch < profile->launch_count; launch++) {
-        if (sample->cluster_of[launch] == TBP_NONE)
+        if (sample->cluster_of[launch] == TBP_NO_CLUSTER)
             continue;
         tbp_plan_kernel *kernel =
             &plan->kernels.items[listed[tbp_value(profile, launch, TBP_KERNEL)] - 1];
@@ -156,14 +156,14 @@ static bool add_slice(tbp_plan *plan, const tbp_profile *profile, const tbp_clus
            tbp_slice_lay_out(TBP_END(&plan->slices) - 1, &cluster->layout, diag);
 }
 
-static bool data_survives(const tbp_plan *plan, const uint64_t *footprints, tbp_range launches)
+static bool data_survives(const tbp_plan *plan, const tbp_series *footprints, tbp_range launches)
 {
-    if (!footprints || launches.first > launches.last)
+    if (launches.first > launches.last)
         return false;
 
     uint64_t sectors = 0;
     for (size_t launch = launches.first; launch <= launches.last && tbp_known(sectors); launch++)
-        sectors = tbp_add(sectors, footprints[launch]);
+        sectors = tbp_add(sectors, tbp_series_at(footprints, launch));
     return sectors <= plan->gpu.limits[TBP_GPU_L2_BYTES] / TBP_SECTOR_BYTES;
 }
 
@@ -172,14 +172,14 @@ static bool data_survives(const tbp_plan *plan, const uint64_t *footprints, tbp_
  * data. So it joins the job before it if L2 holds all that is touched from that launch to this one.
  * That costs no work but some parallelism, hence the limit on such a job.
  */
-void tbp_plan_share_jobs(tbp_plan *plan, const uint64_t *footprints)
+void tbp_plan_share_jobs(tbp_plan *plan, const tbp_series *footprints)
 {
     double job_insts = 0;
     uint64_t job_sectors = 0; /* one primer must hold what they all find in L2 */
     for (size_t i = 0; i < plan->slices.count; i++) {
         tbp_slice *slice = &plan->slices.items[i];
         double insts = tbp_real(slice->warp_insts) * tbp_slice_share(slice);
-        uint64_t sectors = footprints ? footprints[slice->launch] : TBP_UNKNOWN;
+        uint64_t sectors = tbp_series_at(footprints, slice->launch);
         bool joins = i &&
                      tbp_add(job_sectors, sectors) <=
                          plan->gpu.limits[TBP_GPU_L2_BYTES] / TBP_SECTOR_BYTES &&
@@ -230,7 +230,7 @@ static bool add_slices(tbp_plan *plan, const tbp_sample *sample, tbp_diag *diag)
     }
 
     total_kernels(plan, sample, listed);
-    tbp_plan_share_jobs(plan, profile->columns[TBP_FOOTPRINT]);
+    tbp_plan_share_jobs(plan, &profile->columns[TBP_FOOTPRINT]);
     number_doubts(plan);
     return true;
 }
@@ -259,7 +259,7 @@ static bool check_simulable(const tbp_sample *sample, tbp_diag *diag)
                     "the simulator would abort on every launch of %zu clusters, %.1f%% of the work "
                     "(launch %zu: %s); leave them out with --skip-unsimulable or --exclude KERNEL",
                     count, 100 * (double)work / (double)TBP_MAX(sample->work, 1),
-                    example->members[0], remark ? remark : "its trace is unsound");
+                    (size_t)example->members[0], remark ? remark : "its trace is unsound");
 }
 
 typedef struct {

@@ -95,9 +95,8 @@ bool tbp_slice_set_trace(tbp_slice *slice, tbp_plan *plan, const char *list, con
 void tbp_slice_describe(tbp_slice *slice, const tbp_profile *profile, size_t launch,
                         const tbp_gpu *gpu);
 
-/* Numbers the jobs. `footprints` is by launch, in sectors; any may be unknown,
- * or it may be NULL. */
-void tbp_plan_share_jobs(tbp_plan *plan, const uint64_t *footprints);
+/* Numbers the jobs. `footprints` is by launch, in sectors. */
+void tbp_plan_share_jobs(tbp_plan *plan, const tbp_series *footprints);
 
 /* Whether every slice knows its trace, so that exporting needs no profile. */
 bool tbp_plan_is_trimmed(const tbp_plan *plan);

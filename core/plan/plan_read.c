@@ -279,12 +279,15 @@ static void check_coverage(reader *in, const tbp_slice *slice)
            "include every block outside the measured regions");
 }
 
+/* More than a profile may hold, since a plan lists only ranges of them. */
+enum { LAUNCH_BLOCKS_MAX = 1 << 28 };
+
 static void read_partial(reader *in, const json_t *object, tbp_slice *slice)
 {
     const json_t *blocks = get_list(in, object, "blocks");
     const json_t *insts = get_list(in, object, "epoch_warp_insts");
     demand(in, json_array_size(blocks) > 0, "blocks", "not be empty");
-    demand(in, slice->launch_blocks <= TBP_BLOCKS_MAX, "launch_blocks", "be known and in range");
+    demand(in, slice->launch_blocks <= LAUNCH_BLOCKS_MAX, "launch_blocks", "be known and in range");
     demand(in, tbp_known_or(slice->epoch_blocks, 0) > 0, "epoch_blocks", "be 1 or more");
     for (size_t i = 0; has_item(in, blocks, i); i++) {
         tbp_range range = as_range(in, json_array_get(blocks, i), "blocks", slice->launch_blocks);

@@ -67,12 +67,11 @@ bool tbp_recall(const tbp_plan *plan, const tbp_profile *profile, tbp_recalled *
         return false;
 
     recalled->sample = tbp_sample_new(recalled->study, settings, diag);
-    return recalled->sample && tbp_time_launches(recalled->study, &recalled->timed, diag);
+    return recalled->sample && (recalled->timed = tbp_study_times(recalled->study, diag));
 }
 
 void tbp_recalled_free(tbp_recalled *recalled)
 {
-    free(recalled->timed);
     tbp_sample_free(recalled->sample);
     tbp_study_free(recalled->study);
     tbp_settings_free(&recalled->settings);
@@ -81,8 +80,9 @@ void tbp_recalled_free(tbp_recalled *recalled)
 
 double tbp_recalled_size(const tbp_recalled *recalled, size_t launch)
 {
-    return recalled->timed ? recalled->timed[launch].work_ns
-                           : fmax((double)tbp_work(recalled->study, launch), 1);
+    return tbp_is_timed(recalled->timed, launch)
+               ? tbp_timed_work_of(recalled->timed, launch).work_ns
+               : fmax((double)tbp_work(recalled->study, launch), 1);
 }
 
 static double unlikeness(const tbp_recalled *recalled, size_t a, size_t b)

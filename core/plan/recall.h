@@ -3,7 +3,7 @@
 #define TBP_PLAN_RECALL_H
 
 #include "core/plan/plan.h"
-#include "core/sampling/auto/jitter.h"
+#include "core/sampling/jitter.h"
 
 /* Free the settings even after a failure. */
 bool tbp_recall_settings(const tbp_plan *plan, const tbp_profile *profile, tbp_settings *settings,
@@ -22,7 +22,7 @@ typedef struct {
     tbp_settings settings;
     tbp_study *study;
     tbp_sample *sample;
-    tbp_timed_work *timed; /* by launch, where work is measured in durations */
+    const tbp_timed_works *timed;
 } tbp_recalled;
 
 /* Free it even after a failure. */

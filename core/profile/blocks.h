@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-enum { TBP_BLOCKS_MAX = 1 << 28 };
+enum { TBP_BLOCKS_MAX = 1 << 25 };
 
 typedef enum {
     TBP_BLOCK_THREAD_INSTS,

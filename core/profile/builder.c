@@ -8,13 +8,10 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <lzma.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 struct tbp_builder {
     tbp_profile *profile;
-    size_t capacity; /* of every column */
     uint64_t totals[TBP_LAST_SUMMED + 1];
 };
 
@@ -61,6 +58,8 @@ tbp_profile *tbp_builder_finish(tbp_builder *builder)
 {
     tbp_profile *profile = builder->profile;
     free(builder);
+    if (profile)
+        tbp_profile_pack(profile);
     return profile;
 }
 
@@ -159,12 +158,11 @@ static bool store_blocks(tbp_profile *profile, size_t launch, const tbp_blocks *
 {
     tbp_bytes *memory = &profile->store.memory;
     size_t offset = memory->count;
-    if (!tbp_block_chunk_pack(memory, launch, blocks, &profile->checksum, diag))
-        return false;
-    profile->block_chunks[launch] = offset;
-    profile->block_variation[launch] =
-        tbp_variation(blocks->columns[TBP_BLOCK_THREAD_INSTS], blocks->count);
-    return true;
+    return tbp_block_chunk_pack(memory, launch, blocks, &profile->checksum, diag) &&
+           tbp_series_set(&profile->block_chunks, launch, offset, diag) &&
+           tbp_series_set_real(
+               &profile->block_variation, launch,
+               tbp_variation(blocks->columns[TBP_BLOCK_THREAD_INSTS], blocks->count), diag);
 }
 
 bool tbp_builder_add(tbp_builder *builder, const tbp_launch *launch, const tbp_blocks *blocks,
@@ -184,17 +182,14 @@ bool tbp_builder_add(tbp_builder *builder, const tbp_launch *launch, const tbp_b
         !number_text(&profile->texts, launch->range, &values[TBP_RANGE], diag) ||
         !number_text(&profile->texts, launch->operation, &values[TBP_OPERATOR], diag) ||
         !number_text(&profile->texts, launch->loops, &values[TBP_LOOPS], diag) ||
-        !tbp_profile_extend(profile, &builder->capacity, 1, diag))
+        !tbp_check_size(index + 1, profile->metrics.count, diag))
         return false;
 
-    for (int column = 0; column < TBP_COLUMN_COUNT; column++) {
-        if (!tbp_known(values[column]))
-            continue;
-        if (!profile->columns[column] &&
-            !tbp_profile_need_column(profile, builder->capacity, column, diag))
+    for (int column = 0; column < TBP_COLUMN_COUNT; column++)
+        if (tbp_known(values[column]) &&
+            !tbp_series_set(&profile->columns[column], index, values[column], diag))
             return false;
-        profile->columns[column][index] = values[column];
-    }
+    profile->launch_count++;
     checksum_launch(profile, launch->kernel, values);
     return !blocks || store_blocks(profile, index, blocks, diag);
 }
@@ -203,10 +198,8 @@ bool tbp_builder_set_metric(tbp_builder *builder, const char *name, double value
 {
     if (isnan(value))
         return true;
-    double *values = tbp_profile_need_metric(builder->profile, builder->capacity, name, diag);
-    if (values)
-        values[builder->profile->launch_count - 1] = value;
-    return values != NULL;
+    tbp_series *values = tbp_profile_need_metric(builder->profile, name, diag);
+    return values && tbp_series_set_real(values, builder->profile->launch_count - 1, value, diag);
 }
 
 bool tbp_builder_copy_metrics(tbp_builder *builder, const tbp_profile *profile, size_t launch,
@@ -214,20 +207,14 @@ bool tbp_builder_copy_metrics(tbp_builder *builder, const tbp_profile *profile, 
 {
     for (size_t i = 0; i < profile->metrics.count; i++)
         if (!tbp_builder_set_metric(builder, profile->metric_names.strings.items[i],
-                                    profile->metrics.items[i][launch], diag))
+                                    tbp_metric_value(profile, launch, i), diag))
             return false;
     return true;
 }
 
-bool tbp_builder_note(tbp_builder *builder, tbp_diag *diag, const char *format, ...)
+tbp_profile *tbp_builder_profile(const tbp_builder *builder)
 {
-    char note[TBP_MESSAGE_MAX];
-    size_t number;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(note, sizeof note, format, arguments);
-    va_end(arguments);
-    return tbp_pool_add(&builder->profile->notes, note, &number, diag);
+    return builder->profile;
 }
 
 void tbp_builder_mark_incomplete(tbp_builder *builder)

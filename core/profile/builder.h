@@ -36,9 +36,9 @@ bool tbp_builder_set_metric(tbp_builder *builder, const char *name, double value
 bool tbp_builder_copy_metrics(tbp_builder *builder, const tbp_profile *profile, size_t launch,
                               tbp_diag *diag);
 
-/* A warning that stays with the profile. Repeats are dropped. */
-bool tbp_builder_note(tbp_builder *builder, tbp_diag *diag, const char *format, ...)
-    TBP_PRINTF(3, 4);
+/* As far as it is built. */
+tbp_profile *tbp_builder_profile(const tbp_builder *builder);
+#define tbp_builder_note(builder, ...) tbp_profile_note(tbp_builder_profile(builder), __VA_ARGS__)
 
 void tbp_builder_mark_incomplete(tbp_builder *builder);
 bool tbp_builder_is_incomplete(const tbp_builder *builder);

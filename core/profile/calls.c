@@ -1,5 +1,7 @@
 #include "core/profile/calls.h"
 
+#include "core/base/order.h"
+
 #include <string.h>
 
 static bool has_format(const tbp_profile *profile, const char *format)
@@ -15,7 +17,7 @@ bool tbp_counts_from_start(const tbp_profile *profile)
 
 static int compare_values(const tbp_profile *profile, size_t a, size_t b, tbp_column column)
 {
-    return TBP_COMPARE(tbp_value(profile, a, column), tbp_value(profile, b, column));
+    return tbp_series_compare(&profile->columns[column], a, b);
 }
 
 int tbp_compare_contexts(const tbp_profile *profile, size_t a, size_t b)
@@ -27,39 +29,26 @@ int tbp_compare_contexts(const tbp_profile *profile, size_t a, size_t b)
     return order;
 }
 
-typedef struct {
-    const tbp_profile *profile;
-    tbp_column within_context;
-} ordering;
-
-static int compare_launches(const void *left, const void *right, void *rule)
+static int compare_calls(const void *profile, size_t a, size_t b)
 {
-    const ordering *by = rule;
-    size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    int order = tbp_compare_contexts(by->profile, a, b);
-    if (!order && by->within_context == TBP_CALL)
-        order = TBP_COMPARE(tbp_call_of(by->profile, a), tbp_call_of(by->profile, b));
-    else if (!order)
-        order = compare_values(by->profile, a, b, by->within_context);
-    return order ? order : TBP_COMPARE(a, b);
+    int order = tbp_compare_contexts(profile, a, b);
+    return order ? order : TBP_COMPARE(tbp_call_of(profile, a), tbp_call_of(profile, b));
 }
 
-static size_t *sort_launches(const tbp_profile *profile, tbp_column within_context, tbp_diag *diag)
+static int compare_ids(const void *profile, size_t a, size_t b)
 {
-    size_t *launches = tbp_alloc(profile->launch_count, sizeof *launches, diag);
-    if (!launches)
-        return NULL;
-
-    for (size_t launch = 0; launch < profile->launch_count; launch++)
-        launches[launch] = launch;
-    qsort_r(launches, profile->launch_count, sizeof *launches, compare_launches,
-            &(ordering){profile, within_context});
-    return launches;
+    int order = tbp_compare_contexts(profile, a, b);
+    return order ? order : compare_values(profile, a, b, TBP_SOURCE_ID);
 }
 
 size_t *tbp_call_order(const tbp_profile *profile, tbp_diag *diag)
 {
-    return sort_launches(profile, TBP_CALL, diag);
+    TBP_AUTOFREE uint32_t *order =
+        tbp_order_by(profile->launch_count, compare_calls, profile, diag);
+    size_t *launches = order ? tbp_alloc(profile->launch_count, sizeof *launches, diag) : NULL;
+    for (size_t i = 0; launches && i < profile->launch_count; i++)
+        launches[i] = order[i];
+    return launches;
 }
 
 bool tbp_find_contexts(const tbp_profile *profile, const bool *is_wanted,
@@ -106,13 +95,7 @@ static bool is_in_call_order(const tbp_profile *profile)
 static bool set_call(tbp_profile *profile, size_t launch, uint64_t call, tbp_diag *diag)
 {
     /* Most profiles are in call order, and so need no column. */
-    if (call == launch)
-        return true;
-    if (!tbp_profile_need_column(profile, profile->launch_count, TBP_CALL, diag))
-        return false;
-
-    profile->columns[TBP_CALL][launch] = call;
-    return true;
+    return call == launch || tbp_series_set(&profile->columns[TBP_CALL], launch, call, diag);
 }
 
 /* The tracer's ids start at 1, and the collector's at 0. */
@@ -130,19 +113,21 @@ static bool take_ids(tbp_profile *profile, tbp_diag *diag)
 /* A profiler's ids rise with every call to the driver, so only their order counts. */
 static bool rank_ids(tbp_profile *profile, tbp_diag *diag)
 {
-    TBP_AUTOFREE size_t *launches = sort_launches(profile, TBP_SOURCE_ID, diag);
+    TBP_AUTOFREE uint32_t *launches =
+        tbp_order_by(profile->launch_count, compare_ids, profile, diag);
     bool ok = launches != NULL;
     for (size_t i = 0, first = 0; ok && i < profile->launch_count; i++) {
         if (tbp_compare_contexts(profile, launches[first], launches[i]))
             first = i;
         ok = set_call(profile, launches[i], i - first, diag);
     }
+    tbp_series_pack(&profile->columns[TBP_CALL]);
     return ok;
 }
 
 bool tbp_number_calls(tbp_profile *profile, tbp_diag *diag)
 {
-    if (profile->columns[TBP_CALL])
+    if (tbp_has_column(profile, TBP_CALL))
         return true;
 
     /* A recording's ids run on from one device to the next. */

@@ -20,7 +20,6 @@ typedef struct {
     tbp_store *store;
     tbp_diag *diag;
     tbp_chunk chunk;
-    size_t capacity;
     uint64_t declared_launches;
 } reader;
 
@@ -34,6 +33,11 @@ bool tbp_is_profile_file(tbp_span head)
 static bool damaged(reader *in, const char *cause)
 {
     return tbp_chunk_damaged(in->store, in->chunk.offset, cause, in->diag);
+}
+
+static bool past_limit(const reader *in)
+{
+    return tbp_fail(in->diag, "%s: %s", in->store->name, in->diag->error);
 }
 
 static bool is_kind(const reader *in, const char *kind)
@@ -132,6 +136,8 @@ static bool read_about(reader *in)
     }
     if (body->failed || !profile->format)
         return damaged(in, "its description is malformed");
+    if (!tbp_check_size(in->declared_launches, 0, in->diag))
+        return past_limit(in);
     return !profile->has_device || tbp_gpu_check(&profile->device, in->store->name, in->diag);
 }
 
@@ -150,9 +156,35 @@ static bool launch_is_sound(const tbp_profile *profile, size_t launch)
         if (tbp_known(text) && text >= profile->texts.strings.count)
             return false;
     }
-    double variation = profile->block_variation[launch];
+    double variation = tbp_block_variation(profile, launch);
     return tbp_value(profile, launch, TBP_KERNEL) < profile->kernels.strings.count &&
            (isnan(variation) || (variation >= 0 && variation <= TBP_BLOCKS_MAX));
+}
+
+static bool keep_counts(reader *in, tbp_series *series, size_t first, const uint64_t *values,
+                        size_t count)
+{
+    for (size_t i = 0; !in->chunk.body.failed && i < count; i++)
+        if (!tbp_series_set(series, first + i, values[i], in->diag))
+            return false;
+    return true;
+}
+
+static bool read_counts(reader *in, tbp_series *series, size_t first, size_t count)
+{
+    uint64_t values[TBP_CHUNK_LAUNCHES];
+    tbp_get_column(&in->chunk.body, values, count);
+    return keep_counts(in, series, first, values, count);
+}
+
+static bool read_reals(reader *in, tbp_series *series, size_t first, size_t count)
+{
+    double values[TBP_CHUNK_LAUNCHES];
+    tbp_get_reals(&in->chunk.body, values, count);
+    for (size_t i = 0; !in->chunk.body.failed && i < count; i++)
+        if (!tbp_series_set_real(series, first + i, values[i], in->diag))
+            return false;
+    return true;
 }
 
 static bool read_metrics(reader *in, size_t first, size_t count)
@@ -161,11 +193,25 @@ static bool read_metrics(reader *in, size_t first, size_t count)
     for (size_t left = tbp_get_map(body); left && !body->failed; left--) {
         char name[TBP_METRIC_NAME_MAX];
         tbp_get_short_string(body, name, sizeof name);
-        double *values = tbp_profile_need_metric(in->profile, in->capacity, name, in->diag);
-        if (!values)
-            return tbp_fail(in->diag, "%s: %s", in->store->name, in->diag->error);
-        tbp_get_reals(body, values + first, count);
+        tbp_series *values = tbp_profile_need_metric(in->profile, name, in->diag);
+        if (!values || !tbp_check_size(in->declared_launches, in->profile->metrics.count, in->diag))
+            return past_limit(in);
+        if (!read_reals(in, values, first, count))
+            return false;
     }
+    return true;
+}
+
+static bool read_column(reader *in, const char *key, size_t first, size_t count)
+{
+    int column = find_column(key);
+    if (column >= 0)
+        return read_counts(in, &in->profile->columns[column], first, count);
+    if (strcmp(key, "block_variation") == 0)
+        return read_reals(in, &in->profile->block_variation, first, count);
+    if (strcmp(key, "metrics") == 0)
+        return read_metrics(in, first, count);
+    tbp_skip_item(&in->chunk.body);
     return true;
 }
 
@@ -177,22 +223,12 @@ static bool read_launches(reader *in)
     uint64_t count = tbp_get_array(body) == 2 ? tbp_get_uint(body) : 0;
     if (!count || count > TBP_CHUNK_LAUNCHES || first + count > in->declared_launches)
         return damaged(in, "a chunk has an impossible number of launches");
-    if (!tbp_profile_extend(profile, &in->capacity, count, in->diag))
-        return false;
+
+    profile->launch_count += count;
     char key[TBP_KEY_MAX];
-    for (size_t left = tbp_get_map(body); tbp_next_key(body, &left, key);) {
-        int column = find_column(key);
-        if (column >= 0 && !tbp_profile_need_column(profile, in->capacity, column, in->diag))
+    for (size_t left = tbp_get_map(body); tbp_next_key(body, &left, key);)
+        if (!read_column(in, key, first, count))
             return false;
-        if (column >= 0)
-            tbp_get_column(body, profile->columns[column] + first, count);
-        else if (strcmp(key, "block_variation") == 0)
-            tbp_get_reals(body, profile->block_variation + first, count);
-        else if (strcmp(key, "metrics") != 0)
-            tbp_skip_item(body);
-        else if (!read_metrics(in, first, count))
-            return false;
-    }
     for (size_t launch = first; !body->failed && launch < first + count; launch++)
         body->failed = !launch_is_sound(profile, launch);
     return !body->failed || damaged(in, "a launch column is malformed");
@@ -205,8 +241,7 @@ static bool locate_blocks(reader *in)
     uint64_t launch = tbp_get_uint(&in->chunk.body);
     if (in->chunk.body.failed || launch >= in->profile->launch_count)
         return damaged(in, "there are blocks of no launch");
-    in->profile->block_chunks[launch] = in->chunk.offset;
-    return true;
+    return tbp_series_set(&in->profile->block_chunks, launch, in->chunk.offset, in->diag);
 }
 
 /* Unknown if the file does not close with an end chunk. */
@@ -222,10 +257,15 @@ static uint64_t find_index(reader *in)
 
 static bool read_index(reader *in, uint64_t offset)
 {
-    if (tbp_chunk_read(in->store, offset, &in->chunk, in->diag) != TBP_CHUNK_OK)
+    size_t count = in->profile->launch_count;
+    TBP_AUTOFREE uint64_t *offsets = tbp_alloc(count, sizeof *offsets, in->diag);
+    if (!offsets || tbp_chunk_read(in->store, offset, &in->chunk, in->diag) != TBP_CHUNK_OK)
         return false;
-    tbp_get_packed(&in->chunk.body, in->profile->block_chunks, in->profile->launch_count, in->diag);
-    return (is_kind(in, "index") && !in->chunk.body.failed) || damaged(in, "there is no index");
+
+    tbp_get_packed(&in->chunk.body, offsets, count, in->diag);
+    if (!is_kind(in, "index") || in->chunk.body.failed)
+        return damaged(in, "there is no index");
+    return keep_counts(in, &in->profile->block_chunks, 0, offsets, count);
 }
 
 static bool accept_cut(reader *in)
@@ -235,7 +275,8 @@ static bool accept_cut(reader *in)
         return cut_before_launches(in);
     size_t lost_blocks = 0, number;
     for (size_t launch = 0; launch < profile->launch_count; launch++)
-        lost_blocks += !isnan(profile->block_variation[launch]) && !tbp_has_blocks(profile, launch);
+        lost_blocks +=
+            !isnan(tbp_block_variation(profile, launch)) && !tbp_has_blocks(profile, launch);
     if (profile->launch_count < in->declared_launches)
         profile->incomplete = true;
 
@@ -288,7 +329,7 @@ static bool check_totals(reader *in)
             bool needed = column < TBP_BLOCK_FIRST_OPTIONAL && tbp_has_blocks(profile, launch);
             uint64_t value = tbp_value(profile, launch, column);
             total = tbp_add(total, needed ? value : tbp_known_or(value, 0));
-            if (needed && isnan(profile->block_variation[launch]))
+            if (needed && isnan(tbp_block_variation(profile, launch)))
                 total = TBP_UNKNOWN;
         }
         if (!tbp_known(total))
@@ -308,7 +349,7 @@ tbp_profile *tbp_profile_read(tbp_stream *stream, tbp_diag *diag)
               read_chunks(&in, offset) && check_totals(&in);
     free(in.chunk.bytes.items);
     if (ok) {
-        tbp_profile_share_columns(profile);
+        tbp_profile_pack(profile);
         return profile;
     }
     tbp_profile_free(profile);

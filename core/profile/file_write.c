@@ -92,6 +92,22 @@ static bool write_about(writer *out)
     return emit_chunk(out, "about");
 }
 
+static void put_counts(tbp_encoder *encoder, const tbp_series *series, size_t first, size_t count)
+{
+    uint64_t values[TBP_CHUNK_LAUNCHES];
+    for (size_t i = 0; i < count; i++)
+        values[i] = tbp_series_at(series, first + i);
+    tbp_put_column(encoder, values, count);
+}
+
+static void put_reals(tbp_encoder *encoder, const tbp_series *series, size_t first, size_t count)
+{
+    double values[TBP_CHUNK_LAUNCHES];
+    for (size_t i = 0; i < count; i++)
+        values[i] = tbp_series_real(series, first + i);
+    tbp_put_reals(encoder, values, count);
+}
+
 static void put_metrics(tbp_encoder *encoder, const tbp_profile *profile, size_t first,
                         size_t count)
 {
@@ -99,7 +115,7 @@ static void put_metrics(tbp_encoder *encoder, const tbp_profile *profile, size_t
     tbp_put_map(encoder, profile->metrics.count);
     for (size_t i = 0; i < profile->metrics.count; i++) {
         tbp_put_string(encoder, profile->metric_names.strings.items[i]);
-        tbp_put_reals(encoder, profile->metrics.items[i] + first, count);
+        put_reals(encoder, &profile->metrics.items[i], first, count);
     }
 }
 
@@ -110,7 +126,7 @@ static bool write_launches(writer *out, size_t first, size_t count)
     size_t columns = 0;
     bool any_blocks = false;
     for (int column = 0; column < TBP_COLUMN_COUNT; column++)
-        columns += profile->columns[column] != NULL;
+        columns += tbp_has_column(profile, column);
     for (size_t launch = first; launch < first + count; launch++)
         any_blocks |= tbp_has_blocks(profile, launch);
     tbp_put_array(encoder, 2);
@@ -118,15 +134,15 @@ static bool write_launches(writer *out, size_t first, size_t count)
     tbp_put_map(encoder, columns + any_blocks + (profile->metrics.count > 0));
 
     for (int column = 0; column < TBP_COLUMN_COUNT; column++) {
-        if (!profile->columns[column])
+        if (!tbp_has_column(profile, column))
             continue;
         tbp_put_string(encoder, tbp_column_key(column));
-        tbp_put_column(encoder, profile->columns[column] + first, count);
+        put_counts(encoder, &profile->columns[column], first, count);
     }
 
     if (any_blocks) {
         tbp_put_string(encoder, "block_variation");
-        tbp_put_reals(encoder, profile->block_variation + first, count);
+        put_reals(encoder, &profile->block_variation, first, count);
     }
 
     if (profile->metrics.count)
@@ -143,8 +159,8 @@ static bool copy_block_chunks(writer *out, uint64_t *offsets, tbp_diag *diag)
         offsets[launch] = tbp_has_blocks(profile, launch) ? out->offset : TBP_UNKNOWN;
         if (!tbp_has_blocks(profile, launch))
             continue;
-        ok = tbp_chunk_read(&profile->store, profile->block_chunks[launch], &chunk, diag) ==
-             TBP_CHUNK_OK;
+        ok = tbp_chunk_read(&profile->store, tbp_series_at(&profile->block_chunks, launch), &chunk,
+                            diag) == TBP_CHUNK_OK;
         if (ok)
             emit(out, &chunk.bytes);
     }

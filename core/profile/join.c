@@ -200,7 +200,7 @@ static bool add_launch(pairing *pairs, size_t timed, tbp_builder *builder, tbp_d
 static bool join(pairing *pairs, tbp_builder *builder, tbp_diag *diag)
 {
     const tbp_profile *counted = pairs->counted, *timed = pairs->timed;
-    if (!timed->columns[TBP_DURATION_NS])
+    if (!tbp_has_column(timed, TBP_DURATION_NS))
         return tbp_fail(diag, "the timing run has no durations; swap the two");
     if (!pair_up(pairs, diag))
         return false;

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 
 #include <ctype.h>
+#include <setjmp.h>
 #include <string.h>
 
 #define HAVE_DECL_BASENAME 1
@@ -15,16 +16,65 @@
 #endif
 
 /* The demangler's stack grows with the name, and its own limit refuses real PyTorch names. */
-enum { MANGLED_MAX = 8192, TEMPLATE_SHOWN = 60 };
+enum { MANGLED_MAX = 8192, TEMPLATE_SHOWN = 60, DEMANGLED_MAX = 1 << 16, GROWTH_MAX = 100 };
 
 static const char ANONYMOUS[] = "(anonymous namespace)::", UNNAMED[] = "<unnamed>::";
 
+/* Substitutions let a short name stand for any amount of text. */
+typedef struct {
+    char *text;
+    size_t size, room;
+    jmp_buf too_long;
+} demangling;
+
+/* This form of the demangler takes no memory but its stack, so it may be jumped out of. */
+static void take_piece(const char *piece, size_t size, void *context)
+{
+    demangling *out = context;
+    if (size > out->room - out->size)
+        longjmp(out->too_long, 1);
+    memcpy(out->text + out->size, piece, size);
+    out->size += size;
+}
+
+typedef enum { DEMANGLED, MALFORMED, TOO_LONG } outcome;
+
+static outcome demangle_into(demangling *out, const char *name)
+{
+    out->size = 0;
+    if (setjmp(out->too_long))
+        return TOO_LONG;
+    return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,
+                                      take_piece, out)
+               ? DEMANGLED
+               : MALFORMED;
+}
+
+/* The demangler searches a pack expansion without printing, so each becomes something that it
+ * prints. */
+static bool has_vast_pack(demangling *out, const char *name)
+{
+    static const char *const swaps[][2] = {{"Dp", "VK"}, {"sp", "ps"}, {"sZ", "ng"}};
+    char trial[MANGLED_MAX + 1];
+    snprintf(trial, sizeof trial, "%s", name);
+    for (size_t i = 0; i < TBP_COUNT_OF(swaps); i++)
+        for (char *at = trial; (at = strstr(at, swaps[i][0]));)
+            at = mempcpy(at, swaps[i][1], 2);
+    return strcmp(trial, name) != 0 && demangle_into(out, trial) == TOO_LONG;
+}
+
 char *tbp_demangle(const char *name, tbp_diag *diag)
 {
-    char *plain = NULL;
-    if (tbp_starts_with(name, "_Z") && strlen(name) <= MANGLED_MAX)
-        plain = cplus_demangle_v3(name, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT);
-    return plain ? plain : tbp_format(diag, "%s", name);
+    if (!tbp_starts_with(name, "_Z") || strlen(name) > MANGLED_MAX)
+        return tbp_format(diag, "%s", name);
+
+    demangling out = {.room = TBP_MIN(GROWTH_MAX * strlen(name), (size_t)DEMANGLED_MAX)};
+    TBP_AUTOFREE char *text = out.text = tbp_alloc(out.room + 1, 1, diag);
+    if (!text)
+        return NULL;
+    if (has_vast_pack(&out, name) || demangle_into(&out, name) != DEMANGLED)
+        return tbp_format(diag, "%s", name);
+    return tbp_format(diag, "%.*s", (int)out.size, text);
 }
 
 /* In parentheses, as in enable_if<(8 > 0)>, the angle brackets are operators. */

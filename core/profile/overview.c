@@ -2,10 +2,37 @@
 
 static const double IRREGULAR_VARIATION = 0.1;
 
+bool tbp_assume_durations(tbp_profile *profile, tbp_diag *diag)
+{
+    enum { AT_MOST_ONE_IN = 10 };
+    size_t kernels = profile->kernels.strings.count, timed = 0;
+    TBP_AUTOFREE uint64_t(*sums)[2] =
+        tbp_alloc(kernels, sizeof *sums, diag); /* time and launches */
+    uint64_t total = 0;
+    for (size_t launch = 0; sums && launch < profile->columns[TBP_DURATION_NS].count; launch++) {
+        uint64_t duration = tbp_value(profile, launch, TBP_DURATION_NS),
+                 *own = sums[tbp_value(profile, launch, TBP_KERNEL)];
+        own[0] += tbp_known_or(duration, 0);
+        own[1] += tbp_known(duration);
+        total += tbp_known_or(duration, 0);
+        timed += tbp_known(duration);
+    }
+
+    size_t untimed = profile->launch_count - timed;
+    if (!sums || !total || !untimed || total > TBP_COUNT_MAX / (untimed + 1) ||
+        untimed > profile->launch_count / AT_MOST_ONE_IN)
+        return sums != NULL;
+    profile->assumed_ns = tbp_alloc(kernels, sizeof *profile->assumed_ns, diag);
+    for (size_t kernel = 0; profile->assumed_ns && kernel < kernels; kernel++)
+        profile->assumed_ns[kernel] =
+            sums[kernel][1] ? sums[kernel][0] / sums[kernel][1] : total / timed;
+    return profile->assumed_ns != NULL;
+}
+
 tbp_work_unit tbp_choose_work_unit(const tbp_profile *profile)
 {
     bool any_blocks = tbp_counted_launches(profile) > 0;
-    bool timed = tbp_known_or(tbp_total(profile, TBP_DURATION_NS), 0) > 0;
+    bool timed = profile->assumed_ns || tbp_known_or(tbp_total(profile, TBP_DURATION_NS), 0) > 0;
     if (tbp_known_or(tbp_total(profile, TBP_WARP_INSTS), 0) > 0 && (any_blocks || !timed))
         return TBP_WORK_WARP_INSTS;
     if (timed)
@@ -34,7 +61,7 @@ static void tally_launch(const tbp_profile *profile, size_t launch, double work,
     sums->trend_launches[point]++;
     sums->squares += (work - mean) * (work - mean);
     if (tbp_has_blocks(profile, launch))
-        sums->block_variation += work * profile->block_variation[launch];
+        sums->block_variation += work * tbp_block_variation(profile, launch);
 }
 
 static void conclude(tbp_kernel_summary *kernel, const tally *sums)

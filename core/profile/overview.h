@@ -34,13 +34,22 @@ typedef struct {
     size_t *ranking;           /* kernels, costliest first */
 } tbp_kernel_summaries;
 
+/*
+ * Where at most a tenth of the launches have no duration, work is still measured in time, and each
+ * of them counts as its kernel's mean. They are sampled apart, so no cycles rest on that.
+ */
+bool tbp_assume_durations(tbp_profile *profile, tbp_diag *diag);
+
 tbp_work_unit tbp_choose_work_unit(const tbp_profile *profile);
 const char *tbp_work_unit_key(tbp_work_unit unit);
 
 static inline uint64_t tbp_work_in(const tbp_profile *profile, tbp_work_unit unit, size_t launch)
 {
     static const tbp_column columns[] = {TBP_WARP_INSTS, TBP_DURATION_NS, TBP_BLOCKS};
-    return unit == TBP_WORK_LAUNCHES ? 1 : tbp_value(profile, launch, columns[unit]);
+    uint64_t work = unit == TBP_WORK_LAUNCHES ? 1 : tbp_value(profile, launch, columns[unit]);
+    return tbp_known(work) || !profile->assumed_ns
+               ? work
+               : profile->assumed_ns[tbp_value(profile, launch, TBP_KERNEL)];
 }
 
 /* `selected` is by launch, or NULL for all. */

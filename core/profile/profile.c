@@ -2,6 +2,8 @@
 
 #include "core/profile/block_chunk.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -54,27 +56,19 @@ tbp_profile *tbp_profile_new(tbp_diag *diag)
     return profile;
 }
 
-/* The first that is the same memory or, given a size, holds the same values. */
-static int first_equal_column(const tbp_profile *profile, int column, size_t size)
+static void for_each_series(tbp_profile *profile, void (*treat)(tbp_series *series))
 {
-    uint64_t *const *columns = profile->columns;
-    int first = 0;
-    while (columns[first] != columns[column] &&
-           !(size && columns[first] && memcmp(columns[first], columns[column], size) == 0))
-        first++;
-    return first;
+    for (int column = 0; column < TBP_COLUMN_COUNT; column++)
+        treat(&profile->columns[column]);
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        treat(&profile->metrics.items[i]);
+    treat(&profile->block_variation);
+    treat(&profile->block_chunks);
 }
 
-void tbp_profile_share_columns(tbp_profile *profile)
+void tbp_profile_pack(tbp_profile *profile)
 {
-    for (int column = 0; column < TBP_COLUMN_COUNT; column++) {
-        if (!profile->columns[column])
-            continue;
-        int first = first_equal_column(profile, column, profile->launch_count * sizeof(uint64_t));
-        if (profile->columns[first] != profile->columns[column])
-            free(profile->columns[column]);
-        profile->columns[column] = profile->columns[first];
-    }
+    for_each_series(profile, tbp_series_pack);
 }
 
 void tbp_profile_free(tbp_profile *profile)
@@ -82,15 +76,10 @@ void tbp_profile_free(tbp_profile *profile)
     if (!profile)
         return;
 
-    for (int column = TBP_COLUMN_COUNT; column--;)
-        if (first_equal_column(profile, column, 0) == column)
-            free(profile->columns[column]);
-    for (size_t i = 0; i < profile->metrics.count; i++)
-        free(profile->metrics.items[i]);
+    for_each_series(profile, tbp_series_free);
     free(profile->metrics.items);
+    free(profile->assumed_ns);
     tbp_pool_free(&profile->metric_names);
-    free(profile->block_variation);
-    free(profile->block_chunks);
     if (profile->store.fd >= 0)
         close(profile->store.fd);
 
@@ -104,96 +93,38 @@ void tbp_profile_free(tbp_profile *profile)
     free(profile);
 }
 
-static bool widen(void *address_of_column, size_t capacity, size_t larger, tbp_diag *diag)
+bool tbp_check_size(uint64_t launches, size_t metrics, tbp_diag *diag)
 {
-    _Static_assert(sizeof(double) == sizeof(uint64_t), "all columns have one width");
-    return tbp_grow(address_of_column, &capacity, larger, sizeof(uint64_t), diag);
-}
-
-static void fill_unknown(uint64_t *column, size_t from, size_t to)
-{
-    for (size_t launch = from; launch < to; launch++)
-        column[launch] = TBP_UNKNOWN;
-}
-
-static void fill_nan(double *column, size_t from, size_t to)
-{
-    for (size_t launch = from; launch < to; launch++)
-        column[launch] = NAN;
-}
-
-bool tbp_check_metric_size(size_t metrics, size_t launches, tbp_diag *diag)
-{
+    if (launches > TBP_LAUNCHES_MAX)
+        return tbp_fail(
+            diag,
+            "there are more launches than the limit of %d; profile a shorter part of the program",
+            TBP_LAUNCHES_MAX);
     return (metrics <= TBP_METRICS_MAX && metrics * launches <= TBP_METRIC_CELLS_MAX) ||
            tbp_fail(diag,
                     "%zu metrics for %zu launches are past the limit of %d metrics or %d values; "
                     "export fewer",
-                    metrics, launches, TBP_METRICS_MAX, TBP_METRIC_CELLS_MAX);
+                    metrics, (size_t)launches, TBP_METRICS_MAX, TBP_METRIC_CELLS_MAX);
 }
 
-double *tbp_profile_need_metric(tbp_profile *profile, size_t capacity, const char *name,
-                                tbp_diag *diag)
+tbp_series *tbp_profile_need_metric(tbp_profile *profile, const char *name, tbp_diag *diag)
 {
     size_t number;
-    if (!tbp_pool_add(&profile->metric_names, name, &number, diag))
-        return NULL;
-    if (number < profile->metrics.count)
-        return profile->metrics.items[number];
-
-    bool fits = tbp_check_metric_size(number + 1, profile->launch_count, diag);
-    double *values = fits ? tbp_alloc(capacity, sizeof *values, diag) : NULL;
-    if (!values || !TBP_PUSH(&profile->metrics, values, diag)) {
-        free(values);
-        return NULL;
-    }
-    fill_nan(values, 0, profile->launch_count);
-    return values;
+    bool ok = tbp_pool_add(&profile->metric_names, name, &number, diag) &&
+              (number < profile->metrics.count ||
+               (tbp_check_size(profile->launch_count, number + 1, diag) &&
+                TBP_PUSH(&profile->metrics, (tbp_series){0}, diag)));
+    return ok ? &profile->metrics.items[number] : NULL;
 }
 
-bool tbp_profile_extend(tbp_profile *profile, size_t *capacity, size_t launches, tbp_diag *diag)
+bool tbp_profile_note(tbp_profile *profile, tbp_diag *diag, const char *format, ...)
 {
-    size_t from = profile->launch_count, to = from + launches;
-    if (to > TBP_LAUNCHES_MAX)
-        return tbp_fail(diag, "there are more launches than the limit of %d", TBP_LAUNCHES_MAX);
-    if (!tbp_check_metric_size(profile->metrics.count, to, diag))
-        return false;
-
-    if (to > *capacity) {
-        size_t larger = TBP_MAX(to, 2 * *capacity);
-        if (!widen(&profile->block_chunks, *capacity, larger, diag) ||
-            !widen(&profile->block_variation, *capacity, larger, diag))
-            return false;
-        for (int column = 0; column < TBP_COLUMN_COUNT; column++)
-            if (profile->columns[column] &&
-                !widen(&profile->columns[column], *capacity, larger, diag))
-                return false;
-        for (size_t i = 0; i < profile->metrics.count; i++)
-            if (!widen(&profile->metrics.items[i], *capacity, larger, diag))
-                return false;
-        *capacity = larger;
-    }
-
-    for (int column = 0; column < TBP_COLUMN_COUNT; column++)
-        if (profile->columns[column])
-            fill_unknown(profile->columns[column], from, to);
-    fill_unknown(profile->block_chunks, from, to);
-    fill_nan(profile->block_variation, from, to);
-    for (size_t i = 0; i < profile->metrics.count; i++)
-        fill_nan(profile->metrics.items[i], from, to);
-    profile->launch_count = to;
-    return true;
-}
-
-bool tbp_profile_need_column(tbp_profile *profile, size_t capacity, tbp_column column,
-                             tbp_diag *diag)
-{
-    if (profile->columns[column])
-        return true;
-    profile->columns[column] = tbp_alloc(capacity, sizeof(uint64_t), diag);
-    if (!profile->columns[column])
-        return false;
-    fill_unknown(profile->columns[column], 0, profile->launch_count);
-    return true;
+    char note[TBP_MESSAGE_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, sizeof note, format, arguments);
+    va_end(arguments);
+    return tbp_pool_add(&profile->notes, note, &(size_t){0}, diag);
 }
 
 const char *tbp_text(const tbp_profile *profile, size_t launch, tbp_column column)
@@ -237,7 +168,7 @@ tbp_range tbp_reported_insts(const tbp_profile *profile, size_t launch)
 size_t tbp_counted_launches(const tbp_profile *profile)
 {
     size_t count = 0;
-    for (size_t launch = 0; launch < profile->launch_count; launch++)
+    for (size_t launch = 0; launch < profile->block_chunks.count; launch++)
         count += tbp_has_blocks(profile, launch);
     return count;
 }
@@ -252,6 +183,6 @@ uint64_t tbp_total(const tbp_profile *profile, tbp_column column)
 
 bool tbp_load_blocks(const tbp_profile *profile, size_t launch, tbp_blocks *blocks, tbp_diag *diag)
 {
-    return tbp_block_chunk_unpack(&profile->store, profile->block_chunks[launch], launch, blocks,
-                                  diag);
+    return tbp_block_chunk_unpack(&profile->store, tbp_series_at(&profile->block_chunks, launch),
+                                  launch, blocks, diag);
 }

@@ -6,8 +6,8 @@
 #ifndef TBP_PROFILE_PROFILE_H
 #define TBP_PROFILE_PROFILE_H
 
-#include "core/base/count.h"
 #include "core/base/pool.h"
+#include "core/base/series.h"
 #include "core/gpu/gpu.h"
 #include "core/profile/blocks.h"
 
@@ -19,7 +19,7 @@
 #define TBP_RECORDED_FORMAT "cupti"
 
 enum {
-    TBP_LAUNCHES_MAX = 1 << 28,
+    TBP_LAUNCHES_MAX = 50000000,
     TBP_NAME_MAX = 1 << 16,
     TBP_RANGE_PATH_MAX = 1024, /* inner ranges that would make it longer are left out */
     TBP_METRIC_NAME_MAX = 256,
@@ -90,14 +90,16 @@ typedef struct {
 
 typedef struct {
     size_t launch_count;
-    uint64_t *columns[TBP_COLUMN_COUNT]; /* NULL when unknown for every launch */
-    double *block_variation;             /* of thread instructions; NaN without block counts */
-    uint64_t *block_chunks;              /* offsets in `store`; unknown without block counts */
+    tbp_series columns[TBP_COLUMN_COUNT];
+    tbp_series block_variation; /* reals: of thread instructions; NaN without block counts */
+    tbp_series block_chunks;    /* offsets in `store`; unknown without block counts */
     tbp_store store;
 
     /* Whatever else the source measured, with NaN for unknown. Only PKS plans with these. */
     tbp_pool metric_names;
-    TBP_VECTOR(double *) metrics;
+    TBP_VECTOR(tbp_series) metrics; /* reals */
+
+    uint64_t *assumed_ns; /* by kernel, where a few launches have no duration: see overview.h */
 
     tbp_pool kernels, texts;
     tbp_pool notes;   /* what the user should know of it */
@@ -119,12 +121,28 @@ const char *tbp_column_key(tbp_column column);
 
 static inline uint64_t tbp_value(const tbp_profile *profile, size_t launch, tbp_column column)
 {
-    return profile->columns[column] ? profile->columns[column][launch] : TBP_UNKNOWN;
+    return tbp_series_at(&profile->columns[column], launch);
+}
+
+/* Whether any launch has a value there. */
+static inline bool tbp_has_column(const tbp_profile *profile, tbp_column column)
+{
+    return profile->columns[column].count > 0;
+}
+
+static inline double tbp_metric_value(const tbp_profile *profile, size_t launch, size_t metric)
+{
+    return tbp_series_real(&profile->metrics.items[metric], launch);
+}
+
+static inline double tbp_block_variation(const tbp_profile *profile, size_t launch)
+{
+    return tbp_series_real(&profile->block_variation, launch);
 }
 
 static inline bool tbp_has_blocks(const tbp_profile *profile, size_t launch)
 {
-    return tbp_known(profile->block_chunks[launch]);
+    return tbp_known(tbp_series_at(&profile->block_chunks, launch));
 }
 
 static inline bool tbp_has_flag(const tbp_profile *profile, size_t launch, tbp_flag flag)
@@ -153,18 +171,18 @@ uint64_t tbp_total(const tbp_profile *profile, tbp_column column);
 /* For a launch that has block counts. Release them with tbp_blocks_free. */
 bool tbp_load_blocks(const tbp_profile *profile, size_t launch, tbp_blocks *blocks, tbp_diag *diag);
 
-/* For the builder and the file reader, which keep the columns' shared capacity. */
+/* The rest is for those who make a profile. */
 tbp_profile *tbp_profile_new(tbp_diag *diag);
-bool tbp_profile_extend(tbp_profile *profile, size_t *capacity, size_t launches, tbp_diag *diag);
-bool tbp_profile_need_column(tbp_profile *profile, size_t capacity, tbp_column column,
-                             tbp_diag *diag);
-
-/* Last of all: columns that are equal, as grid_z and block_z mostly are, become one. */
-void tbp_profile_share_columns(tbp_profile *profile);
+bool tbp_check_size(uint64_t launches, size_t metrics, tbp_diag *diag);
 
 /* NULL on failure. */
-double *tbp_profile_need_metric(tbp_profile *profile, size_t capacity, const char *name,
-                                tbp_diag *diag);
-bool tbp_check_metric_size(size_t metrics, size_t launches, tbp_diag *diag);
+tbp_series *tbp_profile_need_metric(tbp_profile *profile, const char *name, tbp_diag *diag);
+
+/* A warning that stays with the profile. Repeats are dropped. */
+bool tbp_profile_note(tbp_profile *profile, tbp_diag *diag, const char *format, ...)
+    TBP_PRINTF(3, 4);
+
+/* After the last change. */
+void tbp_profile_pack(tbp_profile *profile);
 
 #endif

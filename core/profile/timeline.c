@@ -35,16 +35,10 @@ bool tbp_has_timeline(const tbp_profile *profile)
     return true;
 }
 
-tbp_keyed *tbp_start_order(const tbp_profile *profile, tbp_diag *diag)
+uint32_t *tbp_start_order(const tbp_profile *profile, tbp_diag *diag)
 {
-    tbp_keyed *starts = tbp_alloc(profile->launch_count, sizeof *starts, diag);
-    if (!starts)
-        return NULL;
-
-    for (size_t launch = 0; launch < profile->launch_count; launch++)
-        starts[launch] = (tbp_keyed){tbp_value(profile, launch, TBP_START_NS), launch};
-    tbp_order(starts, profile->launch_count);
-    return starts;
+    return tbp_order_by(profile->launch_count, tbp_series_compare, &profile->columns[TBP_START_NS],
+                        diag);
 }
 
 /* One launch, as it is added. They come in the order of their starts. */
@@ -116,20 +110,20 @@ bool tbp_timeline_init(tbp_timeline *timeline, const tbp_profile *profile, const
 {
     *timeline = (tbp_timeline){0};
     TBP_AUTOFREE bool *communicates = tbp_mark_communication(profile, diag);
-    TBP_AUTOFREE tbp_keyed *starts = tbp_start_order(profile, diag);
+    TBP_AUTOFREE uint32_t *starts = tbp_start_order(profile, diag);
     if (!communicates || !starts)
         return false;
 
     tbp_lane gpu = {.stream = TBP_UNKNOWN}, stream = {0};
     for (size_t i = 0; i < profile->launch_count; i++) {
-        size_t launch = starts[i].item;
+        size_t launch = starts[i];
         if (is_wanted && !is_wanted[launch])
             continue;
 
         gpu.rank = stream.rank = tbp_value(profile, launch, TBP_RANK);
         gpu.device = stream.device = tbp_value(profile, launch, TBP_DEVICE);
         stream.stream = tbp_value(profile, launch, TBP_STREAM);
-        stay more = {starts[i].key, tbp_end_of(profile, launch),
+        stay more = {tbp_value(profile, launch, TBP_START_NS), tbp_end_of(profile, launch),
                      communicates[tbp_value(profile, launch, TBP_KERNEL)], keeps_spans};
         if (!add_to_lane(&timeline->gpus, &gpu, more, diag) ||
             !add_to_lane(&timeline->streams, &stream, more, diag))

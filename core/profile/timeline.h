@@ -44,8 +44,8 @@ static inline uint64_t tbp_end_of(const tbp_profile *profile, size_t launch)
     return tbp_value(profile, launch, TBP_START_NS) + tbp_value(profile, launch, TBP_DURATION_NS);
 }
 
-/* Every launch, keyed by its start. For the caller to free. */
-tbp_keyed *tbp_start_order(const tbp_profile *profile, tbp_diag *diag);
+/* Every launch, in the order of their starts. For the caller to free. */
+uint32_t *tbp_start_order(const tbp_profile *profile, tbp_diag *diag);
 
 /* `is_wanted` is by launch, or NULL for all. Free it even after a failure. */
 bool tbp_timeline_init(tbp_timeline *timeline, const tbp_profile *profile, const bool *is_wanted,

@@ -32,7 +32,7 @@ bool tbp_total_times(const tbp_profile *profile, const bool *is_wanted, tbp_time
     if (!communicates)
         return false;
 
-    uint64_t communication = profile->columns[TBP_DURATION_NS] ? 0 : TBP_UNKNOWN;
+    uint64_t communication = tbp_has_column(profile, TBP_DURATION_NS) ? 0 : TBP_UNKNOWN;
     for (size_t launch = 0; launch < profile->launch_count; launch++)
         if (communicates[tbp_value(profile, launch, TBP_KERNEL)] &&
             (!is_wanted || is_wanted[launch]))

@@ -319,7 +319,7 @@ static bool add_job_logs(tbp_results *results, const tbp_jobs *jobs, const char 
     size_t logs = 0;
     for (const tbp_job *job = jobs->items; job < TBP_END(jobs); job++) {
         char *plain = tbp_job_path(folder, job, TBP_JOB_LOG, diag), *path = NULL;
-        bool ok = plain && tbp_path_find("", plain, &path, diag) &&
+        bool ok = plain && tbp_path_find_exactly("", plain, &path, diag) &&
                   tbp_progress(diag, "reading logs", (uint64_t)(job - jobs->items), jobs->count);
         logs += path != NULL;
         if (ok && path && job->is_needed && !add_file(results, path, which, &provenance, diag)) {

@@ -73,7 +73,7 @@ bool tbp_truth_read(tbp_timings *truth, tbp_stream *launches, tbp_stream *blocks
 /* *found is NULL when there is none. */
 static bool find_blocks_beside(const char *path, char **found, tbp_diag *diag)
 {
-    const char *suffix = strstr(tbp_path_name(path), ".launches.csv");
+    const char *suffix = strcasestr(tbp_path_name(path), ".launches.csv");
     *found = NULL;
     if (!suffix)
         return true;

@@ -69,7 +69,7 @@ void tbp_job_judge(tbp_tracked_job *tracked)
     tbp_job_status *status = &tracked->status;
     tbp_diag why = {.error = "it left Slurm's queue without having run"};
     TBP_AUTOFREE char *plain = path_of(tracked, TBP_JOB_LOG, &why), *log = NULL;
-    if (plain && tbp_path_find("", plain, &log, &why) && !log && !status->slurm_task) {
+    if (plain && tbp_path_find_exactly("", plain, &log, &why) && !log && !status->slurm_task) {
         set_state(status, TBP_JOB_NOT_RUN, NULL);
     } else if (log && check_log(tracked, log, &why)) {
         set_state(status, TBP_JOB_DONE, NULL);

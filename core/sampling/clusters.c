@@ -9,13 +9,13 @@ bool tbp_start_clusters(tbp_sample *sample, tbp_diag *diag)
     sample->cluster_of = tbp_alloc(launch_count, sizeof *sample->cluster_of, diag);
     sample->members = tbp_alloc(launch_count, sizeof *sample->members, diag);
     for (size_t launch = 0; sample->cluster_of && launch < launch_count; launch++)
-        sample->cluster_of[launch] = TBP_NONE;
+        sample->cluster_of[launch] = TBP_NO_CLUSTER;
     return sample->cluster_of && sample->members;
 }
 
 void tbp_list_members(tbp_sample *sample)
 {
-    size_t *next = sample->members;
+    uint32_t *next = sample->members;
     for (size_t i = 0; i < sample->clusters.count; i++) {
         tbp_cluster *cluster = &sample->clusters.items[i];
         cluster->members = next;
@@ -25,7 +25,7 @@ void tbp_list_members(tbp_sample *sample)
 
     for (size_t launch = 0; sample->clusters.count && launch < sample->study->profile->launch_count;
          launch++) {
-        if (sample->cluster_of[launch] == TBP_NONE)
+        if (sample->cluster_of[launch] == TBP_NO_CLUSTER)
             continue;
         tbp_cluster *cluster = &sample->clusters.items[sample->cluster_of[launch]];
         cluster->members[cluster->count++] = launch;
@@ -42,7 +42,7 @@ typedef struct {
 
 typedef struct {
     const tbp_group *group;
-    size_t *labels; /* by launch: its place among those found */
+    uint32_t *labels; /* by launch: its place among those found */
     TBP_VECTOR(found_cluster) found;
 } gathering;
 
@@ -70,7 +70,7 @@ static bool number_clusters(tbp_sample *sample, const gathering *in, tbp_diag *d
         return false;
 
     for (size_t launch = 0; in->found.count && launch < profile->launch_count; launch++) {
-        if (in->labels[launch] == TBP_NONE)
+        if (in->labels[launch] == TBP_NO_CLUSTER)
             continue;
 
         found_cluster *found = &in->found.items[in->labels[launch]];

@@ -13,6 +13,7 @@ typedef struct {
     const tbp_study *study;
     const tbp_settings *settings;
     const tbp_group *group;
+    tbp_point *points;
     unsigned char *marks; /* by point */
     uint32_t *labels;     /* by point: any number that its cluster shares; later, its number */
     uint32_t *scratch;    /* by seat, then by label, then by cluster; it has one place more */
@@ -22,6 +23,7 @@ typedef struct {
 
 static void cutting_free(cutting *in)
 {
+    free(in->points);
     free(in->marks);
     free(in->labels);
     free(in->scratch);
@@ -36,13 +38,13 @@ static bool is_own(const cutting *in, uint64_t launch)
 
 static size_t point_of(const cutting *in, uint64_t launch)
 {
-    return in->study->places[launch].point;
+    return tbp_place_of(in->study, launch);
 }
 
 static void mark_launches(const cutting *in)
 {
     const tbp_profile *profile = in->study->profile;
-    for (size_t point = 0; profile->columns[TBP_FLAGS] && point < in->group->count; point++)
+    for (size_t point = 0; tbp_has_column(profile, TBP_FLAGS) && point < in->group->count; point++)
         if (tbp_has_flag(profile, in->group->launches[point], TBP_FLAG_UNSIMULABLE))
             in->marks[point] = ABORTS;
 
@@ -58,6 +60,19 @@ static bool is_own_pair(const cutting *in, const tbp_override *override, tbp_ove
     return override->kind == kind && is_own(in, override->subject) && is_own(in, override->other);
 }
 
+typedef TBP_VECTOR(size_t) merge_list;
+
+/* Equal launches cannot be parted, so their leaf is parted from those on either side. */
+static bool add_split(const cutting *in, const tbp_override *split, merge_list *undone,
+                      tbp_diag *diag)
+{
+    size_t seat = tbp_seat_of(in->study, split->subject);
+    size_t merge = tbp_common_merge(&in->group->tree, seat, tbp_seat_of(in->study, split->other));
+    if (merge)
+        return TBP_PUSH(undone, merge, diag);
+    return TBP_PUSH(undone, seat, diag) && TBP_PUSH(undone, seat + 1, diag);
+}
+
 static bool cut_dendrogram(const cutting *in, tbp_diag *diag)
 {
     const tbp_dendrogram *tree = &in->group->tree;
@@ -68,18 +83,14 @@ static bool cut_dendrogram(const cutting *in, tbp_diag *diag)
         return true;
     }
 
-    TBP_AUTOFREE TBP_VECTOR(size_t) undone = {0};
+    TBP_AUTOFREE merge_list undone = {0};
     for (size_t i = 0; i < in->settings->overrides.count; i++) {
         const tbp_override *split = &in->settings->overrides.items[i];
-        if (is_own_pair(in, split, TBP_SPLIT) &&
-            !TBP_PUSH(
-                &undone,
-                tbp_common_node(tree, point_of(in, split->subject), point_of(in, split->other)),
-                diag))
+        if (is_own_pair(in, split, TBP_SPLIT) && !add_split(in, split, &undone, diag))
             return false;
     }
 
-    tbp_cut_seats(tree, threshold, undone.items, undone.count, 0, in->scratch);
+    tbp_cut_seats(tree, threshold, undone.items, undone.count, in->scratch);
     for (size_t point = 0; point < in->group->count; point++)
         in->labels[point] = in->scratch[tree->seat_of[point]];
     return true;
@@ -137,7 +148,7 @@ static void list_members(const cutting *in)
  */
 static tbp_cut_cluster describe(const cutting *in, const uint32_t *members, uint32_t count)
 {
-    const tbp_point *points = in->group->points;
+    const tbp_point *points = in->points;
     tbp_cut_cluster cluster = {members, count, *members, in->marks[*members] & ABORTS, 0};
     if (count == 1)
         return cluster;
@@ -179,11 +190,13 @@ bool tbp_cut_group(const tbp_study *study, const tbp_settings *settings, const t
     TBP_AUTO(cutting) in = {study,
                             settings,
                             group,
+                            .points = tbp_group_points(group, study->profile, diag),
                             .marks = tbp_alloc(group->count, 1, diag),
                             .labels = tbp_alloc(group->count, sizeof(uint32_t), diag),
                             .scratch = tbp_alloc(group->count + 1, sizeof(uint32_t), diag),
                             .members = tbp_alloc(group->count, sizeof(uint32_t), diag)};
-    if (!in.marks || !in.labels || !in.scratch || !in.members || !cut_dendrogram(&in, diag))
+    if (!in.points || !in.marks || !in.labels || !in.scratch || !in.members ||
+        !cut_dendrogram(&in, diag))
         return false;
 
     mark_launches(&in);

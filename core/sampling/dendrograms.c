@@ -30,7 +30,8 @@ static bool link_group(linking *all, tbp_group *group, tbp_diag *diag)
 {
     relay to_all = {all, diag, 0};
     tbp_diag own = {.progress = relay_progress, .listener = &to_all, .threads = diag->threads};
-    bool ok = tbp_link(group->points, group->count, &group->tree, &own);
+    TBP_AUTOFREE tbp_point *points = tbp_group_points(group, all->study->profile, &own);
+    bool ok = points && tbp_link(points, group->count, &group->tree, &own);
     all->linked += group->count - to_all.counted;
     return ok || tbp_fail(diag, "%s", own.error);
 }
@@ -39,7 +40,7 @@ static bool link_if_left(void *context, size_t index, tbp_diag *diag)
 {
     linking *all = context;
     tbp_group *group = &all->study->groups.items[index];
-    return group->tree.nodes || link_group(all, group, diag);
+    return group->tree.leaf_count || link_group(all, group, diag);
 }
 
 /* A group with much of the work has all threads to itself, and the others get one each. */
@@ -48,11 +49,12 @@ bool tbp_link_study(const tbp_study *study, tbp_diag *diag)
     enum { GROUPS_A_THREAD = 4 };
     linking all = {study, 0, 0};
     for (size_t i = 0; i < study->groups.count; i++)
-        all.launches += study->groups.items[i].tree.nodes ? 0 : study->groups.items[i].count;
+        all.launches += study->groups.items[i].tree.leaf_count ? 0 : study->groups.items[i].count;
     if (!all.launches)
         return true;
     for (tbp_group *group = study->groups.items; group < TBP_END(&study->groups); group++)
-        if (!group->tree.nodes && group->count * GROUPS_A_THREAD * diag->threads > all.launches &&
+        if (!group->tree.leaf_count &&
+            group->count * GROUPS_A_THREAD * diag->threads > all.launches &&
             !link_group(&all, group, diag))
             return false;
     return tbp_parallel_for(study->groups.count, link_if_left, &all, diag);

@@ -24,7 +24,7 @@ double tbp_feature_value(const tbp_profile *profile, size_t launch, tbp_feature 
         [TBP_FEATURE_DURATION] = TBP_DURATION_NS,
     };
     if (feature == TBP_FEATURE_BLOCK_VARIATION)
-        return tbp_has_blocks(profile, launch) ? profile->block_variation[launch] : NAN;
+        return tbp_has_blocks(profile, launch) ? tbp_block_variation(profile, launch) : NAN;
     if (feature == TBP_FEATURE_BLOCK_THREADS)
         return tbp_real(tbp_threads_per_block(profile, launch));
     return tbp_real(tbp_value(profile, launch, columns[feature]));
@@ -51,19 +51,14 @@ uint64_t tbp_group_key(const tbp_profile *profile, size_t launch)
 
 static void add_feature(tbp_group *group, const tbp_profile *profile, tbp_feature feature)
 {
-    int axis = group->feature_count++;
-    group->features[axis] = feature;
     double sum = 0;
-    for (size_t i = 0; i < group->count; i++)
-        sum += group->points[i].at[axis] = tbp_feature_value(profile, group->launches[i], feature);
-    if (feature == TBP_FEATURE_BLOCK_VARIATION || sum == 0)
-        return;
-    double mean = sum / (double)group->count;
-    for (size_t i = 0; i < group->count; i++)
-        group->points[i].at[axis] /= mean;
+    for (size_t i = 0; feature != TBP_FEATURE_BLOCK_VARIATION && i < group->count; i++)
+        sum += tbp_feature_value(profile, group->launches[i], feature);
+    group->scales[group->feature_count] = sum > 0 ? sum / (double)group->count : 1;
+    group->features[group->feature_count++] = feature;
 }
 
-bool tbp_group_analyse(tbp_group *group, const tbp_profile *profile, tbp_diag *diag)
+void tbp_group_analyse(tbp_group *group, const tbp_profile *profile)
 {
     size_t first = group->launches[0];
     unsigned usable = usable_features(profile, first);
@@ -72,19 +67,32 @@ bool tbp_group_analyse(tbp_group *group, const tbp_profile *profile, tbp_diag *d
     group->basis = has_counters ? TBP_BASIS_COUNTERS : TBP_BASIS_SHAPE;
     if (tbp_has_blocks(profile, first))
         group->basis = TBP_BASIS_BLOCKS;
-    group->points = tbp_alloc(group->count, sizeof *group->points, diag);
-    if (!group->points)
-        return false;
     for (tbp_feature feature = 0; feature < TBP_FEATURE_COUNT; feature++)
         if (usable >> feature & 1)
             add_feature(group, profile, feature);
-    return true;
 }
 
-void tbp_group_free(tbp_group *group)
+static double coordinate(const tbp_group *group, const tbp_profile *profile, size_t launch,
+                         int axis)
 {
-    free(group->points);
-    tbp_dendrogram_free(&group->tree);
+    return tbp_feature_value(profile, launch, group->features[axis]) / group->scales[axis];
+}
+
+tbp_point tbp_group_point(const tbp_group *group, const tbp_profile *profile, size_t launch)
+{
+    tbp_point point = {0};
+    for (int axis = 0; axis < group->feature_count; axis++)
+        point.at[axis] = coordinate(group, profile, launch, axis);
+    return point;
+}
+
+tbp_point *tbp_group_points(const tbp_group *group, const tbp_profile *profile, tbp_diag *diag)
+{
+    tbp_point *points = tbp_alloc(group->count, sizeof *points, diag);
+    for (int axis = 0; points && axis < group->feature_count; axis++)
+        for (size_t i = 0; i < group->count; i++)
+            points[i].at[axis] = coordinate(group, profile, group->launches[i], axis);
+    return points;
 }
 
 /* The paper's weight is the first; the others stand in where it is unknown. */
@@ -98,7 +106,7 @@ double tbp_weight_measure(const tbp_profile *profile, size_t launch)
     return 1;
 }
 
-double tbp_cluster_weight(const tbp_profile *profile, const size_t *members, size_t count,
+double tbp_cluster_weight(const tbp_profile *profile, const uint32_t *members, size_t count,
                           size_t representative)
 {
     for (size_t measure = 0; measure < TBP_COUNT_OF(measures); measure++) {

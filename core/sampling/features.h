@@ -24,11 +24,11 @@ typedef enum { TBP_BASIS_BLOCKS, TBP_BASIS_COUNTERS, TBP_BASIS_SHAPE, TBP_BASIS_
 typedef struct {
     size_t kernel;
     size_t count;
-    const size_t *launches; /* ascending */
+    const uint32_t *launches; /* ascending */
     tbp_basis basis;
     int feature_count;
     tbp_feature features[TBP_DIMENSIONS];
-    tbp_point *points; /* each feature over its mean, except the block variation */
+    double scales[TBP_DIMENSIONS]; /* each feature's mean, or 1 for the block variation */
     tbp_dendrogram tree;
 } tbp_group;
 
@@ -42,11 +42,15 @@ double tbp_feature_value(const tbp_profile *profile, size_t launch, tbp_feature 
 uint64_t tbp_group_key(const tbp_profile *profile, size_t launch);
 
 /* Fills in the rest from `count` and `launches`, but for the tree: see dendrograms.h. */
-bool tbp_group_analyse(tbp_group *group, const tbp_profile *profile, tbp_diag *diag);
-void tbp_group_free(tbp_group *group);
+void tbp_group_analyse(tbp_group *group, const tbp_profile *profile);
+
+/* A launch's features over their scales. */
+tbp_point tbp_group_point(const tbp_group *group, const tbp_profile *profile, size_t launch);
+/* Those of all its launches, for the caller to free. They take too much room to be kept. */
+tbp_point *tbp_group_points(const tbp_group *group, const tbp_profile *profile, tbp_diag *diag);
 
 /* The members' total over the representative's, in the best measure of work that all have. */
-double tbp_cluster_weight(const tbp_profile *profile, const size_t *members, size_t count,
+double tbp_cluster_weight(const tbp_profile *profile, const uint32_t *members, size_t count,
                           size_t representative);
 /* One launch's value of that measure. */
 double tbp_weight_measure(const tbp_profile *profile, size_t launch);

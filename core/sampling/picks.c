@@ -10,11 +10,12 @@ bool tbp_method_needs(const tbp_picking *picking, tbp_column column, tbp_diag *d
     bool is_time = column == TBP_DURATION_NS;
     for (size_t i = 0; i < picking->count; i++)
         if (!tbp_known(tbp_value(picking->study->profile, picking->launches[i], column)))
-            return tbp_fail(
-                diag, "%s needs %s, and launch %zu has none; %s", picking->settings->method,
-                is_time ? "measured durations" : "warp instruction counts", picking->launches[i],
-                is_time ? "--join takes them from a profiler's run of the program"
-                        : "`tbpoint record`, a trace or Nsight Compute gives them");
+            return tbp_fail(diag, "%s needs %s, and launch %zu has none; %s",
+                            picking->settings->method,
+                            is_time ? "measured durations" : "warp instruction counts",
+                            (size_t)picking->launches[i],
+                            is_time ? "--join takes them from a profiler's run of the program"
+                                    : "`tbpoint record`, a trace or Nsight Compute gives them");
     return true;
 }
 
@@ -25,9 +26,8 @@ static size_t family_of(const tbp_picking *picking, const size_t *families, size
 }
 
 typedef struct {
-    size_t family;
+    uint32_t family, launch;
     uint64_t value;
-    size_t launch;
 } sort_key;
 
 static int compare_keys(const void *left, const void *right)
@@ -48,8 +48,8 @@ bool tbp_sort_by_kernel(tbp_picking *picking, const size_t *families, tbp_column
 
     for (size_t i = 0; i < picking->count; i++) {
         size_t launch = picking->launches[i];
-        keys[i] = (sort_key){family_of(picking, families, launch),
-                             tbp_value(picking->study->profile, launch, column), launch};
+        keys[i] = (sort_key){family_of(picking, families, launch), launch,
+                             tbp_value(picking->study->profile, launch, column)};
     }
 
     tbp_sort(keys, picking->count, sizeof *keys, compare_keys);
@@ -66,7 +66,7 @@ size_t tbp_kernel_end(const tbp_picking *picking, const size_t *families, size_t
     return end;
 }
 
-bool tbp_add_labelled(tbp_picking *picking, const size_t *labels, const tbp_pick *picks,
+bool tbp_add_labelled(tbp_picking *picking, const uint8_t *labels, const tbp_pick *picks,
                       size_t pick_count, tbp_diag *diag)
 {
     for (size_t i = 0; i < picking->count; i++)
@@ -77,7 +77,7 @@ bool tbp_add_labelled(tbp_picking *picking, const size_t *labels, const tbp_pick
     return true;
 }
 
-bool tbp_add_pick(tbp_picking *picking, const size_t *members, size_t count, tbp_pick pick,
+bool tbp_add_pick(tbp_picking *picking, const uint32_t *members, size_t count, tbp_pick pick,
                   tbp_diag *diag)
 {
     for (size_t i = 0; i < count; i++)
@@ -89,7 +89,7 @@ bool tbp_add_pick(tbp_picking *picking, const size_t *members, size_t count, tbp
  * The members' deviation over their root-mean-square time, as far as their work foretells it. It is
  * never 0, since results can only scale it.
  */
-static double expected_variation(const tbp_study *study, const size_t *members, size_t count)
+static double expected_variation(const tbp_study *study, const uint32_t *members, size_t count)
 {
     static const double LEAST = 0.02, UNINFORMED = 0.7;
     double sum = 0, squares = 0;
@@ -104,7 +104,7 @@ static double expected_variation(const tbp_study *study, const size_t *members, 
 }
 
 /* These add up to the textbook's N^2 (1 - m/N) s^2 / m, for m draws out of N. */
-static bool add_doubts(tbp_picking *picking, const size_t *members, size_t count,
+static bool add_doubts(tbp_picking *picking, const uint32_t *members, size_t count,
                        const size_t *places, size_t draws, tbp_diag *diag)
 {
     double variation = expected_variation(picking->study, members, count);
@@ -120,8 +120,8 @@ static bool add_doubts(tbp_picking *picking, const size_t *members, size_t count
     return true;
 }
 
-bool tbp_add_draws(tbp_picking *picking, const size_t *members, size_t count, const size_t *places,
-                   size_t draws, tbp_diag *diag)
+bool tbp_add_draws(tbp_picking *picking, const uint32_t *members, size_t count,
+                   const size_t *places, size_t draws, tbp_diag *diag)
 {
     for (size_t draw = 0, first = 0; draw < draws; draw++) {
         size_t end = draw + 1 < draws ? (places[draw] + places[draw + 1]) / 2 + 1 : count;
@@ -133,7 +133,7 @@ bool tbp_add_draws(tbp_picking *picking, const size_t *members, size_t count, co
     return add_doubts(picking, members, count, places, draws, diag);
 }
 
-bool tbp_draw_at_random(tbp_picking *picking, const size_t *members, size_t count, size_t draws,
+bool tbp_draw_at_random(tbp_picking *picking, const uint32_t *members, size_t count, size_t draws,
                         tbp_diag *diag)
 {
     TBP_AUTOFREE size_t *places = tbp_alloc(draws, sizeof *places, diag);
@@ -160,7 +160,7 @@ size_t tbp_affordable_draws(const tbp_picking *picking)
 static bool list_launches(tbp_picking *picking, tbp_diag *diag)
 {
     const tbp_profile *profile = picking->study->profile;
-    for (size_t launch = 0; launch < profile->launch_count; launch++) {
+    for (uint32_t launch = 0; launch < profile->launch_count; launch++) {
         if (!tbp_is_wanted(picking->study, picking->settings, launch))
             continue;
         if (!tbp_is_pinned(picking->settings, launch))
@@ -176,7 +176,7 @@ static void replace_unsimulable(tbp_picking *picking)
 {
     const tbp_study *study = picking->study;
     for (size_t i = 0; picking->picks.count && i < study->profile->launch_count; i++) {
-        if (picking->labels[i] == TBP_NONE || tbp_would_abort(study, i))
+        if (picking->labels[i] == TBP_NO_CLUSTER || tbp_would_abort(study, i))
             continue;
         tbp_pick *pick = &picking->picks.items[picking->labels[i]];
         if (!tbp_would_abort(study, pick->launch))
@@ -197,12 +197,12 @@ static bool number_clusters(tbp_sample *sample, const tbp_picking *picking, tbp_
     for (size_t launch = 0; ok && picking->picks.count && launch < profile->launch_count;
          launch++) {
         size_t label = picking->labels[launch];
-        if (label == TBP_NONE)
+        if (label == TBP_NO_CLUSTER)
             continue;
 
         tbp_pick pick = picking->picks.items[label];
         bool unsimulable = tbp_would_abort(sample->study, pick.launch);
-        sample->cluster_of[launch] = TBP_NONE;
+        sample->cluster_of[launch] = TBP_NO_CLUSTER;
         if (unsimulable && picking->settings->skip_unsimulable)
             continue;
 

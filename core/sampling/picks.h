@@ -28,10 +28,11 @@ typedef struct {
      * without the pinned and forced ones, which stand for themselves. There is at least one. They
      * ascend at first, and the method may reorder them.
      */
-    size_t *launches, count;
+    uint32_t *launches;
+    size_t count;
 
     TBP_VECTOR(tbp_pick) picks;
-    size_t *labels;                    /* by launch: its place in `picks`, or TBP_NONE */
+    uint32_t *labels;                  /* by launch: its place in `picks`, or TBP_NO_CLUSTER */
     TBP_VECTOR(tbp_draw_doubt) doubts; /* of the picks that were drawn */
 } tbp_picking;
 
@@ -61,22 +62,22 @@ bool tbp_sort_by_kernel(tbp_picking *picking, const size_t *families, tbp_column
 size_t tbp_kernel_end(const tbp_picking *picking, const size_t *families, size_t first);
 
 /* Adds a cluster for each pick that `labels`, which go with the picking's launches, refers to. */
-bool tbp_add_labelled(tbp_picking *picking, const size_t *labels, const tbp_pick *picks,
+bool tbp_add_labelled(tbp_picking *picking, const uint8_t *labels, const tbp_pick *picks,
                       size_t pick_count, tbp_diag *diag);
 
 /* Adds one cluster. The pick must be among the members. */
-bool tbp_add_pick(tbp_picking *picking, const size_t *members, size_t count, tbp_pick pick,
+bool tbp_add_pick(tbp_picking *picking, const uint32_t *members, size_t count, tbp_pick pick,
                   tbp_diag *diag);
 
 /*
  * Adds a cluster for each of the ascending `places` in a stratum, all of equal weight. Every other
  * member joins the nearest place. The sample gets an interval, from successive differences.
  */
-bool tbp_add_draws(tbp_picking *picking, const size_t *members, size_t count, const size_t *places,
-                   size_t draws, tbp_diag *diag);
+bool tbp_add_draws(tbp_picking *picking, const uint32_t *members, size_t count,
+                   const size_t *places, size_t draws, tbp_diag *diag);
 
 /* The same, with 1 to `count` places drawn without replacement, and compared at random. */
-bool tbp_draw_at_random(tbp_picking *picking, const size_t *members, size_t count, size_t draws,
+bool tbp_draw_at_random(tbp_picking *picking, const uint32_t *members, size_t count, size_t draws,
                         tbp_diag *diag);
 
 /* How many launches, drawn blindly, stay within the budget on average; at least one. */

@@ -50,7 +50,8 @@ static void review_mixture(const tbp_sample *sample, tbp_criterion criterion, tb
     const tbp_profile *profile = sample->study->profile;
     tbp_column column = tbp_criterion_column(criterion);
     uint64_t seen = TBP_UNKNOWN;
-    for (size_t launch = 0; profile->columns[column] && launch < profile->launch_count; launch++) {
+    for (size_t launch = 0; tbp_has_column(profile, column) && launch < profile->launch_count;
+         launch++) {
         uint64_t value =
             tbp_cluster_of(sample, launch) ? tbp_value(profile, launch, column) : TBP_UNKNOWN;
         if (tbp_known(seen) && tbp_known_or(value, seen) != seen) {

@@ -33,7 +33,7 @@ static void add_up(tbp_sample *sample)
     const tbp_study *study = sample->study;
     for (size_t launch = 0; launch < study->profile->launch_count; launch++) {
         size_t cluster = sample->cluster_of[launch];
-        if (cluster == TBP_NONE)
+        if (cluster == TBP_NO_CLUSTER)
             add_left_out(sample, launch);
         else
             sample->clusters.items[cluster].work += tbp_work(study, launch);

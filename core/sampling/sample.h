@@ -9,7 +9,7 @@ typedef struct {
     size_t kernel;  /* of the representative */
     size_t ordinal; /* among its kernel's clusters */
     size_t count;
-    size_t *members; /* ascending; the first names the cluster */
+    uint32_t *members; /* ascending; the first names the cluster */
     size_t representative;
     bool unsimulable; /* the simulator would abort on every member */
     bool mixed;       /* some members are of other kernels */
@@ -30,11 +30,14 @@ typedef struct {
     uint64_t launches, work, duration_ns;
 } tbp_communication;
 
+/* That of a launch which is left out. */
+#define TBP_NO_CLUSTER UINT32_MAX
+
 typedef struct tbp_sample {
     const tbp_study *study;
     TBP_VECTOR(tbp_cluster) clusters; /* by earliest launch */
-    size_t *cluster_of;               /* by launch; TBP_NONE for one that is left out */
-    size_t *members;
+    uint32_t *cluster_of;             /* by launch */
+    uint32_t *members;
     const char *picked_on; /* what the method looked at; NULL if it cut the dendrograms */
     bool ignores_blocks;   /* block counts would not shorten its launches */
     bool may_cut_loops;
@@ -72,7 +75,7 @@ bool tbp_is_wanted(const tbp_study *study, const tbp_settings *settings, size_t 
 static inline const tbp_cluster *tbp_cluster_of(const tbp_sample *sample, size_t launch)
 {
     size_t cluster = sample->cluster_of[launch];
-    return cluster == TBP_NONE ? NULL : &sample->clusters.items[cluster];
+    return cluster == TBP_NO_CLUSTER ? NULL : &sample->clusters.items[cluster];
 }
 
 bool tbp_cluster_has_kernel(const tbp_sample *sample, const tbp_cluster *cluster, size_t kernel);

@@ -37,9 +37,10 @@ bool tbp_select(tbp_selection *selection, tbp_criterion criterion, const char *w
         return tbp_fail(diag, "\"%s\" is no list of numbers; write 0 or 0,2-3", wanted);
 
     char *kept = memcpy(selection->wanted[criterion], wanted, strlen(wanted) + 1);
-    /* What a settings file would take for a comment or a new line becomes a wildcard. */
+    /* What a settings file would take for a quote, a comment or a new line becomes a wildcard. */
     for (char *at = kept; *at; at++)
-        if ((unsigned char)*at < ' ' || (*at == ' ' && (at == kept || strchr("#;", at[1]))))
+        if ((unsigned char)*at < ' ' || (at == kept && strchr("\"'", *at)) ||
+            (*at == ' ' && (at == kept || strchr("#;", at[1]))))
             *at = '?';
     return true;
 }
@@ -108,14 +109,15 @@ bool tbp_is_selected(const tbp_selection *selection, const tbp_profile *profile,
 bool tbp_list_choices(const tbp_profile *profile, tbp_criterion criterion, tbp_pool *choices,
                       tbp_diag *diag)
 {
-    const uint64_t *values = profile->columns[tbp_criterion_column(criterion)];
+    const tbp_series *values = &profile->columns[tbp_criterion_column(criterion)];
     char name[TBP_RANGE_PATH_MAX + 1];
     bool ok = true;
-    for (size_t launch = 0, number; ok && values && launch < profile->launch_count; launch++) {
-        if (!tbp_known(values[launch]) || (launch && values[launch] == values[launch - 1]))
+    for (size_t launch = 0, number; ok && launch < values->count; launch++) {
+        uint64_t value = tbp_series_at(values, launch);
+        if (!tbp_known(value) || (launch && value == tbp_series_at(values, launch - 1)))
             continue;
         char digits[24];
-        snprintf(digits, sizeof digits, "%" PRIu64, values[launch]);
+        snprintf(digits, sizeof digits, "%" PRIu64, value);
         const char *path =
             criterion == TBP_BY_RANGE ? tbp_text(profile, launch, TBP_RANGE) : digits;
         while (ok && next_range(&path, name))

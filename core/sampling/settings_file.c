@@ -134,7 +134,7 @@ static bool write_settings(FILE *file, const void *content, tbp_diag *diag)
 bool tbp_settings_save(const tbp_settings *settings, const tbp_profile *profile, const char *path,
                        tbp_diag *diag)
 {
-    return tbp_write_file(path, write_settings, &(saved){settings, profile}, diag);
+    return tbp_update_file(path, write_settings, &(saved){settings, profile}, diag);
 }
 
 typedef struct {

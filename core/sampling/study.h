@@ -5,16 +5,12 @@
 #ifndef TBP_SAMPLING_STUDY_H
 #define TBP_SAMPLING_STUDY_H
 
+#include "core/base/order.h"
 #include "core/profile/overview.h"
 #include "core/sampling/epochs.h"
 #include "core/sampling/features.h"
+#include "core/sampling/jitter.h"
 #include "core/sampling/selection.h"
-
-/* There is one for every launch, so it is kept small. */
-typedef struct {
-    bool is_studied : 1;
-    uint32_t group : 31, point;
-} tbp_place;
 
 typedef struct {
     const tbp_profile *profile;
@@ -24,11 +20,12 @@ typedef struct {
     tbp_kernel_summaries kernels;
     bool *communicates;           /* by kernel */
     TBP_VECTOR(tbp_group) groups; /* by kernel */
-    size_t *grouped_launches;
-    tbp_place *places;                                /* by launch */
-    _Atomic(tbp_epochs *) *epochs;                    /* by launch; made on first use */
+    tbp_buckets grouped_launches;
+    tbp_series group_numbers, places; /* by launch: its group, and its place there */
+    _Atomic(tbp_epochs *) *epochs;    /* by launch, as far as any has blocks; made on first use */
     _Atomic(struct tbp_code_vector *) traced_vectors; /* by launch; made on first use */
     _Atomic(struct tbp_group_prior *) priors;         /* by group; made on first use */
+    _Atomic(tbp_timed_works *) timed;                 /* made on first use */
 } tbp_study;
 
 /* Fails if no launch is selected. The profile must outlive the study. */
@@ -40,20 +37,40 @@ TBP_DEFINE_AUTOPTR(tbp_study, tbp_study_free)
 /* For a launch with block counts. The study owns the result. */
 const tbp_epochs *tbp_study_epochs(const tbp_study *study, size_t launch, tbp_diag *diag);
 
+/* They time no launch unless work is measured in durations. The study owns the result. */
+const tbp_timed_works *tbp_study_times(const tbp_study *study, tbp_diag *diag);
+
 static inline bool tbp_is_studied(const tbp_study *study, size_t launch)
 {
-    return study->places[launch].is_studied;
+    return tbp_known(tbp_series_at(&study->group_numbers, launch));
 }
 
-/* Both for a launch that is studied. */
+/* These four are for a launch that is studied; the last, once its group is linked. */
 static inline const tbp_group *tbp_group_of(const tbp_study *study, size_t launch)
 {
-    return &study->groups.items[study->places[launch].group];
+    return &study->groups.items[tbp_series_at(&study->group_numbers, launch)];
 }
 
-static inline const tbp_point *tbp_point_of(const tbp_study *study, size_t launch)
+static inline size_t tbp_place_of(const tbp_study *study, size_t launch)
 {
-    return &tbp_group_of(study, launch)->points[study->places[launch].point];
+    return tbp_series_at(&study->places, launch);
+}
+
+static inline tbp_point tbp_point_of(const tbp_study *study, size_t launch)
+{
+    return tbp_group_point(tbp_group_of(study, launch), study->profile, launch);
+}
+
+static inline size_t tbp_seat_of(const tbp_study *study, size_t launch)
+{
+    return tbp_group_of(study, launch)->tree.seat_of[tbp_place_of(study, launch)];
+}
+
+/* For two launches of one group. */
+static inline double tbp_launch_distance(const tbp_study *study, size_t a, size_t b)
+{
+    tbp_point first = tbp_point_of(study, a), second = tbp_point_of(study, b);
+    return tbp_distance(&first, &second);
 }
 
 static inline uint64_t tbp_work(const tbp_study *study, size_t launch)

@@ -28,7 +28,8 @@ static bool judge(tbp_analysis *state, tbp_diag *diag)
     /* Launches that were clustered and weighted by duration would always score 0, and a method with
      * an interval has a better answer. */
     if (state->sample->has_interval || !tbp_known(tbp_total(doc->profile, TBP_DURATION_NS)) ||
-        !(doc->profile->columns[TBP_WARP_INSTS] || doc->profile->columns[TBP_THREAD_INSTS]))
+        !(tbp_has_column(doc->profile, TBP_WARP_INSTS) ||
+          tbp_has_column(doc->profile, TBP_THREAD_INSTS)))
         return true;
     state->judged = TBP_JUDGED_ON_DURATIONS;
     return tbp_judge_on_durations(state->sample, &state->verdict, diag);
@@ -94,9 +95,6 @@ void tbp_analysis_replace(tbp_analysis **current, tbp_analysis *next)
 bool tbp_save_plan_of(const tbp_document *doc, const tbp_plan *plan, const char *path,
                       tbp_diag *diag)
 {
-    if (!tbp_check_not_profile(doc, path, diag))
-        return false;
-
     tbp_plan placed = *plan;
     placed.profile_hint = NULL;
     TBP_AUTOFREE char *folder = tbp_path_folder(path, diag);

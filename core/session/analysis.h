@@ -31,7 +31,7 @@ TBP_DEFINE_AUTOPTR(tbp_analysis, tbp_analysis_free)
 /* Frees *current, handing its study on if `next` borrowed it. */
 void tbp_analysis_replace(tbp_analysis **current, tbp_analysis *next);
 
-/* Both save the plan with a path hint for that place, and never over the profile. */
+/* Both save the plan with a path hint for that place. */
 bool tbp_save_plan_of(const tbp_document *doc, const tbp_plan *plan, const char *path,
                       tbp_diag *diag);
 bool tbp_analysis_save_plan(const tbp_analysis *state, const char *path, tbp_diag *diag);

@@ -52,9 +52,3 @@ void tbp_document_free(tbp_document *doc)
     free(doc->title);
     free(doc);
 }
-
-bool tbp_check_not_profile(const tbp_document *doc, const char *path, tbp_diag *diag)
-{
-    return !doc->path || !tbp_path_is_same(path, doc->path) ||
-           tbp_fail(diag, "%s: that is the profile itself; choose another name", path);
-}

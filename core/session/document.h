@@ -25,7 +25,4 @@ tbp_document *tbp_document_new(tbp_profile *profile, const char *path, const cha
 void tbp_document_free(tbp_document *doc);
 TBP_DEFINE_AUTOPTR(tbp_document, tbp_document_free)
 
-/* Fails if writing to `path` would replace the document's own file. */
-bool tbp_check_not_profile(const tbp_document *doc, const char *path, tbp_diag *diag);
-
 #endif

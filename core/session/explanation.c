@@ -161,6 +161,9 @@ bool tbp_kernel_hotspots(const tbp_analysis *state, tbp_hotspots *hotspots, tbp_
         by++;
     *hotspots =
         (tbp_hotspots){.seconds = by == BY_DURATION ? total / 1e9 : NAN, .missing = missing[by]};
+    if (by == BY_WORK && state->study->work_unit == TBP_WORK_DURATION)
+        hotspots->missing =
+            "a few launches have no duration, and count as their kernel's mean; set total_seconds";
     for (size_t kernel = 0; kernel < profile->kernels.strings.count; kernel++)
         if (!TBP_PUSH(&hotspots->items, ((tbp_hotspot){.name = kernel}), diag))
             return false;

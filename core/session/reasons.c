@@ -28,8 +28,8 @@ size_t tbp_nearest_drawn(const tbp_sample *sample, size_t launch)
 static bool compare_traits(const tbp_analysis *state, tbp_reasons *reasons, tbp_diag *diag)
 {
     const tbp_settings *settings = &state->settings;
-    TBP_AUTOFREE tbp_timed_work *timed = NULL;
-    if (!tbp_time_launches(state->study, &timed, diag))
+    const tbp_timed_works *timed = tbp_study_times(state->study, diag);
+    if (!timed)
         return false;
 
     size_t kernel = tbp_value(state->doc->profile, reasons->launch, TBP_KERNEL);

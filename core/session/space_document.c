@@ -1,9 +1,11 @@
 #include "core/session/space_document.h"
 
+#include "core/io/inputs.h"
+
 static bool load(tbp_space_document *doc, const char *path, tbp_column_choice columns,
                  bool needs_response, tbp_diag *diag)
 {
-    doc->table = tbp_space_table_load(path, diag);
+    doc->table = tbp_mark_input(path, diag) ? tbp_space_table_load(path, diag) : NULL;
     if (!doc->table)
         return false;
 
@@ -14,7 +16,7 @@ static bool load(tbp_space_document *doc, const char *path, tbp_column_choice co
 
 static bool load_test(tbp_space_document *doc, const char *path, tbp_diag *diag)
 {
-    doc->test_table = tbp_space_table_load(path, diag);
+    doc->test_table = tbp_mark_input(path, diag) ? tbp_space_table_load(path, diag) : NULL;
     if (doc->test_table)
         doc->test = tbp_space_like(doc->space, doc->test_table, diag);
     return doc->test != NULL;

@@ -42,17 +42,45 @@ static void blank_non_numbers(char *text)
     }
 }
 
-/* While tuning goes on, or after it was stopped,
- * the file ends in a comma and two braces are due. */
+/* How many objects are open at the end of the text, and where the last whole entry of the cache
+ * ends. */
+static int find_last_entry(char *text, char **end)
+{
+    enum { IN_CACHE = 2 };
+    int depth = 0;
+    for (bool quoted = false; *text; text++) {
+        if (quoted && *text == '\\' && text[1])
+            text++;
+        else if (*text == '"')
+            quoted = !quoted;
+        else if (!quoted && (*text == '{' || *text == '}') &&
+                 (depth += *text == '{' ? 1 : -1) == IN_CACHE)
+            *end = text + 1;
+    }
+    return depth;
+}
+
+/* While tuning goes on, or after it was stopped, two braces are due. */
+static void close_cache(char *text, const char *name, tbp_diag *diag)
+{
+    char *end = NULL;
+    int depth = find_last_entry(text, &end);
+    if (depth < 1 || !end || !strstr(text, "\"cache\""))
+        return;
+
+    if (end[strspn(end, ",} \t\r\n")])
+        tbp_warn(diag, "%s: it ends in the middle of an entry, which is left out", name);
+    memcpy(end, "}}", sizeof "}}");
+}
+
 static json_t *parse(tbp_stream *stream, tbp_diag *diag)
 {
     TBP_AUTOFREE tbp_bytes bytes = {0};
     json_t *root = NULL;
     if (tbp_stream_read_all(stream, FILE_MAX, &bytes, diag) &&
-        tbp_bytes_append(&bytes, " ", sizeof " ", diag)) {
+        tbp_bytes_append(&bytes, "  ", sizeof "  ", diag)) {
         char *text = tbp_trim((char *)bytes.items);
-        if (tbp_ends_with(text, ","))
-            memcpy(text + strlen(text) - 1, "}}", sizeof "}}");
+        close_cache(text, tbp_stream_name(stream), diag);
         blank_non_numbers(text);
         json_error_t error;
         root = json_loads(text, JSON_DECODE_INT_AS_REAL, &error);

@@ -196,6 +196,7 @@ TBP_INLINE bool count_access(const reader *in, size_t at, const line *fields,
         counts->mem_insts++;
         counts->mem_requests += sectors;
     }
+    counts->wild_accesses += tbp_is_wild_access(&access);
     counts->address_sum += (uint32_t)access.addresses[0];
     counts->may_poll |= opcode->may_poll;
     return true;

@@ -51,6 +51,13 @@ static inline bool tbp_reaches_memory(const tbp_instruction *instruction)
     return instruction->space == TBP_SPACE_GLOBAL || instruction->space == TBP_SPACE_LOCAL;
 }
 
+/* Its first lane is at 0, or past the 57 bits of any machine. A program would have faulted there.
+ */
+static inline bool tbp_is_wild_access(const tbp_instruction *instruction)
+{
+    return instruction->space == TBP_SPACE_GLOBAL && (instruction->addresses[0] - 1) >> 57;
+}
+
 static inline bool tbp_is_jump(tbp_operation operation)
 {
     return operation == TBP_OP_BRANCH || operation == TBP_OP_RETURN;

@@ -21,8 +21,14 @@ void tbp_add_tally(tbp_launch *launch, const tbp_tally *tally)
 {
     launch->values[TBP_FOOTPRINT] = tally->footprint;
     launch->loops = tally->loops;
+    if (tbp_has_false_addresses(tally)) {
+        launch->values[TBP_FOOTPRINT] = TBP_UNKNOWN;
+        launch->values[TBP_FLAGS] = TBP_FLAG_MEMORY_INCOMPLETE;
+        launch->remark = "its addresses are false, so its memory requests are too";
+    }
     if (tally->flaw[0]) {
-        launch->values[TBP_FLAGS] = TBP_FLAG_UNSIMULABLE;
+        launch->values[TBP_FLAGS] =
+            tbp_known_or(launch->values[TBP_FLAGS], 0) | TBP_FLAG_UNSIMULABLE;
         launch->remark = tally->flaw;
     }
 

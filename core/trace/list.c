@@ -2,6 +2,7 @@
 
 #include "core/base/pool.h"
 #include "core/base/text.h"
+#include "core/io/inputs.h"
 #include "core/io/path.h"
 #include "core/trace/header.h"
 #include "core/trace/scan.h"
@@ -53,8 +54,8 @@ static bool add_launch(tbp_trace_list *list, const char *name, tbp_diag *diag)
     TBP_AUTOFREE char *found = NULL;
     int stem = (int)(strlen(name) - (tbp_ends_with(name, ".xz") ? strlen(".xz") : 0));
     TBP_AUTOFREE char *plain = tbp_format(diag, "%.*s", stem, name);
-    bool ok = plain && tbp_path_find(list->folder, name, &found, diag) &&
-              (found || tbp_path_find(list->folder, plain, &found, diag));
+    bool ok = plain && tbp_path_find_exactly(list->folder, name, &found, diag) &&
+              (found || tbp_path_find_exactly(list->folder, plain, &found, diag));
     tbp_listed_launch launch = {.size = size_of(found), .copies_before = list->copies.count};
     if (ok)
         launch.file = tbp_format(diag, "%.*s%s", (int)(tbp_path_name(name) - name), name,
@@ -175,7 +176,7 @@ static bool add_list(tbp_trace_list *list, const char *path, tbp_pool *contexts,
 {
     tbp_trace_list before = *list;
     TBP_AUTOPTR(tbp_stream) stream = tbp_stream_open(path, diag);
-    if (!stream || !add_lines(list, stream, diag))
+    if (!stream || !tbp_mark_input(path, diag) || !add_lines(list, stream, diag))
         return false;
 
     for (size_t i = before.launches.count; i < list->launches.count; i++)

@@ -69,6 +69,7 @@ static bool visit_line(const scanning *in, tbp_diag *diag)
         .async_lanes = one.is_async_copy ? one.lanes : 0,
         .active_lanes = one.mask,
         .exiting_lanes = one.operation == TBP_OP_EXIT ? one.mask : 0,
+        .wild_accesses = one.lanes && tbp_is_wild_access(&one),
         .address_sum = tbp_reaches_memory(&one) ? (uint32_t)one.addresses[0] : 0,
         .jumping_lanes = tbp_is_jump(one.operation) ? one.mask : 0,
         .returns = one.operation == TBP_OP_RETURN && one.mask,

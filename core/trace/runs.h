@@ -16,8 +16,9 @@ typedef struct {
     /* These four are of its last line, and of no other: after any, other lanes may go on. */
     uint32_t exiting_lanes, jumping_lanes;
     bool returns, joins;
-    uint32_t address_sum; /* of its accesses' first lanes, to tell whether a loop moves on */
-    bool may_poll, waits; /* as some line does */
+    uint32_t wild_accesses; /* to global memory, at no address that a GPU has */
+    uint32_t address_sum;   /* of its accesses' first lanes, to tell whether a loop moves on */
+    bool may_poll, waits;   /* as some line does */
 } tbp_run_counts;
 
 /* Lines of one warp that follow one another in the file. A marker is a run with no instructions. */

@@ -91,6 +91,7 @@ static bool count_run(void *context, tbp_trace_run run, tbp_diag *diag)
         return in->tally->quirks.has_spin_loops = true;
 
     block->warps[warp].has_lines = true;
+    in->tally->wild_accesses += counts->wild_accesses;
     follow_lanes(in, block, warp, counts);
     block->counts[TBP_BLOCK_WARP_INSTS] += counts->warp_insts;
     block->counts[TBP_BLOCK_THREAD_INSTS] += counts->thread_insts;
@@ -189,4 +190,11 @@ uint64_t tbp_tally_total(const tbp_tally *tally, tbp_block_column column)
     for (size_t block = 0; block < tally->blocks.count; block++)
         total += tally->blocks.columns[column][block];
     return total;
+}
+
+bool tbp_has_false_addresses(const tbp_tally *tally)
+{
+    enum { ONE_IN = 4 };
+    return tally->wild_accesses > 1 &&
+           tally->wild_accesses * ONE_IN >= tbp_tally_total(tally, TBP_BLOCK_MEM_INSTS);
 }

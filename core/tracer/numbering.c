@@ -88,8 +88,8 @@ static size_t count_flagged(const tbp_profile *profile, const tbp_calls_by_conte
 /* A table's ids are its rows', and some profilers give none. */
 static bool hides_call_order(const tbp_profile *profile)
 {
-    bool has_ids = profile->columns[TBP_SOURCE_ID] && strcmp(profile->format, "table") != 0;
-    if (has_ids || profile->columns[TBP_CALL])
+    bool has_ids = tbp_has_column(profile, TBP_SOURCE_ID) && strcmp(profile->format, "table") != 0;
+    if (has_ids || tbp_has_column(profile, TBP_CALL))
         return false;
 
     for (size_t launch = 1; launch < profile->launch_count; launch++)

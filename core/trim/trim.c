@@ -123,8 +123,7 @@ static bool share_jobs(tbp_plan *plan, const tbp_profile *profile, const tbp_pro
 
     size_t kernels = profile->kernels.strings.count;
     TBP_AUTOFREE uint64_t *largest = tbp_alloc(kernels, sizeof *largest, diag);
-    TBP_AUTOFREE uint64_t *footprints = tbp_alloc(profile->launch_count, sizeof *footprints, diag);
-    if (!largest || !footprints)
+    if (!largest)
         return false;
 
     for (size_t kernel = 0; kernel < kernels; kernel++)
@@ -134,13 +133,17 @@ static bool share_jobs(tbp_plan *plan, const tbp_profile *profile, const tbp_pro
         *most = TBP_MAX(tbp_known_or(*most, 0), tbp_value(counted, i, TBP_FOOTPRINT));
     }
 
-    for (size_t launch = 0; launch < profile->launch_count; launch++)
-        footprints[launch] = largest[tbp_value(profile, launch, TBP_KERNEL)];
-    for (size_t i = 0; i < plan->slices.count; i++)
-        footprints[plan->slices.items[i].launch] = tbp_value(counted, i, TBP_FOOTPRINT);
+    TBP_AUTO(tbp_series) footprints = {0};
+    bool ok = true;
+    for (size_t launch = 0; ok && launch < profile->launch_count; launch++)
+        ok = tbp_series_set(&footprints, launch, largest[tbp_value(profile, launch, TBP_KERNEL)],
+                            diag);
+    for (size_t i = 0; ok && i < plan->slices.count; i++)
+        ok = tbp_series_set(&footprints, plan->slices.items[i].launch,
+                            tbp_value(counted, i, TBP_FOOTPRINT), diag);
 
-    tbp_plan_share_jobs(plan, footprints);
-    return true;
+    tbp_plan_share_jobs(plan, &footprints);
+    return ok;
 }
 
 /*

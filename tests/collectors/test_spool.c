@@ -33,7 +33,7 @@ TEST(calls_and_runs_are_merged_in_program_order)
     assert_false(tbp_has_blocks(profile, 1));
     assert_int_equal(tbp_value(profile, 1, TBP_REGS), 16);
     assert_string_equal(tbp_text(profile, 1, TBP_REMARK), "no PTX");
-    assert_null(profile->columns[TBP_DURATION_NS]);
+    assert_false(tbp_has_column(profile, TBP_DURATION_NS));
 }
 
 TEST(a_folder_joins_its_two_runs_and_a_time_of_zero_is_unknown)
@@ -70,7 +70,7 @@ TEST(a_spool_cut_anywhere_gives_whole_launches_or_an_error)
         if (profile->launch_count == 2)
             assert_int_equal(tbp_value(profile, 0, TBP_WARP_INSTS), 42);
         else
-            assert_null(profile->columns[TBP_WARP_INSTS]);
+            assert_false(tbp_has_column(profile, TBP_WARP_INSTS));
         tbp_profile_free(profile);
         loaded++;
     }

@@ -87,7 +87,7 @@ TEST(blocks_join_their_launch_by_its_own_number)
     assert_null(blocks.columns[TBP_BLOCK_BARRIERS]);
     tbp_blocks_free(&blocks);
     assert_int_equal(tbp_value(profile, 0, TBP_WARP_INSTS), 4);
-    assert_near(profile->block_variation[0], 0.5, 1e-12);
+    assert_near(tbp_block_variation(profile, 0), 0.5, 1e-12);
     assert_false(tbp_has_blocks(profile, 1));
     assert_contains(warnings, "1 of 2 launches have no rows");
 }

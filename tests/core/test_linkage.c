@@ -64,7 +64,7 @@ TEST(every_cut_equals_the_naive_one)
         for (int cut = 0; cut < 4; cut++) {
             /* Half of the cuts fall exactly on a merge. */
             double threshold =
-                cut % 2 ? uniform(&seed) : tree.nodes[next_random(&seed) % tree.node_count].height;
+                cut % 2 ? uniform(&seed) : tree.heights[next_random(&seed) % tree.leaf_count];
             assert_ok(tbp_cut(&tree, threshold, NULL, 0, labels, &diag));
             cut_naively(points, count, threshold, expected);
             if (memcmp(labels, expected, count * sizeof *labels) != 0)
@@ -136,11 +136,13 @@ TEST(hard_shapes_give_the_naive_dendrogram_on_any_number_of_threads)
         assert_ok(tbp_link(points, MANY, &one, &diag));
         diag.threads = 3;
         assert_ok(tbp_link(points, MANY, &several, &diag));
-        assert_int_equal(one.node_count, several.node_count);
-        assert_memory_equal(one.nodes, several.nodes, one.node_count * sizeof *one.nodes);
+        assert_int_equal(one.leaf_count, several.leaf_count);
+        assert_memory_equal(one.seat_of, several.seat_of, MANY * sizeof *one.seat_of);
+        assert_memory_equal(one.heights, several.heights, one.leaf_count * sizeof *one.heights);
         for (size_t a = 0; a < MANY; a++)
             for (size_t b = 0; b < a; b++)
-                if (one.nodes[tbp_common_node(&one, a, b)].height != heights[a][b])
+                if (one.heights[tbp_common_merge(&one, one.seat_of[a], one.seat_of[b])] !=
+                    heights[a][b])
                     fail_msg("shape %d joins %zu and %zu at another height", shape, a, b);
         tbp_dendrogram_free(&one);
         tbp_dendrogram_free(&several);
@@ -171,8 +173,8 @@ TEST(an_undone_merge_stays_apart_at_any_threshold)
     size_t labels[5];
     tbp_dendrogram tree;
     assert_ok(tbp_link(points, 5, &tree, &diag));
-    size_t undone = tbp_common_node(&tree, 2, 3);
-    assert_near(tree.nodes[undone].height, 2, 0);
+    size_t undone = tbp_common_merge(&tree, tree.seat_of[2], tree.seat_of[3]);
+    assert_near(tree.heights[undone], 2, 0);
     assert_ok(tbp_cut(&tree, 100, &undone, 1, labels, &diag));
     assert_memory_equal(labels, ((size_t[]){0, 0, 2, 3, 0}), sizeof labels);
     tbp_dendrogram_free(&tree);

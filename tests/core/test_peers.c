@@ -193,7 +193,7 @@ TEST(pks_takes_the_fewest_clusters_within_five_percent)
 
 TEST(stem_splits_by_duration_and_drops_no_part)
 {
-    assert_string_equal(picked("kernel,duration_ns\nzero,0\nk(int),500\nother,500\n", "stem"),
+    assert_string_equal(picked("kernel,duration_ns\nzero,1\nk(int),500\nother,500\n", "stem"),
                         "0 1 2");
     const char *reps = picked("kernel,duration_ns\nk(int),500\nk(float),500\n", "stem");
     assert_int_equal(reps[0], reps[2]);
@@ -226,14 +226,14 @@ TEST(stem_spends_a_budget)
 TEST(k_means_finds_a_rare_giant_in_a_cloud_too_large_to_fit_whole)
 {
     enum { POINTS = 20000 };
-    static double rows[POINTS];
-    for (size_t i = 0; i < POINTS; i++)
-        rows[i] = i == 777 ? 1e4 : (double)(i % 2) * 10 + (double)i / POINTS;
-    tbp_cloud cloud;
+    tbp_cloud cloud = {.axes = 1};
+    for (size_t i = 0; i < POINTS; i++) {
+        double row = i == 777 ? 1e4 : (double)(i % 2) * 10 + (double)i / POINTS;
+        assert_ok(tbp_cloud_add(&cloud, &row, 1, &diag));
+    }
     tbp_means means;
     gsl_rng *random = tbp_random_new(1, &diag);
-    assert_ok(tbp_cloud_init(&cloud, rows, NULL, POINTS, 1, &diag) &&
-              tbp_fit_means(&cloud, 3, random, &means, &diag));
+    assert_ok(tbp_fit_means(&cloud, 3, random, &means, &diag));
     assert_near(means.weights[tbp_nearest_mean(&means, &cloud, 777).centre], 1, 0);
     assert_near(means.weights[tbp_nearest_mean(&means, &cloud, 0).centre], POINTS / 2.0, 0);
     tbp_cloud_free(&cloud);
@@ -244,7 +244,7 @@ TEST(the_bic_counts_noisy_phases)
 {
     enum { INTERVALS = 120, PHASES = 4 };
     tbp_code_interval intervals[INTERVALS];
-    size_t labels[INTERVALS];
+    uint8_t labels[INTERVALS];
     gsl_rng *random = tbp_random_new(1, &diag);
     for (size_t i = 0; i < INTERVALS; i++) {
         intervals[i].length = 1;
@@ -252,7 +252,9 @@ TEST(the_bic_counts_noisy_phases)
             intervals[i].code.at[axis] = (axis == i % PHASES) + gsl_ran_gaussian(random, 0.01);
     }
     tbp_code_clusters phases;
-    assert_ok(tbp_cluster_code_vectors(intervals, INTERVALS, random, &phases, labels, &diag));
+    assert_ok(
+        tbp_cluster_code_vectors((tbp_code_intervals){INTERVALS, tbp_listed_interval, intervals},
+                                 random, &phases, labels, &diag));
     assert_int_equal(phases.count, PHASES);
     for (size_t i = 0; i < INTERVALS; i++)
         assert_int_equal(phases.items[labels[i]].interval % PHASES, i % PHASES);

@@ -121,7 +121,7 @@ TEST(block_counts_are_read_only_when_asked_for)
     size_t size;
     save_sample("a.tbp", 6);
     char *bytes = (char *)read_text("a.tbp", &size);
-    bytes[import("a.tbp")->block_chunks[2] + 20] ^= 1;
+    bytes[tbp_series_at(&import("a.tbp")->block_chunks, 2) + 20] ^= 1;
     tbp_profile *profile = import(write_bytes("bad.tbp", bytes, size));
     tbp_blocks blocks;
     assert_fails(tbp_load_blocks(profile, 2, &blocks, &diag), "checksum is wrong");

@@ -70,16 +70,16 @@ def test_oversized_names_rows_and_counts():
 
 
 def test_a_declared_size_allocates_nothing():
-    assert "out of memory" not in refusal(TRACE.replace(b"(2,1,1)", b"(200000000,1,1)")[:-20])
+    assert "out of memory" not in refusal(TRACE.replace(b"(2,1,1)", b"(30000000,1,1)")[:-20])
     assert "cut off" in refusal(b"\xd9\xd9\xf7\x82\x6ftbpoint-profile\x01\x83\x65about\x1b\x7f" + b"\xff" * 7 + b"\x00")
     plan = (SOURCE / "tests/fixtures/v1-plan.json").read_bytes()
     assert "a number for each epoch" in refusal(plan.replace(b'"launch_blocks": 40', b'"launch_blocks": 268435456'), "project", "input", "r")
 
 
 def test_a_high_block_number_allocates_nothing():
-    header = TRACE[: TRACE.index(b"#BEGIN")].replace(b"(2,1,1)", b"(200000000,1,1)")
-    assert "cut off after 1 of" in refusal(header + b"199999999 0 0 0 0000 ffffffff 0 LDGSTS 0 0\n" * 2)
-    assert "cut off after 1 of" in refusal(header + b"#BEGIN_TB\nthread block = 199999999,0,0\nwarp = 0\ninsts = 1\n0000 ffffffff 0 EXIT 0 0\n#END_TB\n")
+    header = TRACE[: TRACE.index(b"#BEGIN")].replace(b"(2,1,1)", b"(30000000,1,1)")
+    assert "cut off after 1 of" in refusal(header + b"29999999 0 0 0 0000 ffffffff 0 LDGSTS 0 0\n" * 2)
+    assert "cut off after 1 of" in refusal(header + b"#BEGIN_TB\nthread block = 29999999,0,0\nwarp = 0\ninsts = 1\n0000 ffffffff 0 EXIT 0 0\n#END_TB\n")
 
 
 def test_a_view_that_never_ends():

@@ -14,7 +14,7 @@ from harness import SOURCE, run_tests, shared, tbpoint
 
 REFUSALS = {"summary-only": "only a summary", "no-kernel-launches": "no kernel launches",
             "binary-ncu-rep": "ncu --import", "binary-nsys-rep": "nsys export --type sqlite"}
-NO_VENDOR_TOOLS = {**os.environ, "PATH": "/nonexistent"}
+NO_VENDOR_TOOLS = {**os.environ, "PATH": "/nonexistent", "CUDA_HOME": "", "CUDA_PATH": "", "CONDA_PREFIX": ""}
 SAMPLES = SOURCE / "tests/fixtures/profilers"
 
 
@@ -88,7 +88,7 @@ def test_ncu_units_change_by_launch_and_labels_repeat():
     first, second = launches(SAMPLES / "ncu-long.csv")
     assert (first["duration_ns"], second["duration_ns"]) == ("12500", "1250000")
     assert (first["grid"], first["block"], first["range"]) == ("4x2", "256", "step / forward")
-    assert (first["warp_insts"], first["mem_requests"], first["smem"]) == ("1234567", "1500", "1020")
+    assert (first["warp_insts"], first["mem_requests"], first["smem"]) == ("1234567", "1500", "1024")
     assert (first["Memory Throughput (%)"], second["Memory Throughput (byte/s)"]) == ("61.5", "1100000000000")
     assert (first["Hit Rate (%)"], first["L2: Hit Rate (%)"], second["warp_insts"]) == ("10", "20", "")
 
@@ -200,7 +200,7 @@ def test_nsys_database_of_other_versions():
     assert "2 CUDA graph launches hide" in warnings(database(
         script + "CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE (id); INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (1), (2);"))
     assert "no kernel launches" in tbpoint("info", database(script + "DROP TABLE CUPTI_ACTIVITY_KIND_KERNEL;"), status=1).stderr
-    assert "not all there" in tbpoint("info", database(script.replace("gridX", "width")), status=1).stderr
+    assert len(launches(database(script.replace("gridX", "width")))) == 3
 
 
 def test_kineto_order_ranges_and_hidden_graphs():

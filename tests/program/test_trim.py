@@ -113,7 +113,8 @@ def test_an_unusable_trace_names_the_launches_to_trace_next():
     write_traces("runs/second", RUN, following)
     Path("options.txt").write_text("-gpgpu_n_clusters 2 4\n")
     tbpoint("sweep", "trimmed.json", "options.txt", "--traces", "runs", "-o", "swept", "--", *MOCK_SIMULATOR)
-    trim("--traces", "runs/second", plan="trimmed.json")
+    assert "that is an input" in trim("--traces", "runs/second", plan="trimmed.json", status=1)
+    trim("--traces", "runs/second", plan=Path("trimmed.json").rename("waiting.json"))
     assert round(projected()["cycles"]) == TRUE_CYCLES
 
 

@@ -69,7 +69,7 @@ TEST(the_open_table_is_not_overwritten)
     type("space.csv");
     press("Enter y");
     assert_contains(read_text("space.csv", NULL), "tile,padding,status");
-    assert_shows("that is the open table");
+    assert_shows("that is an input");
 }
 
 TEST(no_key_or_size_breaks_it)

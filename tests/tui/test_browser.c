@@ -176,7 +176,7 @@ TEST(a_table_is_written_as_shown_and_never_over_a_file_unasked)
     press("w");
     replace_text("t.csv");
     press("y");
-    assert_shows("the profile itself");
+    assert_shows("that is an input");
 }
 
 TEST(why_names_the_feature_and_the_baseline_compares)

@@ -36,7 +36,7 @@ static void assert_analysis_is_of_the_draft(void)
     assert_ok(fresh);
     assert_true(tbp_settings_equal(&shown->settings, &fresh->settings));
     assert_memory_equal(shown->sample->cluster_of, fresh->sample->cluster_of,
-                        LAUNCHES * sizeof(size_t));
+                        LAUNCHES * sizeof *fresh->sample->cluster_of);
     tbp_analysis_free(fresh);
 }
 

@@ -1,5 +1,6 @@
 #include "tui/base/open.h"
 
+#include "core/io/inputs.h"
 #include "core/io/path.h"
 #include "core/results/truth.h"
 #include "tui/base/user_path.h"
@@ -16,7 +17,7 @@ static tbp_document *import(const char *path, tbp_import_options options, tbp_di
 {
     TBP_AUTOFREE char *folder = user_path(CACHE_HOME, "imports", &(tbp_diag){0});
     options.cache_folder = folder;
-    tbp_profile *profile = tbp_import(path, &options, diag);
+    tbp_profile *profile = tbp_mark_input(path, diag) ? tbp_import(path, &options, diag) : NULL;
     return tbp_document_new(profile, strcmp(path, "-") == 0 ? NULL : path, "standard input", diag);
 }
 

@@ -1,5 +1,6 @@
 #include "tui/browser/exporting.h"
 
+#include "core/io/inputs.h"
 #include "core/io/output.h"
 #include "core/io/path.h"
 #include "core/plan/lookup.h"
@@ -54,21 +55,11 @@ static void finish_export(workspace *work, void *data, task_outcome outcome, con
     tbp_settings_free(&task->settings);
 }
 
-static bool check_not_input(const workspace *work, const char *path, tbp_diag *diag)
-{
-    if (work->results && tbp_path_is_same(path, work->results->plan_path))
-        return tbp_fail(diag, "%s: that is the open plan; choose another name", path);
-    if (!work->space)
-        return !work->doc || tbp_check_not_profile(work->doc, path, diag);
-    return !tbp_path_is_same(path, work->space->table->path) ||
-           tbp_fail(diag, "%s: that is the open table; choose another name", path);
-}
-
 static void start_export(workspace *work, const task_kind *kind, const char *path)
 {
     stop_task(work, TASK_SUPERSEDED); /* which may replace the analysis */
     export *task = tbp_alloc(1, sizeof *task, &work->diag);
-    if (!task || !check_not_input(work, path, &work->diag) ||
+    if (!task || !tbp_check_not_input(path, &work->diag) ||
         !tbp_settings_copy(&task->settings, &work->history.draft, &work->diag)) {
         show_error(work, work->diag.error);
         free(task);

@@ -100,15 +100,17 @@ static void split(workspace *work, const tbp_cluster *cluster)
 {
     const tbp_study *study = work->state->study;
     const tbp_dendrogram *tree = &tbp_group_of(study, cluster->members[0])->tree;
-    size_t first = cluster->members[0], farthest = first, highest = 0;
+    size_t first = cluster->members[0], farthest = first;
+    size_t own = tbp_seat_of(study, first), low = own, high = own;
     for (size_t i = 1; i < cluster->count; i++) {
-        size_t node = tbp_common_node(tree, study->places[first].point,
-                                      study->places[cluster->members[i]].point);
-        if (node >= tree->leaf_count && node > highest) {
-            highest = node;
-            farthest = cluster->members[i];
-        }
+        low = TBP_MIN(low, tbp_seat_of(study, cluster->members[i]));
+        high = TBP_MAX(high, tbp_seat_of(study, cluster->members[i]));
     }
+
+    size_t highest = tbp_common_merge(tree, low, high);
+    for (size_t i = 1; farthest == first && i < cluster->count; i++)
+        if ((tbp_seat_of(study, cluster->members[i]) < highest) != (own < highest))
+            farthest = cluster->members[i];
 
     bool unmerged = remove_within(work, TBP_MERGE, cluster, cluster) > 0;
     if (!unmerged && farthest == first) {
@@ -120,7 +122,7 @@ static void split(workspace *work, const tbp_cluster *cluster)
 
     say(work, "Cluster %zu is split", first);
     double threshold = tbp_kernel_threshold(draft_of(work), cluster->kernel, TBP_INTER);
-    bool falls_apart = unmerged && (farthest == first || tree->nodes[highest].height > threshold);
+    bool falls_apart = unmerged && (farthest == first || tree->heights[highest] > threshold);
     keep_change(work,
                 falls_apart || add(work, (tbp_override){TBP_SPLIT, first, .other = farthest}));
 }
@@ -135,7 +137,7 @@ static void split_by_drawing(workspace *work, const tbp_cluster *cluster)
         return;
     }
 
-    say(work, "Cluster %zu is split", cluster->members[0]);
+    say(work, "Cluster %zu is split", (size_t)cluster->members[0]);
     keep_change(work, unjoined || add(work, (tbp_override){TBP_DRAW, .subject = drawn}));
 }
 
@@ -157,8 +159,7 @@ size_t other_launch(const workspace *work)
         if (other == own->representative ||
             tbp_group_of(sample->study, other) != tbp_group_of(sample->study, work->launch))
             continue;
-        double distance = tbp_distance(tbp_point_of(sample->study, other),
-                                       tbp_point_of(sample->study, work->launch));
+        double distance = tbp_launch_distance(sample->study, other, work->launch);
         if (distance < least) {
             least = distance;
             nearest = other;
@@ -184,7 +185,7 @@ static void merge(workspace *work, const tbp_cluster *cluster)
     dropped += remove_within(work, TBP_PIN, partner, partner);
     dropped += remove_within(work, TBP_FORCE_BLOCKS, partner, partner);
     dropped += remove_within(work, TBP_ITERATIONS, partner, partner);
-    say(work, "%zu and %zu are merged%s", cluster->members[0], partner->members[0],
+    say(work, "%zu and %zu are merged%s", (size_t)cluster->members[0], (size_t)partner->members[0],
         dropped ? ", without their pins" : "");
 
     tbp_override added = {TBP_MERGE, TBP_MIN(work->launch, other),

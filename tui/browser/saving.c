@@ -1,5 +1,6 @@
 #include "tui/browser/saving.h"
 
+#include "core/io/inputs.h"
 #include "core/io/path.h"
 
 #include "core/sampling/settings_file.h"
@@ -67,9 +68,18 @@ static void remember_place(workspace *work, const char *path)
     }
 }
 
+static bool is_as_we_left_it(const workspace *work, const char *path)
+{
+    struct stat status;
+    return browser_of(work)->saved.path && tbp_path_is_same(path, browser_of(work)->saved.path) &&
+           stat(path, &status) == 0 &&
+           status.st_mtim.tv_sec == browser_of(work)->saved.time.tv_sec &&
+           status.st_mtim.tv_nsec == browser_of(work)->saved.time.tv_nsec;
+}
+
 static void write_tuning(workspace *work, const char *path)
 {
-    if (!tbp_check_not_profile(work->doc, path, &work->diag) ||
+    if ((!is_as_we_left_it(work, path) && !tbp_check_not_input(path, &work->diag)) ||
         !tbp_settings_save(&work->history.draft, work->doc->profile, path, &work->diag) ||
         !history_mark_saved(&work->history, &work->diag)) {
         show_error(work, work->diag.error);
@@ -81,15 +91,6 @@ static void write_tuning(workspace *work, const char *path)
     remove_recovery_copy(work);
     if (browser_of(work)->leave)
         browser_of(work)->leave(work);
-}
-
-static bool is_as_we_left_it(const workspace *work, const char *path)
-{
-    struct stat status;
-    return browser_of(work)->saved.path && tbp_path_is_same(path, browser_of(work)->saved.path) &&
-           stat(path, &status) == 0 &&
-           status.st_mtim.tv_sec == browser_of(work)->saved.time.tv_sec &&
-           status.st_mtim.tv_nsec == browser_of(work)->saved.time.tv_nsec;
 }
 
 static void save_as(workspace *work, const char *typed)

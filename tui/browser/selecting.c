@@ -82,7 +82,7 @@ void ask_for_selection(workspace *work)
     for (tbp_criterion criterion = 0; criterion < TBP_CRITERION_COUNT; criterion++)
         if (*selection->wanted[criterion] ||
             (criterion <= TBP_BY_RANGE &&
-             work->doc->profile->columns[tbp_criterion_column(criterion)]))
+             tbp_has_column(work->doc->profile, tbp_criterion_column(criterion))))
             add_item(work, 0, titles[criterion],
                      *selection->wanted[criterion] ? selection->wanted[criterion] : "all",
                      titles[criterion]);

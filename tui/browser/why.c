@@ -41,8 +41,7 @@ static void add_features(workspace *work, size_t a, size_t b, double distance)
         short_text values[] = {feature_text(study->profile, a, feature),
                                feature_text(study->profile, b, feature)};
         add_gap(work, tbp_feature_name(feature), values,
-                fabs(tbp_point_of(study, a)->at[axis] - tbp_point_of(study, b)->at[axis]),
-                distance);
+                fabs(tbp_point_of(study, a).at[axis] - tbp_point_of(study, b).at[axis]), distance);
     }
 
     add_line(work, ROLE_QUIET, NULL,
@@ -54,9 +53,8 @@ static void add_verdict(workspace *work, size_t a, size_t b, double distance)
 {
     const tbp_analysis *state = work->state;
     const tbp_group *group = tbp_group_of(state->study, a);
-    const tbp_place *places = state->study->places;
-    double joined_at =
-        group->tree.nodes[tbp_common_node(&group->tree, places[a].point, places[b].point)].height;
+    double joined_at = group->tree.heights[tbp_common_merge(
+        &group->tree, tbp_seat_of(state->study, a), tbp_seat_of(state->study, b))];
     double threshold = tbp_kernel_threshold(&state->settings, group->kernel, TBP_INTER);
     bool together = state->sample->cluster_of[a] == state->sample->cluster_of[b];
     short_text limit = format_threshold(threshold);
@@ -113,8 +111,7 @@ void show_why(workspace *work)
                      ? "launches of different kernels"
                      : "measured in different ways");
     } else {
-        double distance =
-            tbp_distance(tbp_point_of(state->study, a), tbp_point_of(state->study, b));
+        double distance = tbp_launch_distance(state->study, a, b);
         add_features(work, a, b, distance);
         add_verdict(work, a, b, distance);
     }

@@ -79,7 +79,8 @@ static const char *trait_name(const tbp_study *study, tbp_trait trait)
     static const char *const names[TBP_TRAIT_COUNT] = {
         "expected time", "blocks",   "work a block",   "requests an inst",
         "block CoV",     "position", "first of kernel"};
-    bool is_operator = trait == TBP_TRAIT_BLOCK_WORK && !study->profile->columns[TBP_WARP_INSTS];
+    bool is_operator =
+        trait == TBP_TRAIT_BLOCK_WORK && !tbp_has_column(study->profile, TBP_WARP_INSTS);
     return is_operator ? "operator" : names[trait];
 }
 
@@ -105,7 +106,7 @@ static short_text trait_text(const tbp_study *study, const tbp_unit *unit, tbp_t
     case TBP_TRAIT_POSITION:
         return format_percent(100 * (double)unit->id / (double)profile->launch_count);
     default:
-        return format_short("%s", study->places[unit->id].point ? "no" : "yes");
+        return format_short("%s", tbp_place_of(study, unit->id) ? "no" : "yes");
     }
 }
 

@@ -1,4 +1,5 @@
 #include "core/io/path.h"
+#include "core/io/temporary.h"
 #include "tui/browser/terminal.h"
 #include "tui/commands/command.h"
 #include "tui/tables/inspection.h"
@@ -25,6 +26,7 @@ static bool summarize(const invocation *call, const tbp_analysis *state, tbp_dia
 /* The worker may still be busy, so the process ends here instead of waiting for it. */
 static _Noreturn void die_of(int number)
 {
+    tbp_remove_temporaries();
     signal(number, SIG_DFL);
     raise(number);
     _exit(EXIT_FAILURE);

@@ -67,9 +67,7 @@ static bool print(const invocation *call, const tbp_carving *carving, const tabl
     if (option_value(call, OPT_CSV))
         return print_table(call, kept, diag);
     if (option_value(call, OPT_JSON))
-        return tbp_json_write(
-            stdout, tbp_json_with(record_json(&summary, 0), kept->kind->name, table_json(kept)),
-            diag);
+        return print_json_with_tables(stdout, record_json(&summary, 0), kept, 1, diag);
 
     print_record_text(stdout, &summary, 0);
     print_section("", *kept);

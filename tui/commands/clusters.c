@@ -24,11 +24,9 @@ static bool print(const invocation *call, const tbp_analysis *state, const table
     table clusters = clusters_table(state);
     if (option_value(call, OPT_CSV))
         return print_table(call, membership, diag);
-    if (option_value(call, OPT_JSON)) {
-        json_t *root = tbp_json_with(json_object(), "clusters", table_json(&clusters));
-        return tbp_json_write(stdout, tbp_json_with(root, "launches", table_json(membership)),
-                              diag);
-    }
+    if (option_value(call, OPT_JSON))
+        return print_json_with_tables(stdout, json_object(), (table[]){clusters, *membership}, 2,
+                                      diag);
 
     print_table_text(stdout, &clusters);
     putchar('\n');

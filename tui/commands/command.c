@@ -1,8 +1,27 @@
 /* What several commands do alike. */
 #include "tui/commands/command.h"
 
+#include "core/io/inputs.h"
 #include "core/io/number.h"
 #include "tui/commands/console.h"
+
+bool protect_inputs(const command *chosen, const invocation *call, tbp_diag *diag)
+{
+    static const option_id inputs[] = {OPT_JOIN,     OPT_PROFILE, OPT_TRUTH,       OPT_GPU,
+                                       OPT_SETTINGS, OPT_TRACES,  OPT_TRACER_LIST, OPT_PARAMS,
+                                       OPT_VERSUS,   OPT_TEST,    OPT_PLAN};
+    bool ok = true;
+    for (size_t i = chosen->extends_plan; ok && i < call->arguments.count; i++)
+        ok = tbp_mark_input(call->arguments.items[i], diag);
+    for (char **word = call->program; ok && word && *word; word++)
+        ok = tbp_mark_input(*word, diag);
+    for (const option_id *id = inputs; id < inputs + TBP_COUNT_OF(inputs); id++)
+        for (size_t i = 0; ok && i < call->values[*id].count; i++)
+            ok = tbp_mark_input(call->values[*id].items[i], diag);
+
+    const char *output = option_value(call, OPT_OUTPUT);
+    return ok && (!output || tbp_check_not_input(output, diag));
+}
 
 tbp_import_options import_options(const invocation *call)
 {
@@ -75,7 +94,7 @@ bool print_table(const invocation *call, const table *source, tbp_diag *diag)
 {
     console_end_progress();
     if (option_value(call, OPT_JSON))
-        return print_json_with_table(stdout, json_object(), source, diag);
+        return print_json_with_tables(stdout, json_object(), source, 1, diag);
     (option_value(call, OPT_CSV) ? print_table_csv : print_table_text)(stdout, source);
     return true;
 }

@@ -19,6 +19,7 @@ typedef struct {
     size_t least_arguments, most_arguments;
     bool takes_program; /* after "--" */
     option_set instead_of_program;
+    bool extends_plan;  /* its first argument, which an output may replace since it loses nothing */
     bool prefers_paper; /* its default method is the paper's */
     /* Returns the exit status. A message left in diag->error is printed unless that is 0. */
     int (*run)(const invocation *call, tbp_diag *diag);
@@ -64,6 +65,9 @@ static inline int exit_status(bool ok)
 {
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+/* Marks every file that the command line names as an input, and refuses an output that is one. */
+bool protect_inputs(const command *chosen, const invocation *call, tbp_diag *diag);
 
 tbp_import_options import_options(const invocation *call);
 tbp_choices choices_as_asked(const invocation *call);

@@ -2,7 +2,7 @@
 
 #include "collectors/import/spool.h"
 #include "config.h"
-#include "core/io/path.h"
+#include "core/io/temporary.h"
 #include "tui/commands/collector_path.h"
 #include "tui/commands/known_kernel.h"
 #include "tui/commands/record_report.h"
@@ -138,15 +138,14 @@ static bool read_and_judge(const char *folder, tbp_mode mode, findings *found, t
 
 static bool try_mode(const char *collector, tbp_mode mode, findings *found, tbp_diag *diag)
 {
-    TBP_AUTOFREE char *folder = tbp_make_temporary_folder(diag);
-    if (!folder)
+    TBP_AUTO(tbp_temporary) folder = {0};
+    if (!tbp_temporary_folder(&folder, diag))
         return false;
 
-    bool ok = inject_collector(collector, folder, diag) &&
+    bool ok = inject_collector(collector, folder.path, diag) &&
               set_variable(TBP_ENV_MODE, tbp_mode_name(mode), diag) && run_recorded(diag) &&
-              read_and_judge(folder, mode, found, diag);
+              read_and_judge(folder.path, mode, found, diag);
     withdraw_collector();
-    tbp_recording_remove(folder);
     return ok;
 }
 

@@ -7,8 +7,7 @@ static int run(const invocation *call, tbp_diag *diag)
 {
     const char *source = call->arguments.items[0], *output = option_value(call, OPT_OUTPUT);
     TBP_AUTOPTR(tbp_document) doc = open_document(call, source, diag);
-    bool ok = doc && tbp_check_not_profile(doc, output, diag) &&
-              tbp_profile_save(doc->profile, output, diag);
+    bool ok = doc && tbp_profile_save(doc->profile, output, diag);
     size_t launches = ok ? doc->profile->launch_count : 0;
     if (ok)
         console_say("wrote %s %s to %s", format_count(launches).text,

@@ -80,7 +80,7 @@ static void print_text(const section *part)
 static json_t *with_section(json_t *root, const section *part)
 {
     if (!part->is_record)
-        return tbp_json_with(root, part->source.kind->name, table_json(&part->source));
+        return tbp_json_with(root, part->source.kind->name, json_null());
 
     json_t *members = record_json(&part->source, 0);
     if (json_object_update(root, members) != 0) {
@@ -106,6 +106,24 @@ static json_t *assumptions_json(const assumptions *behind)
     return object;
 }
 
+static bool print_json(const section *sections, size_t count, const assumptions *behind,
+                       tbp_diag *diag)
+{
+    TBP_AUTOFREE table *lists = tbp_alloc(count, sizeof *lists, diag);
+    if (!lists)
+        return false;
+
+    json_t *root = json_object();
+    size_t listed = 0;
+    for (const section *part = sections; part < sections + count; part++) {
+        root = with_section(root, part);
+        if (!part->is_record)
+            lists[listed++] = part->source;
+    }
+    return print_json_with_tables(
+        stdout, tbp_json_with(root, "assumptions", assumptions_json(behind)), lists, listed, diag);
+}
+
 bool print_sections(const invocation *call, const section *sections, size_t count,
                     const assumptions *behind, tbp_diag *diag)
 {
@@ -121,13 +139,8 @@ bool print_sections(const invocation *call, const section *sections, size_t coun
         return print_table(call, &sections->source, diag);
 
     console_end_progress();
-    if (option_value(call, OPT_JSON)) {
-        json_t *root = json_object();
-        for (size_t i = 0; i < count; i++)
-            root = with_section(root, &sections[i]);
-        return tbp_json_write(stdout, tbp_json_with(root, "assumptions", assumptions_json(behind)),
-                              diag);
-    }
+    if (option_value(call, OPT_JSON))
+        return print_json(sections, count, behind, diag);
 
     for (size_t i = 0; i < count; i++)
         if (shown || !sections[i].is_on_request) {

@@ -18,7 +18,7 @@ static bool print_json(const tbp_phases *phases, const profile_totals *totals, c
         json_decref(root);
         root = NULL;
     }
-    return print_json_with_table(stdout, root, rows, diag);
+    return print_json_with_tables(stdout, root, rows, 1, diag);
 }
 
 static void print_heading(const tbp_phases *phases, const tbp_times *times)

@@ -1,5 +1,6 @@
 #include "core/estimate/metrics.h"
 #include "core/estimate/refine.h"
+#include "core/io/inputs.h"
 #include "core/io/path.h"
 #include "tui/commands/console.h"
 #include "tui/commands/planned.h"
@@ -84,28 +85,29 @@ static bool project(const invocation *call, projected *answer, tbp_diag *diag)
 static bool print_json(projected *answer, tbp_diag *diag)
 {
     table program = program_table(answer);
-    const table lists[] = {projected_kernels_table(answer),
-                           counters_table(answer),
-                           rates_table(answer),
-                           variants_table(answer),
-                           comparisons_table(answer),
-                           unsettled_table(answer),
-                           loop_cuts_table(answer),
-                           error_sources_table(answer, SIZE_MAX)};
-    json_t *root = record_json(&program, 0);
-    for (size_t i = 0; i < TBP_COUNT_OF(lists); i++)
-        root = tbp_json_with(root, lists[i].kind->name, table_json(&lists[i]));
-    root = tbp_json_with(root, "plan_warnings", tbp_json_texts(&answer->plan->warnings));
-    if (!answer->by_phase.tree.phases)
-        return tbp_json_write(stdout, tbp_json_with(root, "phases", json_null()), diag);
-
-    unfold_all(&answer->by_phase.tree);
-    if (!list_projected_phases(&answer->by_phase, diag)) {
-        json_decref(root);
-        return false;
+    table lists[] = {projected_kernels_table(answer),
+                     counters_table(answer),
+                     rates_table(answer),
+                     variants_table(answer),
+                     comparisons_table(answer),
+                     unsettled_table(answer),
+                     loop_cuts_table(answer),
+                     error_sources_table(answer, SIZE_MAX),
+                     {0} /* the phases */};
+    size_t count = TBP_COUNT_OF(lists) - 1;
+    if (answer->by_phase.tree.phases) {
+        unfold_all(&answer->by_phase.tree);
+        if (!list_projected_phases(&answer->by_phase, diag))
+            return false;
+        lists[count++] = phase_cycles_table(&answer->by_phase);
     }
-    table phases = phase_cycles_table(&answer->by_phase);
-    return print_json_with_table(stdout, root, &phases, diag);
+
+    json_t *root = record_json(&program, 0);
+    for (size_t i = 0; i + 1 < TBP_COUNT_OF(lists); i++)
+        root = tbp_json_with(root, lists[i].kind->name, json_null());
+    root = tbp_json_with(root, "plan_warnings", tbp_json_texts(&answer->plan->warnings));
+    return print_json_with_tables(stdout, tbp_json_with(root, "phases", json_null()), lists, count,
+                                  diag);
 }
 
 static bool print_phases(const invocation *call, projected *answer, const char *why_not,
@@ -185,9 +187,7 @@ static bool move_hint(const invocation *call, tbp_plan *plan, const char *next, 
     bool ok = folder && tbp_hinted_profile(plan, call->arguments.items[0], &profile, diag) &&
               (!profile || !tbp_path_exists(profile) ||
                tbp_plan_point_to_profile(plan, folder, profile, diag));
-    if (ok && profile && tbp_path_is_same(profile, next))
-        ok = tbp_fail(diag, "%s: that is the profile; name another file for the next plan", next);
-    return ok;
+    return ok && (!profile || tbp_mark_input(profile, diag)) && tbp_check_not_input(next, diag);
 }
 
 static bool refine(const invocation *call, tbp_plan *plan, const tbp_projection *projection,
@@ -260,5 +260,6 @@ const command project_command = {
                OPTION(OPT_THREADS),
     .least_arguments = 2,
     .most_arguments = ANY_NUMBER,
+    .extends_plan = true,
     .run = run,
 };

@@ -40,7 +40,8 @@ static bool trim(const invocation *call, tbp_plan *plan, const tbp_document *doc
         return tbp_fail(
             diag,
             "more traces are needed, so nothing is cut yet. Trace the launches with the "
-            "tracer's numbers \"%s\" into a new folder, and trim %s with that as --traces; "
+            "tracer's numbers \"%s\" into a new folder, and trim %s into a new plan with that as "
+            "--traces; "
             "`tbpoint export %s --to tracer` asks for just those",
             next, path, path);
 

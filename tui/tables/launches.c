@@ -116,7 +116,7 @@ static cell get(const void *data, size_t launch, int index)
     const tbp_document *doc = state->doc;
     const tbp_cluster *cluster = tbp_cluster_of(state->sample, launch);
     if (index >= (int)TBP_COUNT_OF(columns))
-        return real_cell(doc->profile->metrics.items[index - TBP_COUNT_OF(columns)][launch]);
+        return real_cell(tbp_metric_value(doc->profile, launch, index - TBP_COUNT_OF(columns)));
 
     switch (index) {
     case LAUNCH:

@@ -159,9 +159,17 @@ static json_t *listed_record(const void *source, size_t index)
     return record_json(source, table_row(source, index));
 }
 
-bool print_json_with_table(FILE *file, json_t *object, const table *source, tbp_diag *diag)
+bool print_json_with_tables(FILE *file, json_t *object, const table *sources, size_t count,
+                            tbp_diag *diag)
 {
-    return tbp_json_write_with_list(
-        file, object, (tbp_json_list){source->kind->name, source->row_count, listed_record, source},
-        diag);
+    TBP_AUTOFREE tbp_json_list *lists = tbp_alloc(count, sizeof *lists, diag);
+    if (!lists) {
+        json_decref(object);
+        return false;
+    }
+
+    for (size_t i = 0; i < count; i++)
+        lists[i] = (tbp_json_list){sources[i].kind->name, sources[i].row_count, listed_record,
+                                   &sources[i]};
+    return tbp_json_write_with_lists(file, object, lists, count, diag);
 }

@@ -96,8 +96,10 @@ void print_table_csv(FILE *file, const table *source);
 /* The same as a tbp_writer, whose content is a table. */
 bool write_table_csv(FILE *file, const void *source, tbp_diag *diag);
 json_t *table_json(const table *source);
-/* Writes and frees the object, and adds the table to it row by row. */
-bool print_json_with_table(FILE *file, json_t *object, const table *source, tbp_diag *diag);
+/* Writes and frees the object, and the tables row by row: each in place of the member of its name,
+ * or else at the end. */
+bool print_json_with_tables(FILE *file, json_t *object, const table *sources, size_t count,
+                            tbp_diag *diag);
 
 /* One row, as lines of "title  value" or as an object. */
 void print_record_text(FILE *file, const table *source, size_t row);

@@ -24,7 +24,8 @@ static bool in_scope(const void *context, size_t cluster)
 
 static size_t selected_row(const workspace *work)
 {
-    return work->state->sample->cluster_of[work->launch];
+    uint32_t cluster = work->state->sample->cluster_of[work->launch];
+    return cluster == TBP_NO_CLUSTER ? TBP_NONE : cluster;
 }
 
 static void select_cluster(workspace *work, size_t cluster)
@@ -38,7 +39,7 @@ static void draw_members(const tbp_cluster *cluster, area line)
     for (size_t i = 0; i < cluster->count && x < line.width; i++) {
         bool represents = cluster->members[i] == cluster->representative;
         x = put_format(line, x, 0, represents ? ROLE_ACCENT : ROLE_TEXT, " %zu%s",
-                       cluster->members[i], represents ? "*" : "");
+                       (size_t)cluster->members[i], represents ? "*" : "");
     }
 }
 

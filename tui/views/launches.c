@@ -30,7 +30,7 @@ static bool in_scope(const void *context, size_t launch)
 {
     const workspace *work = context;
     const place *here = current_place(work);
-    const size_t *cluster_of = work->state->sample->cluster_of;
+    const uint32_t *cluster_of = work->state->sample->cluster_of;
     return tbp_is_studied(work->state->study, launch) &&
            (!work->views->in_phase || work->views->in_phase[launch]) &&
            (here->kernel == TBP_NONE ||

@@ -27,7 +27,8 @@ static bool holds_representative(const tbp_sample *sample, tbp_range launches)
 static int compare_range_to_launch(const void *range, const void *launch)
 {
     const tbp_range *launches = range;
-    return (launches->first > *(const size_t *)launch) - (launches->last < *(const size_t *)launch);
+    return (launches->first > *(const uint32_t *)launch) -
+           (launches->last < *(const uint32_t *)launch);
 }
 
 static void draw_mark(const workspace *work, tbp_range launches, area marks, int x)

@@ -120,7 +120,7 @@ area put_view_box(const workspace *work, area in)
         name = shorten_to(name.text, TBP_MAX(in.width - ROOM_FOR_THE_REST, 12));
 
     short_text middle =
-        cluster ? format_short(" › cluster %zu", cluster->members[0]) : (short_text){""};
+        cluster ? format_short(" › cluster %zu", (size_t)cluster->members[0]) : (short_text){""};
     short_text last = in_launch ? format_short("launch %zu", work->launch)
                                 : format_short("%s", current_view(work)->contents);
     char title[3 * sizeof(short_text) + 8];

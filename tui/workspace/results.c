@@ -1,5 +1,6 @@
 #include "tui/workspace/results.h"
 
+#include "core/io/inputs.h"
 #include "core/io/path.h"
 #include "tui/base/open.h"
 
@@ -133,7 +134,7 @@ static bool load_variants_plan(opened_run *run, tbp_diag *diag)
 static bool load_run(opened_run *run, const char *first, tbp_texts more, const char *profile,
                      tbp_diag *diag)
 {
-    if (!locate(run, first, more, diag))
+    if (!locate(run, first, more, diag) || !tbp_mark_input(run->plan_path, diag))
         return false;
 
     char *const *paths = run->paths.items;
@@ -177,7 +178,7 @@ static bool load_experiment_run(opened_run *run, const opened_experiment *experi
                                     own->config->name, baseline->config->name);
     run->plan_path = tbp_path_join(baseline->folder, TBP_RUN_PLAN_FILE, diag);
     run->plans[0] = tbp_plan_copy(baseline->plan, diag);
-    if (!run->plan_path || !run->plans[0] ||
+    if (!run->plan_path || !run->plans[0] || !tbp_mark_input(run->plan_path, diag) ||
         (own->plan != baseline->plan && !(run->plans[1] = tbp_plan_copy(own->plan, diag))))
         return false;
 

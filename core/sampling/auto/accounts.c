@@ -8,7 +8,7 @@
 /* TBPoint's clusters of one group, which the strata start from. */
 typedef struct {
     const tbp_group *group;
-    size_t *labels; /* by point: its cluster's number plus one, or 0 if it is not surveyed */
+    uint32_t *labels; /* by point: its cluster's number plus one, or 0 if it is not surveyed */
     size_t cluster_count;
     tbp_picking *unsimulable;
 } start;
@@ -35,27 +35,27 @@ static bool label_cluster(void *context, const tbp_cut_cluster *cluster, tbp_dia
     return true;
 }
 
-static bool open_account(tbp_spending *spending, const tbp_timed_work *timed, start in,
-                         tbp_diag *diag)
+static bool open_account(tbp_spending *spending, start in, tbp_diag *diag)
 {
     const tbp_study *study = spending->study;
-    TBP_AUTOFREE size_t *labels = in.labels = tbp_alloc(in.group->count, sizeof *labels, diag);
+    TBP_AUTOFREE uint32_t *labels = in.labels = tbp_alloc(in.group->count, sizeof *labels, diag);
     if (!labels || !tbp_cut_group(study, spending->settings, in.group, label_cluster, &in, diag))
         return false;
 
     size_t count = 0;
     for (size_t point = 0; point < in.group->count; point++)
         count += labels[point] > 0;
-    tbp_unit *units = count ? tbp_alloc(count, sizeof *units, diag) : NULL, *unit = units;
+    TBP_AUTOFREE tbp_unit *units = count ? tbp_alloc(count, sizeof *units, diag) : NULL;
     if (!units)
         return !count;
 
+    tbp_unit *unit = units;
     for (size_t point = 0; point < in.group->count; point++) {
         size_t launch = in.group->launches[point];
         if (!labels[point])
             continue;
 
-        *unit = tbp_forecast_unit(study, timed, launch, tbp_has_aim(spending->settings));
+        *unit = tbp_forecast_unit(study, spending->timed, launch, tbp_has_aim(spending->settings));
         /* TBPoint's clusters would split by jitter, and the shortest part would be drawn. */
         unit->label = unit->tiebreak > 0 ? 0 : labels[point] - 1;
         unit++->is_barred = tbp_would_abort(study, launch);
@@ -64,11 +64,12 @@ static bool open_account(tbp_spending *spending, const tbp_timed_work *timed, st
 }
 
 bool tbp_start_spending(tbp_spending *spending, const tbp_study *study,
-                        const tbp_settings *settings, const tbp_timed_work *timed, size_t kernel,
-                        tbp_picking *unsimulable, tbp_diag *diag)
+                        const tbp_settings *settings, size_t kernel, tbp_picking *unsimulable,
+                        tbp_diag *diag)
 {
     *spending = (tbp_spending){study, settings, .random = tbp_random_new(settings->seed, diag)};
-    if (!spending->random || !tbp_link_study(study, diag))
+    if (!spending->random || !tbp_link_study(study, diag) ||
+        !(spending->timed = tbp_study_times(study, diag)))
         return false;
 
     size_t launches = kernel == TBP_NONE ? study->profile->launch_count : 0;
@@ -79,7 +80,7 @@ bool tbp_start_spending(tbp_spending *spending, const tbp_study *study,
 
         launches += kernel == TBP_NONE ? 0 : group->count;
         if (!tbp_progress(diag, "forming strata", i, study->groups.count) ||
-            !open_account(spending, timed, (start){group, .unsimulable = unsimulable}, diag))
+            !open_account(spending, (start){group, .unsimulable = unsimulable}, diag))
             return false;
     }
 

@@ -9,11 +9,11 @@
 /*
  * Opens one for each group of a kernel or, with TBP_NONE, of all, and makes the least draws.
  * Clusters in which every launch would abort go to `unsimulable`, which may be NULL. The settings
- * and `timed` must outlive the spending; free that even after a failure.
+ * must outlive the spending; free that even after a failure.
  */
 bool tbp_start_spending(tbp_spending *spending, const tbp_study *study,
-                        const tbp_settings *settings, const tbp_timed_work *timed, size_t kernel,
-                        tbp_picking *unsimulable, tbp_diag *diag);
+                        const tbp_settings *settings, size_t kernel, tbp_picking *unsimulable,
+                        tbp_diag *diag);
 
 /* That of the spending's settings as they are now. */
 tbp_aim tbp_aim_of_spending(const tbp_spending *spending);

@@ -32,7 +32,7 @@ static bool weigh_with_reserves(tbp_survey *survey, size_t *nearest, tbp_diag *d
         return false;
 
     for (const tbp_draw *draw = survey->draws.items; draw < TBP_END(&survey->draws); draw++) {
-        const tbp_unit *unit = &survey->units[draw->unit];
+        const tbp_unit *unit = &draw->drawn;
         survey->variance += pow(unit->reserve * unit->size, 2) * draw->weight * (draw->weight - 1);
     }
     return true;
@@ -47,7 +47,7 @@ static bool pick_draws(tbp_picking *picking, tbp_account *account, tbp_diag *dia
 
     tbp_join_by_hand(picking->settings, survey, nearest);
     for (size_t unit = 0; unit < survey->unit_count; unit++)
-        picking->labels[survey->units[unit].id] = picking->picks.count + nearest[unit];
+        picking->labels[tbp_unit_id(survey, unit)] = picking->picks.count + nearest[unit];
 
     /* One that was dropped has no members, and so makes no cluster. */
     for (size_t i = 0; i < survey->draws.count; i++) {
@@ -58,11 +58,13 @@ static bool pick_draws(tbp_picking *picking, tbp_account *account, tbp_diag *dia
     return true;
 }
 
-static bool finish_account(tbp_sample *sample, tbp_account *account, tbp_diag *diag)
+static bool finish_account(tbp_sample *sample, const tbp_spending *spending, tbp_account *account,
+                           tbp_diag *diag)
 {
-    for (const tbp_unit *unit = account->survey.units;
-         unit < account->survey.units + account->survey.unit_count; unit++)
-        sample->clusters.items[sample->cluster_of[unit->id]].own_weight += unit->size;
+    for (size_t i = 0; i < account->survey.unit_count; i++) {
+        tbp_unit unit = tbp_account_unit(spending, account, i);
+        sample->clusters.items[sample->cluster_of[unit.id]].own_weight += unit.size;
+    }
 
     for (size_t i = 0; i < account->slicings.count; i++) {
         const tbp_draw *draw = &account->survey.draws.items[i];
@@ -71,7 +73,7 @@ static bool finish_account(tbp_sample *sample, tbp_account *account, tbp_diag *d
         if (draw->is_dropped)
             continue;
 
-        cluster->own_weight /= account->survey.units[draw->unit].size;
+        cluster->own_weight /= draw->drawn.size;
         cluster->doubt = draw->doubt;
         cluster->doubt.like =
             draw->doubt.spread > 0 ? account->slicings.items[draw->doubt.like].launch : 0;
@@ -93,7 +95,7 @@ static bool form_clusters(tbp_sample *sample, tbp_spending *spending, tbp_pickin
         return false;
 
     for (size_t i = 0; i < spending->accounts.count; i++)
-        if (!finish_account(sample, &spending->accounts.items[i], diag))
+        if (!finish_account(sample, spending, &spending->accounts.items[i], diag))
             return false;
     return true;
 }
@@ -120,14 +122,13 @@ static bool choose(tbp_sample *sample, const tbp_settings *settings, tbp_diag *d
     sample->may_cut_loops = !settings->keeps_loops;
     sample->review = sample->may_cut_loops ? tbp_review_loops : NULL;
 
-    TBP_AUTOFREE tbp_timed_work *timed = NULL;
-    if (!tbp_start_clusters(sample, diag) || !tbp_time_launches(study, &timed, diag))
+    if (!tbp_start_clusters(sample, diag))
         return false;
 
     TBP_AUTO(tbp_spending) spending = {0};
     tbp_picking picking = {study, settings, .labels = sample->cluster_of};
-    bool ok = tbp_start_spending(&spending, study, settings, timed, TBP_NONE, &picking, diag) &&
-              spend(&spending, sample, diag) && tbp_spend_by_hand(&spending, timed, diag) &&
+    bool ok = tbp_start_spending(&spending, study, settings, TBP_NONE, &picking, diag) &&
+              spend(&spending, sample, diag) && tbp_spend_by_hand(&spending, diag) &&
               form_clusters(sample, &spending, &picking, diag) && predict(sample, &spending, diag);
     free(picking.picks.items);
     return ok;

@@ -5,12 +5,11 @@
 #include "core/sampling/auto/weighting.h"
 
 /* The kernel's accounts change places with those that have been spent on to its own error. */
-static bool spend_anew(tbp_spending *spending, const tbp_timed_work *timed, const tbp_override *own,
-                       tbp_diag *diag)
+static bool spend_anew(tbp_spending *spending, const tbp_override *own, tbp_diag *diag)
 {
     tbp_settings aimed = tbp_aiming_at(spending->settings, own->value);
     TBP_AUTO(tbp_spending) alone = {0};
-    if (!tbp_start_spending(&alone, spending->study, &aimed, timed, own->subject, NULL, diag) ||
+    if (!tbp_start_spending(&alone, spending->study, &aimed, own->subject, NULL, diag) ||
         !tbp_spend(&alone, tbp_aim_of_spending(&alone).wanted, INFINITY, diag))
         return false;
 
@@ -33,7 +32,7 @@ static bool spend_anew(tbp_spending *spending, const tbp_timed_work *timed, cons
 static size_t find_unit(const tbp_survey *survey, uint64_t launch)
 {
     for (size_t unit = 0; unit < survey->unit_count; unit++)
-        if (survey->units[unit].id == launch)
+        if (tbp_unit_id(survey, unit) == launch)
             return unit;
     return TBP_NONE;
 }
@@ -44,18 +43,18 @@ static bool draw_launch(tbp_spending *spending, uint64_t launch, tbp_diag *diag)
     for (tbp_account *account = spending->accounts.items; account < TBP_END(&spending->accounts);
          account++) {
         size_t unit = account->kernel == kernel ? find_unit(&account->survey, launch) : TBP_NONE;
-        if (unit != TBP_NONE && !account->survey.units[unit].is_barred)
+        if (unit != TBP_NONE && !account->survey.is_barred[unit])
             return tbp_draw_unit(spending, account, unit, diag);
     }
     return true;
 }
 
-bool tbp_spend_by_hand(tbp_spending *spending, const tbp_timed_work *timed, tbp_diag *diag)
+bool tbp_spend_by_hand(tbp_spending *spending, tbp_diag *diag)
 {
     const tbp_settings *settings = spending->settings;
     for (const tbp_override *one = settings->overrides.items; one < TBP_END(&settings->overrides);
          one++)
-        if (one->kind == TBP_KERNEL_ERROR && !spend_anew(spending, timed, one, diag))
+        if (one->kind == TBP_KERNEL_ERROR && !spend_anew(spending, one, diag))
             return false;
     for (const tbp_override *one = settings->overrides.items; one < TBP_END(&settings->overrides);
          one++)
@@ -66,7 +65,7 @@ bool tbp_spend_by_hand(tbp_spending *spending, const tbp_timed_work *timed, tbp_
 
 static bool is_pinned_draw(const tbp_settings *settings, const tbp_survey *survey, size_t draw)
 {
-    return tbp_is_pinned(settings, survey->units[survey->draws.items[draw].unit].id);
+    return tbp_is_pinned(settings, survey->draws.items[draw].drawn.id);
 }
 
 /* A pinned launch stays, whichever of the two it is. */

@@ -7,7 +7,7 @@
 
 /* After the spending: kernels with an error of their own are spent on anew, and launches are drawn.
  */
-bool tbp_spend_by_hand(tbp_spending *spending, const tbp_timed_work *timed, tbp_diag *diag);
+bool tbp_spend_by_hand(tbp_spending *spending, tbp_diag *diag);
 
 /* After the weighing. `nearest` has each unit's draw, and changes with the weights. */
 void tbp_join_by_hand(const tbp_settings *settings, tbp_survey *survey, size_t *nearest);

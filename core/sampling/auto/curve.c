@@ -95,10 +95,8 @@ bool tbp_trace_curve(const tbp_study *study, const tbp_settings *settings, size_
                   .kernel = kernel,
                   .kernel_count = study->profile->kernels.strings.count,
                   .current = current};
-    TBP_AUTOFREE tbp_timed_work *timed = NULL;
     *curve = (tbp_error_curve){0};
-    bool ok = tbp_time_launches(study, &timed, diag) &&
-              tbp_start_spending(&in.spending, study, &in.aimed, timed, kernel, NULL, diag) &&
+    bool ok = tbp_start_spending(&in.spending, study, &in.aimed, kernel, NULL, diag) &&
               trace(&in, curve, diag);
 
     curve->is_exact = ok && !has_edits(&in, settings);

@@ -78,7 +78,7 @@ static void add_launch_traits(tbp_unit *unit, const tbp_study *study, size_t lau
     at[TBP_TRAIT_MEMORY] = memory_trait(insts, value_or(study, launch, TBP_MEM_REQUESTS, 0));
     at[TBP_TRAIT_VARIATION] = trait(VARIATION_SENSITIVITY, 1 + block_variation(study, launch));
     at[TBP_TRAIT_POSITION] = (float)(drift * (double)launch / (double)study->profile->launch_count);
-    at[TBP_TRAIT_EARLY] = study->places[launch].point ? 0 : (float)DRIFT;
+    at[TBP_TRAIT_EARLY] = tbp_place_of(study, launch) ? 0 : (float)DRIFT;
 }
 
 static double epoch_noise(const tbp_study *study, bool blocks_differ)
@@ -130,18 +130,12 @@ static tbp_unit forecast_timed_launch(const tbp_study *study, size_t launch, tbp
     return unit;
 }
 
-bool tbp_time_launches(const tbp_study *study, tbp_timed_work **timed, tbp_diag *diag)
-{
-    bool is_timed = study->work_unit == TBP_WORK_DURATION;
-    *timed = is_timed ? tbp_remove_jitter(study->profile, diag) : NULL;
-    return *timed || !is_timed;
-}
-
-tbp_unit tbp_forecast_unit(const tbp_study *study, const tbp_timed_work *timed, size_t launch,
+tbp_unit tbp_forecast_unit(const tbp_study *study, const tbp_timed_works *timed, size_t launch,
                            bool is_thorough)
 {
-    return timed ? forecast_timed_launch(study, launch, timed[launch], is_thorough)
-                 : tbp_forecast_launch(study, launch);
+    return tbp_is_timed(timed, launch)
+               ? forecast_timed_launch(study, launch, tbp_timed_work_of(timed, launch), is_thorough)
+               : tbp_forecast_launch(study, launch);
 }
 
 /* Durations include it already. */

@@ -6,8 +6,8 @@
 #define TBP_SAMPLING_AUTO_FORECAST_H
 
 #include "core/profile/loops.h"
-#include "core/sampling/auto/jitter.h"
 #include "core/sampling/auto/strata.h"
+#include "core/sampling/jitter.h"
 #include "core/sampling/study.h"
 
 /* A launch's traits, in their order. */
@@ -33,16 +33,12 @@ bool tbp_is_irregular(const tbp_study *study, size_t launch);
 /* For a launch that is studied. */
 tbp_unit tbp_forecast_launch(const tbp_study *study, size_t launch);
 
-/* *timed is by launch where work is measured in durations, for the caller to free; otherwise NULL.
- */
-bool tbp_time_launches(const tbp_study *study, tbp_timed_work **timed, tbp_diag *diag);
-
 /*
- * The same as the first, but with `timed`, launches of the same work are expected to take the same
+ * The same, but timed launches of the same work are expected to take the same
  * time, and the noise that a target may add is kept in reserve. A thorough plan draws each kind
  * many times, which averages jitter out, so it takes every measured difference for real.
  */
-tbp_unit tbp_forecast_unit(const tbp_study *study, const tbp_timed_work *timed, size_t launch,
+tbp_unit tbp_forecast_unit(const tbp_study *study, const tbp_timed_works *timed, size_t launch,
                            bool is_thorough);
 
 /* The latency of so many launches, which is part of the total and in no doubt. */

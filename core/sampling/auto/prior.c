@@ -8,7 +8,7 @@
 
 typedef struct {
     const tbp_study *study;
-    const tbp_timed_work *timed;
+    const tbp_timed_works *timed;
     tbp_group_prior *priors;
 } forecasting;
 
@@ -80,8 +80,8 @@ const tbp_group_prior *tbp_study_priors(const tbp_study *study, tbp_diag *diag)
     if (known)
         return known;
 
-    TBP_AUTOFREE tbp_timed_work *timed = NULL;
-    if (!tbp_time_launches(study, &timed, diag))
+    const tbp_timed_works *timed = tbp_study_times(study, diag);
+    if (!timed)
         return NULL;
 
     forecasting in = {study, timed, allocate(study, diag)};

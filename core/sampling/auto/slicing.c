@@ -42,7 +42,7 @@ static tbp_range window_at(const tbp_slicing *slicing, size_t first)
 
 static size_t place_of(const tbp_slicing *slicing, size_t unit)
 {
-    return (slicing->survey.units[unit].id - OPENING_EPOCHS) / window_epochs(slicing);
+    return (slicing->units[unit].id - OPENING_EPOCHS) / window_epochs(slicing);
 }
 
 static double cost_of(const tbp_slicing *slicing, tbp_range range)
@@ -114,20 +114,20 @@ static double after_jump(const tbp_slicing *slicing, size_t first)
 static double variance_if_drawn(const tbp_slicing *slicing, size_t unit)
 {
     return tbp_forecast_transient(slicing->epochs_kept, 1) +
-           after_jump(slicing, slicing->survey.units[unit].id);
+           after_jump(slicing, slicing->units[unit].id);
 }
 
 /* Ranks by variance saved over sqrt(cost). By plain cost, the cheapest epochs would always win. */
 static void consider(tbp_slicing *slicing, size_t unit, double *best)
 {
     const tbp_survey *survey = &slicing->survey;
-    if (unit == TBP_NONE || survey->units[unit].is_barred)
+    if (unit == TBP_NONE || survey->is_barred[unit])
         return;
     double left = survey->variance - tbp_survey_gain(survey, tbp_stratum_of(survey, unit), INFINITY,
                                                      variance_if_drawn(slicing, unit));
     tbp_tradeoff offer = {
-        cost_of(slicing, with_neighbours(slicing, window_at(slicing, survey->units[unit].id))),
-        relative_variance(slicing, left, slicing->size_kept + survey->units[unit].size)};
+        cost_of(slicing, with_neighbours(slicing, window_at(slicing, slicing->units[unit].id))),
+        relative_variance(slicing, left, slicing->size_kept + slicing->units[unit].size)};
     double worth =
         fmax(slicing->now.slice_variance - offer.slice_variance, 0) / sqrt(offer.cost + 1);
     if (worth > *best) {
@@ -157,10 +157,10 @@ static void price_next(tbp_slicing *slicing)
 
 static bool draw(tbp_slicing *slicing, size_t unit, double slice_variance, tbp_diag *diag)
 {
-    tbp_range window = window_at(slicing, slicing->survey.units[unit].id);
+    tbp_range window = window_at(slicing, slicing->units[unit].id);
     keep(slicing, with_neighbours(slicing, window), TBP_ROLE_WARMUP);
     keep(slicing, window, TBP_ROLE_MEASURED);
-    return tbp_survey_draw(&slicing->survey, unit, slice_variance, diag);
+    return tbp_survey_draw(&slicing->survey, unit, slicing->units[unit], slice_variance, diag);
 }
 
 bool tbp_slicing_extend(tbp_slicing *slicing, tbp_diag *diag)
@@ -191,7 +191,7 @@ static bool start_survey(tbp_slicing *slicing, gsl_rng *random, tbp_diag *diag)
     const tbp_layout *layout = &slicing->layout;
     size_t count =
         tbp_divide_up(closing_epoch(layout->epochs) - OPENING_EPOCHS, window_epochs(slicing));
-    tbp_unit *units = tbp_alloc(count, sizeof *units, diag);
+    tbp_unit *units = slicing->units = tbp_alloc(count, sizeof *units, diag);
     for (size_t i = 0; units && i < count; i++) {
         tbp_range window = window_at(slicing, OPENING_EPOCHS + i * window_epochs(slicing));
         size_t region = tbp_region_of(layout, window.first);
@@ -216,7 +216,7 @@ static bool draw_needed(tbp_slicing *slicing, const tbp_settings *settings, tbp_
          requests < slicing->filling && filled_at < slicing->layout.epochs->count; filled_at++)
         requests += requests_in(slicing, (tbp_range){filled_at, filled_at});
     for (size_t unit = 0; unit < survey->unit_count; unit++) {
-        size_t first = survey->units[unit].id;
+        size_t first = slicing->units[unit].id;
         double filled = (double)first / fmax((double)filled_at, 1);
         if ((first < filled_at ||
              tbp_forces_blocks(
@@ -240,7 +240,7 @@ static bool draw_stretches(tbp_slicing *slicing, tbp_diag *diag)
             continue;
 
         size_t unit = slicing->units_in_order[(middle - OPENING_EPOCHS) / window_epochs(slicing)];
-        if (!slicing->survey.units[unit].is_barred &&
+        if (!slicing->survey.is_barred[unit] &&
             !draw(slicing, unit, variance_if_drawn(slicing, unit), diag))
             return false;
     }
@@ -323,7 +323,7 @@ static double share_skipped(const tbp_slicing *slicing)
     const tbp_survey *survey = &slicing->survey;
     double undrawn = survey->size;
     for (size_t i = 0; i < survey->draws.count; i++)
-        undrawn -= survey->units[survey->draws.items[i].unit].size;
+        undrawn -= survey->draws.items[i].drawn.size;
     return fmax(slicing->size - slicing->size_kept, 0) / undrawn;
 }
 
@@ -357,7 +357,7 @@ static bool weigh_windows(tbp_slicing *slicing, tbp_diag *diag)
     bool ok = order && places;
     if (ok) {
         for (size_t i = 0; i < count; i++)
-            order[i] = (placed_draw){survey->units[survey->draws.items[i].unit].id, i};
+            order[i] = (placed_draw){survey->draws.items[i].drawn.id, i};
         tbp_sort(order, count, sizeof *order, compare_places);
         weigh_transients(slicing, order, places);
         ok = tbp_survey_weigh(survey, NULL, diag) && list_windows(slicing, order, places, diag);
@@ -400,5 +400,6 @@ void tbp_slicing_free(tbp_slicing *slicing)
 {
     tbp_layout_free(&slicing->layout);
     tbp_survey_free(&slicing->survey);
+    free(slicing->units);
     free(slicing->units_in_order);
 }

@@ -26,6 +26,7 @@ typedef struct {
     /* The rest is zero for a launch that is simulated whole from the start. */
     tbp_layout layout;
     tbp_survey survey;
+    tbp_unit *units;        /* the survey's */
     size_t *units_in_order; /* the survey's units, by their place in the launch */
     size_t next_unit, epochs_kept;
     double size, size_kept, filling;

@@ -1,16 +1,17 @@
 #include "core/sampling/auto/spending.h"
 
+#include "core/sampling/auto/aim.h"
 #include "core/sampling/auto/constants.h"
 #include "core/sampling/auto/forecast.h"
 
 bool tbp_open_account(tbp_spending *spending, tbp_unit *units, size_t count, tbp_diag *diag)
 {
-    if (!TBP_PUSH(&spending->accounts, (tbp_account){0}, diag)) {
-        free(units);
+    if (!TBP_PUSH(&spending->accounts, (tbp_account){0}, diag))
         return false;
-    }
+
     tbp_account *account = TBP_END(&spending->accounts) - 1;
     account->shortening = tbp_shortening_of(spending->study, spending->settings);
+    account->is_thorough = tbp_has_aim(spending->settings);
     account->kernel = tbp_value(spending->study->profile, units->id, TBP_KERNEL);
     for (size_t i = 0; i < count; i++) {
         account->work += (double)tbp_work(spending->study, units[i].id);
@@ -26,6 +27,12 @@ bool tbp_open_account(tbp_spending *spending, tbp_unit *units, size_t count, tbp
     return account->candidates != NULL;
 }
 
+tbp_unit tbp_account_unit(const tbp_spending *spending, const tbp_account *account, size_t unit)
+{
+    return tbp_forecast_unit(spending->study, spending->timed, tbp_unit_id(&account->survey, unit),
+                             account->is_thorough);
+}
+
 static void drop_candidate(tbp_account *account, size_t stratum)
 {
     if (account->candidates[stratum])
@@ -39,7 +46,7 @@ static tbp_tradeoff tradeoff_of_launch(const tbp_spending *spending, const tbp_a
 {
     const tbp_survey *survey = &account->survey;
     const tbp_slicing *candidate = account->candidates[stratum];
-    size_t launch = survey->units[survey->states[stratum].next].id;
+    size_t launch = tbp_unit_id(survey, survey->states[stratum].next);
     tbp_tradeoff tradeoff = candidate ? candidate->now : tbp_guess_slicing(spending->study, launch);
     tradeoff.cost *= tbp_quote_loops(account->shortening, launch).share;
     return tradeoff;
@@ -52,7 +59,7 @@ static double loop_variance(const tbp_account *account, bool if_lengthened)
     double deviation = 0, size = 0;
     for (size_t i = 0; account->cuts_loops && i < survey->draws.count; i++) {
         const tbp_slicing *slicing = &account->slicings.items[i];
-        double own = survey->units[survey->draws.items[i].unit].size;
+        double own = survey->draws.items[i].drawn.size;
         deviation += own * (if_lengthened ? slicing->longer_loops : slicing->loops).deviation;
         size += own;
     }
@@ -125,7 +132,8 @@ static bool add_draw(tbp_spending *spending, tbp_account *account, size_t unit,
     spending->spent += tbp_slicing_cost(slicing);
     account->cuts_loops |= slicing->loops.share < 1;
     *slicing = (tbp_slicing){0};
-    return tbp_survey_draw(&account->survey, unit, slice_variance, diag);
+    return tbp_survey_draw(&account->survey, unit, tbp_account_unit(spending, account, unit),
+                           slice_variance, diag);
 }
 
 static void lengthen_loops(tbp_account *account)
@@ -158,8 +166,8 @@ static bool accept_best(tbp_spending *spending, tbp_account *account, tbp_diag *
     if (!*candidate) {
         *candidate = tbp_alloc(1, sizeof **candidate, diag);
         return *candidate &&
-               tbp_slicing_init(*candidate, account->shortening, account->survey.units[unit].id,
-                                spending->random, diag);
+               tbp_slicing_init(*candidate, account->shortening,
+                                tbp_unit_id(&account->survey, unit), spending->random, diag);
     }
     bool ok = add_draw(spending, account, unit, *candidate, diag);
     drop_candidate(account, offer.stratum);
@@ -169,7 +177,7 @@ static bool accept_best(tbp_spending *spending, tbp_account *account, tbp_diag *
 bool tbp_draw_unit(tbp_spending *spending, tbp_account *account, size_t unit, tbp_diag *diag)
 {
     TBP_AUTO(tbp_slicing) slicing = {0};
-    return tbp_slicing_init(&slicing, account->shortening, account->survey.units[unit].id,
+    return tbp_slicing_init(&slicing, account->shortening, tbp_unit_id(&account->survey, unit),
                             spending->random, diag) &&
            add_draw(spending, account, unit, &slicing, diag);
 }
@@ -177,8 +185,8 @@ bool tbp_draw_unit(tbp_spending *spending, tbp_account *account, size_t unit, tb
 static bool draw_pinned(tbp_spending *spending, tbp_account *account, tbp_diag *diag)
 {
     for (size_t unit = 0; unit < account->survey.unit_count; unit++) {
-        const tbp_unit *launch = &account->survey.units[unit];
-        if (!launch->is_barred && tbp_is_pinned(spending->settings, launch->id) &&
+        if (!account->survey.is_barred[unit] &&
+            tbp_is_pinned(spending->settings, tbp_unit_id(&account->survey, unit)) &&
             !tbp_draw_unit(spending, account, unit, diag))
             return false;
     }

@@ -3,8 +3,8 @@
 #ifndef TBP_SAMPLING_AUTO_SPENDING_H
 #define TBP_SAMPLING_AUTO_SPENDING_H
 
-#include "core/sampling/auto/jitter.h"
 #include "core/sampling/auto/slicing.h"
+#include "core/sampling/jitter.h"
 
 /* One more launch from a stratum, one more window of a draw, or longer loops in all draws. */
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     size_t kernel;
     double work, cold; /* of its launches; the second is the deviation of their cold starts */
+    bool is_thorough;  /* see tbp_forecast_unit */
     tbp_survey survey;
     TBP_VECTOR(tbp_slicing) slicings; /* by draw */
     TBP_VECTOR(size_t) partial;       /* the draws that began with a window on offer */
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     const tbp_study *study;
     const tbp_settings *settings;
+    const tbp_timed_works *timed;
     gsl_rng *random;
 
     TBP_VECTOR(tbp_account) accounts;
@@ -36,9 +38,10 @@ typedef struct {
     double slice_cost;           /* what starting a slice is taken to cost, beside its work */
 } tbp_spending;
 
-/* Takes over the units, of which at least one can be drawn. */
+/* Reorders the units, of which at least one can be drawn. */
 bool tbp_open_account(tbp_spending *spending, tbp_unit *units, size_t count, tbp_diag *diag);
 
+tbp_unit tbp_account_unit(const tbp_spending *spending, const tbp_account *account, size_t unit);
 double tbp_account_variance(const tbp_account *account);
 
 /* Draws a unit that is not barred, whatever it is worth. */

@@ -23,6 +23,7 @@ static tbp_stratum measure(const tbp_unit *units, size_t first, size_t count)
     const float *origin = units[first].traits.at;
     for (const tbp_unit *unit = units + first; unit < units + first + count; unit++) {
         stratum.size += unit->size;
+        stratum.squares += squared(unit->size);
         for (int trait = 0; trait < TBP_TRAIT_COUNT; trait++) {
             double offset = (double)unit->traits.at[trait] - origin[trait];
             sums[trait] += unit->size * offset;

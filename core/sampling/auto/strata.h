@@ -13,9 +13,9 @@ typedef struct {
 
 /* A unit's time is its size times a rate, which is unknown until it is simulated. */
 typedef struct {
-    size_t id;
-    size_t label; /* from 0; units with different labels stay apart, unless labels are many */
-    double size;  /* above 0 */
+    uint32_t id;
+    uint32_t label; /* from 0; units with different labels stay apart, unless labels are many */
+    double size;    /* above 0 */
     tbp_traits traits;
     float noise;    /* how much its rate may differ from that of a unit with the same traits */
     float reserve;  /* more noise, which no profile shows a cause for but a target may have */
@@ -24,10 +24,10 @@ typedef struct {
 } tbp_unit;
 
 typedef struct {
-    size_t first, count; /* its units, in order of the trait that varies most */
-    double size;
-    double scatter; /* its units' mean squared distance from the centre */
-    int widest;     /* the trait that varies most */
+    size_t first, count;  /* its units, in order of the trait that varies most */
+    double size, squares; /* the sums of its units' sizes, and of their squares */
+    double scatter;       /* its units' mean squared distance from the centre */
+    int widest;           /* the trait that varies most */
     tbp_traits centre;
 
 } tbp_stratum;

@@ -55,37 +55,50 @@ static void find_next(tbp_survey *survey, size_t index)
     state->next = TBP_NONE;
     for (size_t step = 0; step < stratum->count && state->next == TBP_NONE; step++) {
         size_t unit = stratum->first + (start + step) % stratum->count;
-        if (!survey->units[unit].is_barred)
+        if (!survey->is_barred[unit])
             state->next = unit;
     }
 }
 
-static void start_stratum(tbp_survey *survey, size_t index, gsl_rng *random)
+static void start_stratum(tbp_survey *survey, const tbp_unit *units, size_t index, gsl_rng *random)
 {
     const tbp_stratum *stratum = &survey->strata[index];
     tbp_stratum_state *state = &survey->states[index];
-    state->noise = tbp_stratum_noise(stratum, survey->units);
+    state->full_noise = state->noise = tbp_stratum_noise(stratum, units);
+    for (size_t i = stratum->first; i < stratum->first + stratum->count; i++)
+        state->full_noise += pow(units[i].reserve, 2) * units[i].size / stratum->size;
     state->phase = 0.75 + gsl_rng_uniform(random) / 2; /* the first draw is from the middle half */
     survey->size += stratum->size;
     find_next(survey, index);
+}
+
+static bool list_units(tbp_survey *survey, const tbp_unit *units, tbp_diag *diag)
+{
+    for (size_t unit = 0; unit < survey->unit_count; unit++) {
+        survey->is_barred[unit] = units[unit].is_barred;
+        if (!tbp_series_set(&survey->ids, unit, units[unit].id, diag))
+            return false;
+    }
+    tbp_series_pack(&survey->ids);
+    return true;
 }
 
 bool tbp_survey_init(tbp_survey *survey, tbp_unit *units, size_t count, size_t most_strata,
                      gsl_rng *random, tbp_diag *diag)
 {
     *survey = (tbp_survey){
-        .units = units,
+        .is_barred = tbp_alloc(count, sizeof(bool), diag),
         .unit_count = count,
         .strata = tbp_alloc(TBP_MIN(most_strata, count + 1), sizeof(tbp_stratum), diag)};
-    if (!survey->strata)
+    if (!survey->is_barred || !survey->strata)
         return false;
     size_t strata = survey->stratum_count = tbp_stratify(units, count, survey->strata, most_strata);
     survey->states = tbp_alloc(strata, sizeof *survey->states, diag);
     survey->covariance = tbp_alloc(strata * strata, sizeof(double), diag);
-    if (!survey->states || !survey->covariance)
+    if (!survey->states || !survey->covariance || !list_units(survey, units, diag))
         return false;
     for (size_t a = 0; a < strata; a++) {
-        start_stratum(survey, a, random);
+        start_stratum(survey, units, a, random);
         for (size_t b = 0; b <= a; b++)
             survey->covariance[a * strata + b] = survey->covariance[b * strata + a] =
                 tbp_survey_prior(survey, a, b);
@@ -101,7 +114,8 @@ bool tbp_survey_init(tbp_survey *survey, tbp_unit *units, size_t count, size_t m
 
 void tbp_survey_free(tbp_survey *survey)
 {
-    free(survey->units);
+    tbp_series_free(&survey->ids);
+    free(survey->is_barred);
     free(survey->strata);
     free(survey->states);
     free(survey->covariance);
@@ -157,15 +171,15 @@ size_t tbp_stratum_of(const tbp_survey *survey, size_t unit)
     return stratum;
 }
 
-bool tbp_survey_draw(tbp_survey *survey, size_t unit, double slice_variance, tbp_diag *diag)
+bool tbp_survey_draw(tbp_survey *survey, size_t unit, tbp_unit drawn, double slice_variance,
+                     tbp_diag *diag)
 {
     size_t stratum = tbp_stratum_of(survey, unit);
     if (!TBP_PUSH(&survey->draws,
-                  ((tbp_draw){.unit = unit, .stratum = stratum, .slice_variance = slice_variance}),
-                  diag))
+                  ((tbp_draw){unit, stratum, drawn, .slice_variance = slice_variance}), diag))
         return false;
     observe(survey, stratum, INFINITY, slice_variance);
-    survey->units[unit].is_barred = true;
+    survey->is_barred[unit] = true;
     survey->states[stratum].draws++;
     find_next(survey, stratum);
     return true;
@@ -180,12 +194,8 @@ void tbp_survey_remeasure(tbp_survey *survey, size_t draw, double slice_variance
 
 void tbp_survey_add_reserves(tbp_survey *survey)
 {
-    for (size_t index = 0; index < survey->stratum_count; index++) {
-        const tbp_stratum *stratum = &survey->strata[index];
-        for (size_t i = stratum->first; i < stratum->first + stratum->count; i++) {
-            tbp_unit *unit = &survey->units[i];
-            survey->states[index].noise += pow(unit->reserve, 2) * unit->size / stratum->size;
-            unit->noise = hypotf(unit->noise, unit->reserve);
-        }
-    }
+    for (size_t i = 0; i < survey->stratum_count; i++)
+        survey->states[i].noise = survey->states[i].full_noise;
+    for (tbp_draw *draw = survey->draws.items; draw < TBP_END(&survey->draws); draw++)
+        draw->drawn.noise = hypotf(draw->drawn.noise, draw->drawn.reserve);
 }

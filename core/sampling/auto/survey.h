@@ -13,6 +13,7 @@
 
 typedef struct {
     size_t unit, stratum;
+    tbp_unit drawn;
     double slice_variance; /* the variance of its rate as measured; 0 if it is simulated whole */
 
     /* From tbp_survey_weigh. */
@@ -23,6 +24,7 @@ typedef struct {
 
 typedef struct {
     double noise;       /* the variance of a unit's rate about the stratum's */
+    double full_noise;  /* the same, with the units' reserves */
     double precision;   /* of its draws together */
     double with_total;  /* the covariance of its rate with the total */
     double phase;       /* of its systematic draws */
@@ -30,7 +32,9 @@ typedef struct {
 } tbp_stratum_state;
 
 typedef struct {
-    tbp_unit *units;
+    /* By unit, stratum after stratum. They may be millions, so no more is kept of them. */
+    tbp_series ids;
+    bool *is_barred;
     size_t unit_count, stratum_count;
     tbp_stratum *strata;
     tbp_stratum_state *states;
@@ -39,7 +43,7 @@ typedef struct {
     TBP_VECTOR(tbp_draw) draws;
 } tbp_survey;
 
-/* Takes over the units, at least one, and reorders them. Free it even after a failure. */
+/* Reorders the units, of which there is at least one. Free it even after a failure. */
 bool tbp_survey_init(tbp_survey *survey, tbp_unit *units, size_t count, size_t most_strata,
                      gsl_rng *random, tbp_diag *diag);
 void tbp_survey_free(tbp_survey *survey);
@@ -48,8 +52,15 @@ void tbp_survey_free(tbp_survey *survey);
  * INFINITY. */
 double tbp_survey_gain(const tbp_survey *survey, size_t stratum, double from, double to);
 
+static inline size_t tbp_unit_id(const tbp_survey *survey, size_t unit)
+{
+    return tbp_series_at(&survey->ids, unit);
+}
+
 size_t tbp_stratum_of(const tbp_survey *survey, size_t unit);
-bool tbp_survey_draw(tbp_survey *survey, size_t unit, double slice_variance, tbp_diag *diag);
+/* `drawn` is the unit as the survey was given it. */
+bool tbp_survey_draw(tbp_survey *survey, size_t unit, tbp_unit drawn, double slice_variance,
+                     tbp_diag *diag);
 void tbp_survey_remeasure(tbp_survey *survey, size_t draw, double slice_variance);
 
 /* The variance of the difference between the rates of units this far apart, noise aside. */

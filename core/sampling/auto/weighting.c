@@ -21,12 +21,12 @@ static double variance_as_weighted(const tbp_survey *survey)
     tbp_weighting sum = {.strata = strata, .stratum_count = survey->stratum_count};
     for (size_t i = 0; i < survey->stratum_count; i++) {
         strata[i] = tbp_prior_of_stratum(survey, i);
-        for (size_t unit = 0; unit < survey->strata[i].count; unit++)
-            tbp_weighting_add(&sum, i, survey->units[survey->strata[i].first + unit].size);
+        sum.unmatched[i] = survey->strata[i].size;
+        sum.noise += strata[i].noise * survey->strata[i].squares;
     }
 
     for (const tbp_draw *draw = survey->draws.items; draw < TBP_END(&survey->draws); draw++)
-        tbp_weighting_draw(&sum, draw->stratum, survey->units[draw->unit].size, draw->weight,
+        tbp_weighting_draw(&sum, draw->stratum, draw->drawn.size, draw->weight,
                            draw->slice_variance);
     return tbp_weighting_variance(&sum);
 }
@@ -34,7 +34,7 @@ static double variance_as_weighted(const tbp_survey *survey)
 void tbp_survey_join(tbp_survey *survey, size_t kept, size_t dropped)
 {
     tbp_draw *into = &survey->draws.items[kept], *from = &survey->draws.items[dropped];
-    double into_size = survey->units[into->unit].size, from_size = survey->units[from->unit].size;
+    double into_size = into->drawn.size, from_size = from->drawn.size;
     double before = variance_as_weighted(survey);
     into->weight += from->weight * from_size / into_size;
     from->weight = 0;

@@ -47,7 +47,7 @@ static void count_draws(const weighing *job)
         const tbp_draw *draw = &survey->draws.items[job->order[i].draw];
         tally *own = &job->tallies[draw->stratum];
         own->precision += precision_of(survey, draw);
-        own->drawn_size += survey->units[draw->unit].size;
+        own->drawn_size += draw->drawn.size;
         own->first_draw = i;
         own->draw_count++;
         own->is_free = true;
@@ -170,7 +170,7 @@ static void describe_draw(const weighing *job, size_t rank)
 {
     const tbp_survey *survey = job->survey;
     tbp_draw *draw = &survey->draws.items[job->order[rank].draw];
-    const tbp_unit *unit = &survey->units[draw->unit];
+    const tbp_unit *unit = &draw->drawn;
     const tally *own = &job->tallies[draw->stratum];
     double part = precision_of(survey, draw) / own->precision;
     draw->weight = 1 + (own->weight - own->drawn_size) * part / unit->size;
@@ -180,7 +180,7 @@ static void describe_draw(const weighing *job, size_t rank)
     if (like == TBP_NONE)
         return;
     const tbp_draw *other = &survey->draws.items[like];
-    const tbp_unit *twin = &survey->units[other->unit];
+    const tbp_unit *twin = &other->drawn;
     draw->doubt.like = like;
     draw->doubt.ratio = unit->size / twin->size;
     draw->doubt.spread = sqrt(

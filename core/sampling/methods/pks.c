@@ -31,12 +31,12 @@ enum { WARP_INSTS, BLOCKS, SECTORS, LANES, FIRST_COUNTER };
 enum { FEATURE_COUNT = FIRST_COUNTER + TBP_COUNT_OF(counters) };
 
 /* A metric's name may go on with its unit. */
-static const double *find_counter(const tbp_profile *profile, const char *const *spellings)
+static const tbp_series *find_counter(const tbp_profile *profile, const char *const *spellings)
 {
     for (size_t spelling = 0; spelling < SPELLINGS; spelling++)
         for (size_t i = 0; i < profile->metrics.count; i++)
             if (tbp_starts_with(profile->metric_names.strings.items[i], spellings[spelling]))
-                return profile->metrics.items[i];
+                return &profile->metrics.items[i];
     return NULL;
 }
 
@@ -54,7 +54,7 @@ static bool read_feature(const tbp_picking *picking, int feature, double *values
 {
     const tbp_profile *profile = picking->study->profile;
     bool is_counter = feature >= FIRST_COUNTER;
-    const double *counter =
+    const tbp_series *counter =
         is_counter ? find_counter(profile, counters[feature - FIRST_COUNTER]) : NULL;
     if (is_counter && !counter)
         return false;
@@ -62,7 +62,8 @@ static bool read_feature(const tbp_picking *picking, int feature, double *values
     double mean = 0, squares = 0;
     for (size_t i = 0; i < picking->count; i++) {
         size_t launch = picking->launches[i];
-        values[i] = counter ? counter[launch] : own_feature(profile, launch, feature);
+        values[i] =
+            counter ? tbp_series_real(counter, launch) : own_feature(profile, launch, feature);
         double step = values[i] - mean;
         mean += step / (double)(i + 1);
         squares += step * (values[i] - mean);
@@ -110,13 +111,17 @@ static bool find_components(features *in, tbp_diag *diag)
 
 static bool project(const features *in, tbp_cloud *cloud, tbp_diag *diag)
 {
-    TBP_AUTOFREE double *rows = tbp_alloc(in->launches * in->kept, sizeof *rows, diag);
-    for (size_t i = 0; rows && i < in->launches; i++)
+    cloud->axes = in->kept;
+    for (size_t i = 0; i < in->launches; i++) {
+        double row[FEATURE_COUNT] = {0};
         for (size_t axis = 0; axis < in->kept; axis++)
             for (size_t feature = 0; feature < in->count; feature++)
-                rows[i * in->kept + axis] += in->values[feature * in->launches + i] *
-                                             in->components[feature * in->count + axis];
-    return rows && tbp_cloud_init(cloud, rows, NULL, in->launches, in->kept, diag);
+                row[axis] += in->values[feature * in->launches + i] *
+                             in->components[feature * in->count + axis];
+        if (!tbp_cloud_add(cloud, row, 1, diag))
+            return false;
+    }
+    return true;
 }
 
 static bool form_cloud(const tbp_picking *picking, tbp_cloud *cloud, tbp_diag *diag)
@@ -133,22 +138,22 @@ static bool form_cloud(const tbp_picking *picking, tbp_cloud *cloud, tbp_diag *d
 
 /* Each cluster's earliest launch stands for it. Gives the error on the measured durations. */
 static double represent(const tbp_picking *picking, const tbp_cloud *cloud, const tbp_means *means,
-                        tbp_pick *picks, size_t *labels)
+                        tbp_pick *picks, uint8_t *labels)
 {
-    const uint64_t *durations = picking->study->profile->columns[TBP_DURATION_NS];
+    const tbp_profile *profile = picking->study->profile;
     double projected = 0, measured = 0;
     memset(picks, 0, means->count * sizeof *picks);
     for (size_t i = 0; i < picking->count; i++) {
-        labels[i] = tbp_nearest_mean(means, cloud, cloud->point_of[i]).centre;
+        labels[i] = tbp_nearest_mean(means, cloud, cloud->point_of.items[i]).centre;
         tbp_pick *own = &picks[labels[i]];
         *own = (tbp_pick){own->weight > 0 ? own->launch : picking->launches[i], own->weight + 1};
-        projected += (double)durations[own->launch];
-        measured += (double)durations[picking->launches[i]];
+        projected += (double)tbp_value(profile, own->launch, TBP_DURATION_NS);
+        measured += (double)tbp_value(profile, picking->launches[i], TBP_DURATION_NS);
     }
     return fabs(projected - measured) / fmax(measured, 1);
 }
 
-static bool sweep_k(tbp_picking *picking, const tbp_cloud *cloud, size_t *labels, tbp_diag *diag)
+static bool sweep_k(tbp_picking *picking, const tbp_cloud *cloud, uint8_t *labels, tbp_diag *diag)
 {
     tbp_pick picks[CLUSTERS_MAX];
     tbp_means means, best = {0};
@@ -172,7 +177,7 @@ static bool pick(tbp_picking *picking, tbp_diag *diag)
         !tbp_method_needs(picking, TBP_DURATION_NS, diag))
         return false;
     TBP_AUTO(tbp_cloud) cloud = {0};
-    TBP_AUTOFREE size_t *labels = tbp_alloc(picking->count, sizeof *labels, diag);
+    TBP_AUTOFREE uint8_t *labels = tbp_alloc(picking->count, sizeof *labels, diag);
     return labels && form_cloud(picking, &cloud, diag) && sweep_k(picking, &cloud, labels, diag);
 }
 

@@ -9,7 +9,7 @@ static const double THETA = 0.4, SPLIT_AGAIN_ABOVE = 0.5;
 /* Launches of one kernel, by rising instruction count and then in program order. */
 typedef struct {
     tbp_picking *picking;
-    const size_t *launches;
+    const uint32_t *launches;
     size_t count;
     uint64_t *distinct; /* their instruction counts, once each */
     size_t *starts;     /* where each of those begins in `launches`; one more for the end */
@@ -23,7 +23,7 @@ static uint64_t insts_of(const kernel_launches *in, size_t launch)
 static bool add_stratum(const kernel_launches *in, size_t first, size_t end, size_t picked,
                         tbp_diag *diag)
 {
-    const size_t *members = in->launches + first;
+    const uint32_t *members = in->launches + first;
     double weight = tbp_cluster_weight(in->picking->study->profile, members, end - first, picked);
     return tbp_add_pick(in->picking, members, end - first, (tbp_pick){picked, weight}, diag);
 }

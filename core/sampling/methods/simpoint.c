@@ -16,7 +16,7 @@ static const double GRAIN = 0x1p-30;
 
 typedef struct {
     tbp_cloud cloud;
-    size_t interval_count;
+    tbp_code_intervals intervals;
     double length;
     gsl_rng *random;
     tbp_means fits[PHASES_MAX + 1]; /* by k; the count of one that was not tried is 0 */
@@ -25,7 +25,7 @@ typedef struct {
 
 static double bic(const search *in, const tbp_means *means)
 {
-    double n = (double)in->interval_count, d = TBP_CODE_AXES, k = (double)means->count;
+    double n = (double)in->intervals.count, d = TBP_CODE_AXES, k = (double)means->count;
     double variance = fmax(means->squares, VARIANCE_FLOOR * in->fits[1].squares) / in->length / d;
     double entropy = 0;
     for (size_t i = 0; i < means->count; i++)
@@ -69,32 +69,33 @@ static const tbp_means *search_k(search *in, tbp_diag *diag)
     return &in->fits[k];
 }
 
-static bool form_cloud(search *in, const tbp_code_interval *intervals, tbp_diag *diag)
+static bool form_cloud(search *in, tbp_diag *diag)
 {
-    size_t count = in->interval_count;
-    TBP_AUTOFREE double *rows = tbp_alloc(count * TBP_CODE_AXES, sizeof *rows, diag);
-    TBP_AUTOFREE double *lengths = tbp_alloc(count, sizeof *lengths, diag);
-    for (size_t i = 0; rows && lengths && i < count; i++) {
-        in->length += lengths[i] = intervals[i].length;
+    for (size_t i = 0; i < in->intervals.count; i++) {
+        tbp_code_interval interval = in->intervals.at(in->intervals.context, i);
         for (int axis = 0; axis < TBP_CODE_AXES; axis++)
-            rows[i * TBP_CODE_AXES + axis] =
-                GRAIN * round(intervals[i].code.at[axis] / lengths[i] / GRAIN);
+            interval.code.at[axis] =
+                GRAIN * round(interval.code.at[axis] / interval.length / GRAIN);
+        in->length += interval.length;
+        if (!tbp_cloud_add(&in->cloud, interval.code.at, interval.length, diag))
+            return false;
     }
-    return rows && lengths && tbp_cloud_init(&in->cloud, rows, lengths, count, TBP_CODE_AXES, diag);
+    return true;
 }
 
-static void represent(const search *in, const tbp_means *means, const tbp_code_interval *intervals,
-                      tbp_code_clusters *phases, size_t *labels)
+static void represent(const search *in, const tbp_means *means, tbp_code_clusters *phases,
+                      uint8_t *labels)
 {
     double nearest_so_far[TBP_MEANS_MAX] = {0};
     phases->count = means->count;
     for (size_t i = 0; i < phases->count; i++)
-        phases->items[i] = (tbp_phase){TBP_NONE, 0};
-    for (size_t i = 0; i < in->interval_count; i++) {
-        tbp_nearest found = tbp_nearest_mean(means, &in->cloud, in->cloud.point_of[i]);
-        tbp_phase *phase = &phases->items[found.centre];
+        phases->items[i] = (tbp_code_cluster){TBP_NONE, 0};
+    for (size_t i = 0; i < in->intervals.count; i++) {
+        tbp_nearest found = tbp_nearest_mean(means, &in->cloud, in->cloud.point_of.items[i]);
+        tbp_code_cluster *phase = &phases->items[found.centre];
         if (phase->interval == TBP_NONE || found.square < nearest_so_far[found.centre]) {
-            *phase = (tbp_phase){i, means->weights[found.centre] / intervals[i].length};
+            *phase = (tbp_code_cluster){i, means->weights[found.centre] /
+                                               in->intervals.at(in->intervals.context, i).length};
             nearest_so_far[found.centre] = found.square;
         }
         if (labels)
@@ -102,41 +103,50 @@ static void represent(const search *in, const tbp_means *means, const tbp_code_i
     }
 }
 
-bool tbp_cluster_code_vectors(const tbp_code_interval *intervals, size_t count, gsl_rng *random,
-                              tbp_code_clusters *phases, size_t *labels, tbp_diag *diag)
+bool tbp_cluster_code_vectors(tbp_code_intervals intervals, gsl_rng *random,
+                              tbp_code_clusters *phases, uint8_t *labels, tbp_diag *diag)
 {
     TBP_AUTOFREE search *in = tbp_alloc(1, sizeof *in, diag);
     if (!in)
         return false;
 
-    in->interval_count = count;
+    in->intervals = intervals;
+    in->cloud.axes = TBP_CODE_AXES;
     in->random = random;
     in->least = INFINITY;
     in->most = -INFINITY;
 
-    const tbp_means *means = form_cloud(in, intervals, diag) ? search_k(in, diag) : NULL;
+    const tbp_means *means = form_cloud(in, diag) ? search_k(in, diag) : NULL;
     if (means)
-        represent(in, means, intervals, phases, labels);
+        represent(in, means, phases, labels);
     tbp_cloud_free(&in->cloud);
     return means != NULL;
 }
 
-static bool describe_launches(const tbp_picking *picking, tbp_code_interval *intervals,
-                              tbp_diag *diag)
-{
-    const tbp_profile *profile = picking->study->profile;
-    const tbp_code_vector *traced = NULL;
-    if (tbp_has_basic_blocks(profile) && !(traced = tbp_traced_vectors(picking->study, diag)))
-        return false;
+typedef struct {
+    const tbp_picking *picking;
+    const tbp_code_vector *traced; /* NULL without basic blocks */
+} launch_source;
 
-    if (!traced && tbp_profile_is_traced(profile))
+static tbp_code_interval launch_interval(const void *context, size_t index)
+{
+    const launch_source *from = context;
+    const tbp_profile *profile = from->picking->study->profile;
+    size_t launch = from->picking->launches[index];
+    return (tbp_code_interval){from->traced ? from->traced[launch]
+                                            : tbp_counted_vector(profile, launch),
+                               fmax((double)tbp_value(profile, launch, TBP_WARP_INSTS), 1)};
+}
+
+static bool find_code(launch_source *source, tbp_diag *diag)
+{
+    const tbp_study *study = source->picking->study;
+    if (tbp_has_basic_blocks(study->profile))
+        return (source->traced = tbp_traced_vectors(study, diag)) != NULL;
+
+    if (tbp_profile_is_traced(study->profile))
         tbp_warn(diag, "the profile's traces are not where they were, so simpoint has no basic "
                        "blocks and uses the instruction mix; import them again");
-    for (size_t i = 0; i < picking->count; i++) {
-        size_t launch = picking->launches[i];
-        intervals[i].code = traced ? traced[launch] : tbp_counted_vector(profile, launch);
-        intervals[i].length = fmax((double)tbp_value(profile, launch, TBP_WARP_INSTS), 1);
-    }
     return true;
 }
 
@@ -145,12 +155,12 @@ static bool pick(tbp_picking *picking, tbp_diag *diag)
     if (!tbp_method_needs(picking, TBP_WARP_INSTS, diag))
         return false;
 
-    TBP_AUTOFREE tbp_code_interval *intervals = tbp_alloc(picking->count, sizeof *intervals, diag);
-    TBP_AUTOFREE size_t *labels = tbp_alloc(picking->count, sizeof *labels, diag);
+    launch_source source = {picking, NULL};
+    tbp_code_intervals intervals = {picking->count, launch_interval, &source};
+    TBP_AUTOFREE uint8_t *labels = tbp_alloc(picking->count, sizeof *labels, diag);
     tbp_code_clusters phases = {0};
-    bool ok =
-        intervals && labels && describe_launches(picking, intervals, diag) &&
-        tbp_cluster_code_vectors(intervals, picking->count, picking->random, &phases, labels, diag);
+    bool ok = labels && find_code(&source, diag) &&
+              tbp_cluster_code_vectors(intervals, picking->random, &phases, labels, diag);
     tbp_pick picks[TBP_MEANS_MAX] = {0};
     for (size_t i = 0; ok && i < phases.count; i++)
         if (phases.items[i].interval != TBP_NONE)

@@ -78,8 +78,8 @@ static bool turns_with(const tbp_settings *settings, tbp_knob knob, size_t kerne
 
 static bool add_heights(value_list *steps, const tbp_dendrogram *tree, tbp_diag *diag)
 {
-    for (size_t node = tree->leaf_count; node < tree->node_count; node++)
-        if (!TBP_PUSH(steps, tree->nodes[node].height, diag))
+    for (size_t merge = 1; merge < tree->leaf_count; merge++)
+        if (!TBP_PUSH(steps, tree->heights[merge], diag))
             return false;
     return true;
 }

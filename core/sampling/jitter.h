@@ -12,8 +12,8 @@
  * little. s is the profile's median v from one like launch to the next, as most kernels are regular
  * and jitter does not drift.
  */
-#ifndef TBP_SAMPLING_AUTO_JITTER_H
-#define TBP_SAMPLING_AUTO_JITTER_H
+#ifndef TBP_SAMPLING_JITTER_H
+#define TBP_SAMPLING_JITTER_H
 
 #include "core/profile/profile.h"
 
@@ -29,7 +29,25 @@ typedef struct {
     unsigned variant;   /* numbers the operators that call its kernel with its shape, from 0 */
 } tbp_timed_work;
 
-/* By launch, for a profile in which all have durations. For the caller to free. */
-tbp_timed_work *tbp_remove_jitter(const tbp_profile *profile, tbp_diag *diag);
+/* Launches that are alike share an estimate. Zeroed, it has none. */
+typedef struct {
+    const tbp_profile *profile;
+    double jitter;
+    TBP_VECTOR(struct tbp_estimate) estimates;
+    uint32_t *estimate_of; /* by launch, for those that have a duration */
+    unsigned *kinds;       /* by kernel */
+} tbp_timed_works;
+
+/* Free them even after a failure. */
+bool tbp_remove_jitter(const tbp_profile *profile, tbp_timed_works *works, tbp_diag *diag);
+void tbp_timed_works_free(tbp_timed_works *works);
+
+static inline bool tbp_is_timed(const tbp_timed_works *works, size_t launch)
+{
+    return works->profile && tbp_known(tbp_value(works->profile, launch, TBP_DURATION_NS));
+}
+
+/* For a launch that is timed. */
+tbp_timed_work tbp_timed_work_of(const tbp_timed_works *works, size_t launch);
 
 #endif
