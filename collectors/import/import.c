@@ -21,10 +21,10 @@ static const uint64_t CACHE_BYTES = UINT64_C(2) << 30;
 
 /* The first that recognises a source reads it. */
 static const tbp_importer *const importers[] = {
-    &tbp_spool_importer,       &tbp_database_importer,     &tbp_vendor_report_importer,
-    &tbp_tracer_list_importer, &tbp_accel_sim_importer,    &tbp_rocprof_json_importer,
-    &tbp_nsys_json_importer,   &tbp_profiler_csv_importer, &tbp_ncu_text_importer,
-    &tbp_nsys_text_importer,   &tbp_kineto_importer,       &tbp_table_importer,
+    &tbp_spool_importer,       &tbp_database_importer,  &tbp_vendor_report_importer,
+    &tbp_tracer_list_importer, &tbp_accel_sim_importer, &tbp_rocprof_json_importer,
+    &tbp_nsys_json_importer,   &tbp_nsys_text_importer, &tbp_profiler_csv_importer,
+    &tbp_ncu_text_importer,    &tbp_kineto_importer,    &tbp_table_importer,
     &tbp_rank_folder_importer,
 };
 
@@ -50,7 +50,7 @@ bool tbp_refuse_summary(const char *path, tbp_dialect dialect, tbp_diag *diag)
         path, tbp_export_advice(dialect));
 }
 
-static bool refuse(const tbp_source *source, bool is_empty, tbp_diag *diag)
+static bool refuse(const tbp_source *source, bool is_empty, const char *unread, tbp_diag *diag)
 {
     if (!source->stream)
         return tbp_fail(diag,
@@ -60,8 +60,8 @@ static bool refuse(const tbp_source *source, bool is_empty, tbp_diag *diag)
     if (is_empty)
         return tbp_fail(diag, "%s: the file is empty", source->path);
 
-    if (tbp_unread_format(source))
-        return tbp_fail(diag, "%s: %s", source->path, tbp_unread_format(source));
+    if (unread)
+        return tbp_fail(diag, "%s: %s", source->path, unread);
 
     const char *complaint = strstr(source->head, "==ERROR==");
     if (complaint)
@@ -151,10 +151,12 @@ static bool recognise_file(tbp_source *source, char *head, tbp_builder *builder,
         return false;
 
     bool is_empty = !source->head_size;
+    const char *unread = NULL;
     for (size_t skipped = 0; !(*found = find_importer(source, skipped > 0));) {
         bool more_text_follows = strlen(head) == HEAD_SIZE;
+        unread = unread ? unread : tbp_unread_format(source);
         if (!more_text_follows || skipped > OUTPUT_MAX)
-            return refuse(source, is_empty, diag);
+            return refuse(source, is_empty, unread, diag);
         if (!skip_output(source->stream, builder, &skipped, diag) || !read_head(source, head, diag))
             return false;
     }
@@ -168,7 +170,7 @@ static const tbp_importer *recognise(tbp_source *source, char **head, tbp_builde
     const tbp_importer *importer = source->stream ? NULL : find_importer(source, false);
     bool ok = (*head = tbp_alloc(HEAD_SIZE + 1, 1, diag)) &&
               (source->stream ? recognise_file(source, *head, builder, &importer, diag)
-                              : importer || refuse(source, false, diag));
+                              : importer || refuse(source, false, NULL, diag));
     return ok ? importer : NULL;
 }
 

@@ -40,13 +40,17 @@ static bool take_row(void *context, tbp_json_item row, tbp_diag *diag)
     return ok;
 }
 
-/* Where the list begins, perhaps after the tool's own messages; NULL if there is none. */
+/* Where the list of launches begins, perhaps after messages and other reports; NULL if there is no
+ * list. */
 static const char *find_list(const char *head)
 {
-    for (const char *at = head; (at = strchr(at, '[')); at++)
-        if ((at == head || at[-1] == '\n') && at[1 + strspn(at + 1, " \t\r\n")] == '{')
-            return at;
-    return NULL;
+    const char *title = strstr(head, "\"GrdX\""), *found = NULL;
+    title = title ? title : strstr(head, "\"GridXYZ\"");
+    for (const char *at = head; (at = strchr(at, '[')) && (!found || (title && at < title)); at++)
+        if ((at == head || at[-1] == '\n' || at[-1] == '\r') &&
+            at[1 + strspn(at + 1, " \t\r\n")] == '{')
+            found = at;
+    return found;
 }
 
 static bool detect(const tbp_source *source)

@@ -133,10 +133,23 @@ static bool note_clipping(const reader *in, tbp_builder *builder, tbp_diag *diag
                              in->clipped_numbers, remedy));
 }
 
+static bool is_over_ruler(const char *head, const char *title)
+{
+    const char *at = strstr(head, title);
+    if (!at)
+        return false;
+    at += strcspn(at, "\r\n");
+    at += strspn(at, "\r\n");
+    return tbp_starts_with(at + strspn(at, "+ "), "--");
+}
+
 static bool detect(const tbp_source *source)
 {
-    return strstr(source->head, "---") && !strstr(source->head, "\"traceEvents\"") &&
-           (tbp_has_launch_titles(source->head) || tbp_has_summary_titles(source->head));
+    const char *head = source->head;
+    if (tbp_has_launch_titles(head))
+        return is_over_ruler(head, "GrdX") || is_over_ruler(head, "GridXYZ");
+    return tbp_has_summary_titles(head) &&
+           (is_over_ruler(head, "Total Time") || is_over_ruler(head, "TAvg"));
 }
 
 static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag *diag)

@@ -71,6 +71,10 @@ const char *tbp_unread_format(const tbp_source *source)
         (tbp_has_launch_titles(source->head) || tbp_has_summary_titles(source->head)))
         return "HTML is not read; print the launches with: nsys stats --report cuda_gpu_trace "
                "--format csv REPORT";
+    if (starts_with(source, "Processing [") || starts_with(source, "Generating SQLite file"))
+        return "this report of Nsight Systems lists no launches, or lacks its header; print it "
+               "with: "
+               "nsys stats --report cuda_gpu_trace --format csv REPORT";
     if (is_ncu_page(source, "Launch Settings", "Session Attribute") ||
         is_ncu_page(source, "Kernel Name", "Warp S"))
         return "this page of Nsight Compute lists no launches; open the report itself, or print it "

@@ -1,5 +1,7 @@
 #include "core/base/order.h"
 
+#include "core/base/hash.h"
+
 #include <string.h>
 
 uint64_t tbp_key_of_real(double value)
@@ -19,6 +21,52 @@ static int compare_keyed(const void *left, const void *right)
 void tbp_order(tbp_keyed *items, size_t count)
 {
     tbp_sort(items, count, sizeof *items, compare_keyed);
+}
+
+static void swap(char *a, char *b, size_t size)
+{
+    char held[64];
+    for (size_t done = 0, step; done < size; done += step) {
+        step = TBP_MIN(size - done, sizeof held);
+        memcpy(held, a + done, step);
+        memmove(a + done, b + done, step);
+        memcpy(b + done, held, step);
+    }
+}
+
+/* Around the item at `pivot`, whose place it gives. */
+static size_t partition(char *items, size_t count, size_t size, size_t pivot,
+                        int (*compare)(const void *, const void *))
+{
+    size_t low = 1, high = count - 1;
+    swap(items, items + pivot * size, size);
+    for (;; swap(items + low++ * size, items + high-- * size, size)) {
+        while (low <= high && compare(items + low * size, items) < 0)
+            low++;
+        while (low <= high && compare(items + high * size, items) > 0)
+            high--;
+        if (low >= high)
+            break;
+    }
+    swap(items, items + high * size, size);
+    return high;
+}
+
+void tbp_sort_many(void *items, size_t count, size_t size,
+                   int (*compare)(const void *, const void *))
+{
+    enum { CACHED_BYTES = 1 << 19 };
+    char *first = items;
+    while (count * size > CACHED_BYTES) {
+        size_t middle = partition(first, count, size, TBP_HASH(count) % count, compare);
+        bool is_early = middle < count / 2;
+        char *later = first + (middle + 1) * size;
+        tbp_sort_many(is_early ? first : later, is_early ? middle : count - middle - 1, size,
+                      compare);
+        count = is_early ? count - middle - 1 : middle;
+        first = is_early ? later : first;
+    }
+    tbp_sort(first, count, size, compare);
 }
 
 typedef struct {

@@ -15,6 +15,13 @@ uint64_t tbp_key_of_real(double value);
 /* Ascending, by key and then by item. */
 void tbp_order(tbp_keyed *items, size_t count);
 
+/*
+ * For millions of large items, which qsort would gather from all over memory. No two may compare
+ * equal.
+ */
+void tbp_sort_many(void *items, size_t count, size_t size,
+                   int (*compare)(const void *, const void *));
+
 typedef int tbp_ordering(const void *context, size_t a, size_t b);
 
 /* Takes a tbp_series for its context. */

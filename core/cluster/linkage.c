@@ -24,12 +24,12 @@ static bool same_point(const tbp_point *a, const tbp_point *b)
     return same;
 }
 
-/* Until the leaves are seated, `seat_of` has their numbers. */
-static bool find_leaves(const tbp_point *points, tbp_dendrogram *tree, uint32_t *first_points,
-                        tbp_diag *diag)
+/* Until the leaves are seated, `seat_of` has their numbers. Stops at the first leaf past `most`. */
+static bool find_leaves(const tbp_point *points, size_t most, tbp_dendrogram *tree,
+                        uint32_t *first_points, tbp_diag *diag)
 {
     size_t size = 1;
-    while (size < 2 * tree->point_count)
+    while (size < 2 * TBP_MIN(tree->point_count, most) + 1)
         size *= 2;
 
     /* Each holds a leaf's number plus one. */
@@ -37,7 +37,8 @@ static bool find_leaves(const tbp_point *points, tbp_dendrogram *tree, uint32_t 
     if (!slots)
         return false;
 
-    for (size_t point = 0; point < tree->point_count; point++) {
+    tree->leaf_count = 0;
+    for (size_t point = 0; point < tree->point_count && tree->leaf_count <= most; point++) {
         size_t at = hash_point(&points[point]) & (size - 1);
         while (slots[at] && !same_point(&points[first_points[slots[at] - 1]], &points[point]))
             at = (at + 1) & (size - 1);
@@ -48,6 +49,21 @@ static bool find_leaves(const tbp_point *points, tbp_dendrogram *tree, uint32_t 
         tree->seat_of[point] = slots[at] - 1;
     }
     return true;
+}
+
+/* Each grid's cells lie within those of the next, so rounding again loses nothing more. */
+static bool find_few_leaves(tbp_point *points, size_t most, tbp_dendrogram *tree,
+                            uint32_t *first_points, tbp_diag *diag)
+{
+    while (find_leaves(points, most, tree, first_points, diag)) {
+        if (tree->leaf_count <= most)
+            return true;
+        tree->grain = tree->grain ? 2 * tree->grain : 0x1p-16;
+        for (tbp_point *point = points; point < points + tree->point_count; point++)
+            for (int axis = 0; axis < TBP_DIMENSIONS; axis++)
+                point->at[axis] = floor(point->at[axis] / tree->grain) * tree->grain;
+    }
+    return false;
 }
 
 static bool merge_leaves(const tbp_leaves *leaves, tbp_merge *merges, tbp_diag *diag)
@@ -100,7 +116,7 @@ static bool grow_tree(const tbp_leaves *leaves, tbp_dendrogram *tree, tbp_diag *
            seat_leaves(tree, merges, diag);
 }
 
-bool tbp_link(const tbp_point *points, size_t count, tbp_dendrogram *tree, tbp_diag *diag)
+bool tbp_link(tbp_point *points, size_t count, tbp_dendrogram *tree, tbp_diag *diag)
 {
     *tree = (tbp_dendrogram){.point_count = count};
     if (!count)
@@ -109,7 +125,8 @@ bool tbp_link(const tbp_point *points, size_t count, tbp_dendrogram *tree, tbp_d
     tree->seat_of = tbp_alloc(count, sizeof *tree->seat_of, diag);
 
     bool ok =
-        first_points && tree->seat_of && find_leaves(points, tree, first_points, diag) &&
+        first_points && tree->seat_of &&
+        find_few_leaves(points, TBP_LEAVES_MAX, tree, first_points, diag) &&
         grow_tree(&(tbp_leaves){points, first_points, (uint32_t)tree->leaf_count}, tree, diag);
     if (!ok)
         tbp_dendrogram_free(tree);

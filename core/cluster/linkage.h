@@ -8,7 +8,8 @@
 
 #define TBP_NONE SIZE_MAX
 
-enum { TBP_DIMENSIONS = 4 };
+/* Linking takes some 250 bytes a leaf. */
+enum { TBP_DIMENSIONS = 4, TBP_LEAVES_MAX = 1 << 20 };
 
 /* Unused dimensions are 0. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
  */
 typedef struct {
     size_t point_count, leaf_count;
+    double grain;      /* to which the points were rounded down; 0 if they were not */
     uint32_t *seat_of; /* by point */
     double *heights;   /* by merge: the largest distance between two of its points */
     tbp_series depths; /* by merge: how many are above it */
@@ -40,8 +42,9 @@ static inline double tbp_distance(const tbp_point *a, const tbp_point *b)
     return sqrt(tbp_squared_distance(a, b));
 }
 
-/* Among equally distant pairs, the one with the earliest points merges first. */
-bool tbp_link(const tbp_point *points, size_t count, tbp_dendrogram *tree, tbp_diag *diag);
+/* Among equally distant pairs, the one with the earliest points merges first. If there would be
+more than TBP_LEAVES_MAX leaves, the points are rounded until there are not. */
+bool tbp_link(tbp_point *points, size_t count, tbp_dendrogram *tree, tbp_diag *diag);
 void tbp_dendrogram_free(tbp_dendrogram *tree);
 
 /* The lowest merge that holds two seats, in either order; 0 if they are the same. */

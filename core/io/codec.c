@@ -143,6 +143,29 @@ static void utf16_close(void *state)
 
 const tbp_codec tbp_utf16_codec = {"UTF-16", NULL, 0, utf16_open, utf16_step, utf16_close};
 
+static void *cr_open(unsigned threads)
+{
+    (void)threads;
+    return (void *)&tbp_cr_codec; /* it has no state */
+}
+
+static tbp_codec_status cr_step(void *state, tbp_transfer *transfer)
+{
+    (void)state;
+    for (; transfer->in_size && transfer->out_size; transfer->in_size--, transfer->out_size--) {
+        char byte = *transfer->in++;
+        *transfer->out++ = byte == '\r' ? '\n' : byte;
+    }
+    return TBP_CODEC_WHOLE;
+}
+
+static void cr_close(void *state)
+{
+    (void)state;
+}
+
+const tbp_codec tbp_cr_codec = {"CR", NULL, 0, cr_open, cr_step, cr_close};
+
 static const tbp_codec codecs[] = {
     {"gzip", "\x1f\x8b", 2, gzip_open, gzip_step, gzip_close},
     {"xz", "\3757zXZ", 6, xz_open, xz_step, xz_close},

@@ -32,5 +32,6 @@ typedef struct {
 /* The compression that these first bytes announce; NULL if none. */
 const tbp_codec *tbp_codec_detect(const char *head, size_t size);
 extern const tbp_codec tbp_utf16_codec;
+extern const tbp_codec tbp_cr_codec; /* turns each CR into LF */
 
 #endif

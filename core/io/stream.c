@@ -270,6 +270,18 @@ bool tbp_stream_as_text(tbp_stream *stream, tbp_diag *diag)
     return was_text || tbp_stream_unmark(stream, &(bool){0}, diag);
 }
 
+bool tbp_stream_end_lines_with_lf(tbp_stream *stream, tbp_diag *diag)
+{
+    enum { FIRST_LINES = 4096 };
+    tbp_span head;
+    if (!tbp_stream_peek(stream, FIRST_LINES, &head, diag))
+        return false;
+
+    size_t size = TBP_MIN(head.size, (size_t)FIRST_LINES);
+    return !memchr(head.data, '\r', size) || memchr(head.data, '\n', head.size) ||
+           memchr(head.data, '\0', size) || add_codec(stream, &tbp_cr_codec, diag);
+}
+
 bool tbp_stream_peek(tbp_stream *stream, size_t wanted, tbp_span *ahead, tbp_diag *diag)
 {
     layer *top = stream->top;

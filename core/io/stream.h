@@ -31,6 +31,9 @@ bool tbp_stream_as_text(tbp_stream *stream, tbp_diag *diag);
 /* Only the first two of those, for a file that may not be text. */
 bool tbp_stream_unmark(tbp_stream *stream, bool *was_marked, tbp_diag *diag);
 
+/* For a reader that looks for LF by itself: if the first lines end in a bare CR, all get an LF. */
+bool tbp_stream_end_lines_with_lf(tbp_stream *stream, tbp_diag *diag);
+
 /* For traces, which are read in constant memory and really do shrink a thousand times. */
 void tbp_stream_allow_any_expansion(tbp_stream *stream);
 

@@ -210,25 +210,23 @@ static json_t *trace_lists_json(const tbp_pool *lists, const char *from)
 typedef struct {
     const tbp_plan *plan;
     const char *folder;
+    const size_t *numbers; /* the slices' in the file, which do not count warm-ups */
 } placed_plan;
+
+static json_t *slice_item(const void *context, size_t index)
+{
+    const placed_plan *placed = context;
+    return slice_json(placed->plan, &placed->plan->slices.items[index], placed->numbers);
+}
 
 static bool write_plan(FILE *file, const void *content, tbp_diag *diag)
 {
     const placed_plan *placed = content;
     const tbp_plan *plan = placed->plan;
 
-    /* The slices' numbers in the file, which do not count warm-ups. */
-    TBP_AUTOFREE size_t *numbers = tbp_alloc(plan->slices.count, sizeof *numbers, diag);
-    if (!numbers)
-        return false;
-
-    for (size_t i = 1; i < plan->slices.count; i++)
-        numbers[i] = numbers[i - 1] + !plan->slices.items[i - 1].warmup;
-    json_t *kernels = json_array(), *slices = json_array();
+    json_t *kernels = json_array();
     for (size_t i = 0; i < plan->kernels.count; i++)
         kernels = tbp_json_append(kernels, kernel_json(&plan->kernels.items[i]));
-    for (size_t i = 0; i < plan->slices.count; i++)
-        slices = tbp_json_append(slices, slice_json(plan, &plan->slices.items[i], numbers));
 
     json_t *root = tbp_json_with(json_object(), "format", json_string(TBP_PLAN_FORMAT));
     root = tbp_json_with(root, "version",
@@ -247,11 +245,18 @@ static bool write_plan(FILE *file, const void *content, tbp_diag *diag)
     if (plan->trace_lists.strings.count)
         root = tbp_json_with(root, "traces", trace_lists_json(&plan->trace_lists, placed->folder));
     root = tbp_json_with(root, "kernels", kernels);
-    return tbp_json_write(file, tbp_json_with(root, "slices", slices), diag);
+    tbp_json_list slices = {"slices", plan->slices.count, slice_item, placed};
+    return tbp_json_write_with_lists(file, root, &slices, 1, diag);
 }
 
 bool tbp_plan_save(const tbp_plan *plan, const char *path, tbp_diag *diag)
 {
     TBP_AUTOFREE char *folder = tbp_path_folder(path, diag);
-    return folder && tbp_write_file(path, write_plan, &(placed_plan){plan, folder}, diag);
+    TBP_AUTOFREE size_t *numbers = tbp_alloc(plan->slices.count, sizeof *numbers, diag);
+    if (!folder || !numbers)
+        return false;
+
+    for (size_t i = 1; i < plan->slices.count; i++)
+        numbers[i] = numbers[i - 1] + !plan->slices.items[i - 1].warmup;
+    return tbp_write_file(path, write_plan, &(placed_plan){plan, folder, numbers}, diag);
 }

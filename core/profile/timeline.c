@@ -6,10 +6,10 @@
 
 static uint64_t covered_before(const tbp_cover *cover, uint64_t time)
 {
-    size_t low = 0, high = cover->spans.count;
+    size_t low = 0, high = cover->starts.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (cover->spans.items[middle].start < time)
+        if (tbp_series_at(&cover->starts, middle) < time)
             low = middle + 1;
         else
             high = middle;
@@ -17,8 +17,9 @@ static uint64_t covered_before(const tbp_cover *cover, uint64_t time)
     if (!low)
         return 0;
 
-    const tbp_time_span *last = &cover->spans.items[low - 1];
-    return last->before + TBP_MIN(last->end, time) - last->start;
+    uint64_t since = time - tbp_series_at(&cover->starts, low - 1);
+    uint64_t whole = low < cover->before.count ? tbp_series_at(&cover->before, low) : cover->total;
+    return TBP_MIN(tbp_series_at(&cover->before, low - 1) + since, whole);
 }
 
 uint64_t tbp_covered(const tbp_cover *cover, uint64_t start, uint64_t end)
@@ -49,18 +50,18 @@ typedef struct {
 
 static bool extend(tbp_cover *cover, stay more, tbp_diag *diag)
 {
-    tbp_time_span added = {TBP_MAX(more.start, cover->until), more.end, cover->total};
-    if (added.end <= added.start)
+    uint64_t start = TBP_MAX(more.start, cover->until), before = cover->total;
+    if (more.end <= start)
         return true;
 
-    bool joins = cover->total && added.start == cover->until;
-    if (!cover->total)
-        cover->first = added.start;
-    cover->total += added.end - added.start;
-    cover->until = added.end;
-    if (more.keeps_spans && joins)
-        TBP_END(&cover->spans)[-1].end = added.end;
-    return !more.keeps_spans || joins || TBP_PUSH(&cover->spans, added, diag);
+    bool joins = before && start == cover->until;
+    if (!before)
+        cover->first = start;
+    cover->total += more.end - start;
+    cover->until = more.end;
+    return !more.keeps_spans || joins ||
+           (tbp_series_set(&cover->starts, cover->starts.count, start, diag) &&
+            tbp_series_set(&cover->before, cover->before.count, before, diag));
 }
 
 static int compare_lanes(const tbp_lane *a, const tbp_lane *b)
@@ -133,12 +134,18 @@ bool tbp_timeline_init(tbp_timeline *timeline, const tbp_profile *profile, const
     return true;
 }
 
+static void free_cover(tbp_cover *cover)
+{
+    tbp_series_free(&cover->starts);
+    tbp_series_free(&cover->before);
+}
+
 static void free_lanes(tbp_lanes *lanes)
 {
     for (tbp_lane *lane = lanes->items; lane < TBP_END(lanes); lane++) {
-        free(lane->busy.spans.items);
-        free(lane->computing.spans.items);
-        free(lane->overlapped.spans.items);
+        free_cover(&lane->busy);
+        free_cover(&lane->computing);
+        free_cover(&lane->overlapped);
     }
     free(lanes->items);
 }

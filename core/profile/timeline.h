@@ -5,15 +5,11 @@
 #include "core/base/order.h"
 #include "core/profile/profile.h"
 
-typedef struct {
-    uint64_t start, end;
-    uint64_t before; /* the time in the earlier spans */
-} tbp_time_span;
-
 /* The time during which something held. */
 typedef struct {
     uint64_t total, first, until;
-    TBP_VECTOR(tbp_time_span) spans; /* apart and in order; only where they were asked for */
+    /* Its spans, where they were asked for: when each starts, and the time in the earlier ones. */
+    tbp_series starts, before;
 } tbp_cover;
 
 /* How much of the time from `start` up to `end` it holds. */

@@ -57,5 +57,15 @@ bool tbp_link_study(const tbp_study *study, tbp_diag *diag)
             group->count * GROUPS_A_THREAD * diag->threads > all.launches &&
             !link_group(&all, group, diag))
             return false;
-    return tbp_parallel_for(study->groups.count, link_if_left, &all, diag);
+    if (!tbp_parallel_for(study->groups.count, link_if_left, &all, diag))
+        return false;
+
+    for (const tbp_group *group = study->groups.items; group < TBP_END(&study->groups); group++)
+        if (group->tree.grain)
+            tbp_warn(diag,
+                     "%.80s has over %d distinct launches, so their features were rounded to %.2g "
+                     "of the mean for clustering",
+                     study->profile->kernels.strings.items[group->kernel], TBP_LEAVES_MAX,
+                     group->tree.grain);
+    return true;
 }

@@ -148,7 +148,7 @@ static int by_launch(const void *left, const void *right)
 static double variation_from_one_to_next(timed *launches, size_t count, double mean)
 {
     double squares = 0;
-    tbp_sort(launches, count, sizeof *launches, by_launch);
+    tbp_sort_many(launches, count, sizeof *launches, by_launch);
     for (size_t i = 1; i < count; i++)
         squares += pow((launches[i].duration - launches[i - 1].duration) / mean, 2);
     return sqrt(squares / (2 * ((double)count - 1)));
@@ -163,7 +163,7 @@ static bool gather(estimator *by, size_t kernel)
             !TBP_PUSH(&by->launches, describe(by, launch), by->diag))
             return false;
     }
-    tbp_sort(by->launches.items, by->launches.count, sizeof(timed), by_place);
+    tbp_sort_many(by->launches.items, by->launches.count, sizeof(timed), by_place);
     return tbp_progress(by->diag, "telling work from jitter", kernel,
                         by->works->profile->kernels.strings.count);
 }
@@ -237,7 +237,7 @@ static bool estimate_group(const estimator *by, const timed *launches, size_t co
 static bool estimate_by_place(const estimator *by, timed *launches, size_t count)
 {
     const timed *end = launches + count;
-    tbp_sort(launches, count, sizeof *launches, by_place);
+    tbp_sort_many(launches, count, sizeof *launches, by_place);
     for (const timed *first = launches; first < end;) {
         const timed *next_place = first + count_alike(first, end, true);
         for (size_t alike; first < next_place; first += alike) {
@@ -252,7 +252,7 @@ static bool estimate_by_place(const estimator *by, timed *launches, size_t count
 static bool estimate_kind(const estimator *by, timed *launches, size_t count)
 {
     bool ok = true;
-    tbp_sort(launches, count, sizeof *launches, by_duration);
+    tbp_sort_many(launches, count, sizeof *launches, by_duration);
     for (size_t first = 0, alike; ok && first < count; first += alike) {
         alike = count_until_jump(by, launches + first, launches + count);
         ok = is_mostly_work(by, moments_of(launches + first, alike))

@@ -22,7 +22,8 @@ tbp_trace *tbp_trace_open_stream(tbp_stream *stream, tbp_diag *diag)
         return NULL;
     trace->stream = stream;
     trace->simd = tbp_best_simd();
-    if (tbp_trace_header_read(stream, &trace->header, diag)) {
+    if (tbp_stream_end_lines_with_lf(stream, diag) &&
+        tbp_trace_header_read(stream, &trace->header, diag)) {
         trace->reader = readers[trace->header.layout];
         trace->columns.others = tbp_grouped_columns(&trace->header);
         trace->state = tbp_alloc(1, trace->reader->state_size, diag);

@@ -25,5 +25,6 @@ EXTRA_DIST += \
 	tests/bench/profilers.py \
 	tests/bench/rows_experiments.py \
 	tests/bench/rows_profilers.py \
+	tests/bench/rows_scale.py \
 	tests/bench/rows_traces.py \
 	tests/bench/traces.py

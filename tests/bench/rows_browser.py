@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import tables
-from harness import TBPOINT, Bench, Line, megabytes, need, row, seconds, size_of, versus
+from harness import TBPOINT, Bench, Cost, Line, megabytes, need, row, seconds, size_of, versus
 
 LAUNCHES = 1_000_000
 REST_MS = 250
@@ -89,16 +89,22 @@ def percentile_99(times: list[float]) -> float:
     return sorted(times)[-(-99 * len(times) // 100) - 1]
 
 
+def browse(bench: Bench, profile: Path, script: list[tuple[str, int, str]]) -> tuple[list[Frame], Cost]:
+    """The opening's frames come before those of the keys."""
+    done = subprocess.run(
+        [need("time"), "-f", "%e %U %M", tables.PROGRAMS / "press_keys", profile],
+        input="".join(f"{key} {rest}\n" for key, rest, _ in script),
+        capture_output=True, text=True, check=True, env=private_home(bench),
+    )  # fmt: skip
+    elapsed, cpu, kibibytes = map(float, done.stderr.split()[-3:])
+    return [Frame(*map(float, line.split())) for line in done.stdout.splitlines()], Cost(elapsed, cpu, kibibytes * 1024 / 1e6)
+
+
 @row("keys")
 def keys(bench: Bench) -> Iterator[Line]:
     profile = tables.large_profile(bench, bench.scaled(LAUNCHES))
     script = [*dial_keys(REST_MS), *dial_keys(0), *slider_keys(REST_MS), *slider_keys(0), *table_keys()]
-    done = subprocess.run(
-        [need("time"), "-f", "%M", tables.PROGRAMS / "press_keys", profile],
-        input="".join(f"{key} {rest}\n" for key, rest, _ in script),
-        capture_output=True, text=True, check=True, env=private_home(bench),
-    )  # fmt: skip
-    opened, *frames = (Frame(*map(float, line.split())) for line in done.stdout.splitlines())
+    (opened, *frames), cost = browse(bench, profile, script)
     paced, hurried, curves, kept, arranged = (
         [frame.finished for frame, (_, _, kind) in zip(frames, script, strict=True) if kind == wanted]
         for wanted in (f"step {REST_MS}", "step 0", "curve", "keep", "table")
@@ -110,7 +116,7 @@ def keys(bench: Bench) -> Iterator[Line]:
     slowest = percentile_99([frame.first for frame in frames])
     beside = f"the longest sort or filter: {seconds(max(arranged))}"
     yield Line(f"any key to its first frame; 99th percentile of {len(frames)}", seconds(slowest), beside, 1e3 * slowest, 50, "ms")
-    peak = int(done.stderr.split()[-1]) * 1024 / 1e6
+    peak = cost.megabytes
     yield Line("memory while browsing", megabytes(peak), f"the first plan came after {seconds(opened.finished)}", peak, 500, "MB")
 
 

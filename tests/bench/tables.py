@@ -86,6 +86,25 @@ def training_table(bench: Bench, count: int) -> Path:
     return bench.input(f"training-{count}.csv", write)
 
 
+def serving_table(bench: Bench, count: int) -> Path:
+    """Decoding steps of 32 layers of 12 kernels. The batch drifts, and attention grows with the context."""
+
+    def write(path: Path) -> None:
+        draw, now, batch = random.Random(1), 0, 64
+        with open(path, "w") as table:
+            table.write("kernel,grid_x,block_x,regs,stream,start_ns,duration_ns,thread_insts,warp_insts,mem_requests\n")
+            for step in range(0, count, 384):
+                batch, context = min(max(batch + draw.randint(-2, 2), 1), 256), draw.randrange(500, 4000)
+                for launch in range(min(384, count - step)):
+                    kernel = launch % 12
+                    insts = batch * (context * 40 if kernel == 5 else 900 * (1 + kernel))
+                    duration = 2000 + insts // 100 + draw.randrange(200 + insts // 2000)
+                    table.write(f"k{kernel},{batch * (1 + kernel)},128,64,7,{now},{duration},{31 * insts},{insts},{insts // 5}\n")
+                    now += duration + 1500
+
+    return bench.input(f"serving-{count}.csv", write)
+
+
 def large_profile(bench: Bench, launches: int) -> Path:
     def write(path: Path) -> None:
         subprocess.run([PROGRAMS / "write_profile", str(launches), path], check=True)

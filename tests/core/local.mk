@@ -8,6 +8,7 @@ core_tests = \
 	tests/core/test_gpu \
 	tests/core/test_linkage \
 	tests/core/test_peers \
+	tests/core/test_series \
 	tests/core/test_parallel \
 	tests/core/test_profile_file \
 	tests/core/test_projection \

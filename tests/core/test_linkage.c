@@ -169,7 +169,7 @@ TEST(ordering_is_stable_and_follows_the_numbers)
 
 TEST(an_undone_merge_stays_apart_at_any_threshold)
 {
-    const tbp_point points[] = {{{0}}, {{1}}, {{10}}, {{12}}, {{0}}};
+    tbp_point points[] = {{{0}}, {{1}}, {{10}}, {{12}}, {{0}}};
     size_t labels[5];
     tbp_dendrogram tree;
     assert_ok(tbp_link(points, 5, &tree, &diag));
@@ -193,7 +193,24 @@ TEST(linking_can_be_cancelled)
     assert_fails(tbp_link((tbp_point[]){{{0}}, {{1}}}, 2, &tree, &diag), "cancelled");
 }
 
-RUN_TESTS(CASE(every_cut_equals_the_naive_one),
+TEST(too_many_distinct_points_are_rounded)
+{
+    enum { COUNT = TBP_LEAVES_MAX + 1 };
+    TBP_AUTOFREE tbp_point *points = calloc(COUNT, sizeof *points);
+    assert_non_null(points);
+    for (size_t i = 0; i < COUNT; i++)
+        points[i].at[0] = (double)i / COUNT / 1024 + (double)(i % 2);
+
+    tbp_dendrogram tree;
+    assert_ok(tbp_link(points, COUNT, &tree, &diag));
+    assert_true(tree.grain > 0 && tree.leaf_count == 128);
+    assert_true(tree.heights[tbp_common_merge(&tree, tree.seat_of[0], tree.seat_of[1])] > 1);
+    assert_true(tree.heights[tbp_common_merge(&tree, tree.seat_of[0], tree.seat_of[COUNT - 1])] <
+                0.001);
+    tbp_dendrogram_free(&tree);
+}
+
+RUN_TESTS(CASE(too_many_distinct_points_are_rounded), CASE(every_cut_equals_the_naive_one),
           CASE(hard_shapes_give_the_naive_dendrogram_on_any_number_of_threads),
           CASE(ordering_is_stable_and_follows_the_numbers),
           CASE(an_undone_merge_stays_apart_at_any_threshold), CASE(linking_can_be_cancelled))

@@ -6,7 +6,7 @@ set -euo pipefail
 here=$(realpath "$(dirname "$0")")
 seconds=$1
 shift
-(($#)) || set -- profile trace table profiler log plan settings fatbin ptx space variant sweep experiment
+(($#)) || set -- profile trace table profiler database spool host log plan settings fatbin ptx space variant sweep experiment
 mkdir -p fuzz
 cd fuzz
 [[ -f Makefile ]] || "$here/../../configure" -q CC=clang --enable-sanitizers --without-cuda \

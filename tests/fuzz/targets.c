@@ -7,6 +7,7 @@
 #include "collectors/import/table.h"
 #include "core/estimate/projection.h"
 #include "core/io/cbor.h"
+#include "core/model/hotspots.h"
 #include "core/results/log.h"
 #include "core/sampling/settings_file.h"
 #include "core/space/carving.h"
@@ -15,6 +16,7 @@
 #include "core/sweep/sweep.h"
 
 #include <gsl/gsl_errno.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <string.h>
 #include <zlib.h>
@@ -246,10 +248,51 @@ static bool run_experiment(const unsigned char *data, size_t size, tbp_diag *dia
     return tbp_experiment_load(&experiment, as_file(data, size), NULL, diag);
 }
 
+/* The input is SQL, since nearly every mutation of a database's bytes would stop in SQLite. */
+static bool run_database(const unsigned char *data, size_t size, tbp_diag *diag)
+{
+    TBP_AUTOFREE char *script = tbp_format(diag, "PRAGMA synchronous = 0; %.*s", (int)size, data);
+    sqlite3 *database;
+    sqlite3_open(as_file("", 0), &database);
+    sqlite3_limit(database, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_limit(database, SQLITE_LIMIT_LENGTH, 1 << 16);
+    sqlite3_exec(database, script, NULL, NULL, NULL);
+    sqlite3_close(database);
+    return plan_and_free(tbp_import(input_name, &(tbp_import_options){0}, diag), NULL, diag);
+}
+
+static bool run_host(const unsigned char *data, size_t size, tbp_diag *diag)
+{
+    TBP_AUTO(tbp_hotspots) hotspots = {0};
+    TBP_AUTOPTR(tbp_stream) stream = tbp_stream_open_text(as_file(data, size), diag);
+    bool is_host = false;
+    if (!stream || !tbp_host_profile_detect(stream, &is_host, diag) ||
+        !(is_host || tbp_fail(diag, "no host profile")) ||
+        !tbp_host_profile_read(stream, &hotspots, diag))
+        return false;
+
+    tbp_parameters parameters = tbp_default_parameters();
+    hotspots.items.items[0].is_selected = true;
+    tbp_project_gain(&hotspots, &parameters);
+    return true;
+}
+
 const fuzz_target fuzz_targets[] = {
-    {"profile", run_profile}, {"trace", run_import},          {"table", run_table},
-    {"profiler", run_import}, {"spool", run_import},          {"log", run_log},
-    {"plan", run_plan},       {"settings", run_settings},     {"fatbin", run_fatbin},
-    {"ptx", run_ptx},         {"space", run_space},           {"variant", run_variant},
-    {"sweep", run_sweep},     {"experiment", run_experiment}, {0},
+    {"profile", run_profile},
+    {"trace", run_import},
+    {"table", run_table},
+    {"profiler", run_import},
+    {"spool", run_import},
+    {"log", run_log},
+    {"plan", run_plan},
+    {"settings", run_settings},
+    {"fatbin", run_fatbin},
+    {"ptx", run_ptx},
+    {"space", run_space},
+    {"variant", run_variant},
+    {"sweep", run_sweep},
+    {"experiment", run_experiment},
+    {"host", run_host},
+    {"database", run_database},
+    {0},
 };

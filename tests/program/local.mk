@@ -1,5 +1,6 @@
 # Tests of the built program. They are skipped where there is no Python.
 program_tests = \
+	tests/program/test_captures.py \
 	tests/program/test_commands.py \
 	tests/program/test_diff.py \
 	tests/program/test_evaluate.py \
@@ -10,13 +11,15 @@ program_tests = \
 	tests/program/test_numbers.py \
 	tests/program/test_phases.py \
 	tests/program/test_profilers.py \
+	tests/program/test_properties.py \
 	tests/program/test_pytorch.py \
 	tests/program/test_quirks.py \
 	tests/program/test_real_logs.py \
 	tests/program/test_results.py \
 	tests/program/test_threads.py \
 	tests/program/test_terminal.py \
-	tests/program/test_trim.py
+	tests/program/test_trim.py \
+	tests/program/test_vendors.py
 
 if HAVE_PYTHON
 TESTS += $(program_tests)

@@ -1,7 +1,7 @@
 #include "core/sampling/auto/strata.h"
 
 #include "core/base/count.h"
-#include "core/base/memory.h"
+#include "core/base/order.h"
 
 static double squared(double value)
 {
@@ -62,7 +62,7 @@ static size_t start_from_labels(tbp_unit *units, size_t count, tbp_stratum *stra
             return 1;
         }
     }
-    tbp_sort(units, count, sizeof *units, compare_labels);
+    tbp_sort_many(units, count, sizeof *units, compare_labels);
     for (size_t first = 0, end = 1; end <= count; end++) {
         if (end == count || units[end].label != units[first].label) {
             strata[made++] = measure(units, first, end - first);
@@ -97,7 +97,7 @@ static void put_in_order(tbp_unit *units, const tbp_stratum *stratum)
         } key = {unit->traits.at[stratum->widest]};
         unit->label = signbit(key.value) ? ~key.bits : key.bits | 1U << 31;
     }
-    tbp_sort(units + stratum->first, stratum->count, sizeof *units, compare_labels);
+    tbp_sort_many(units + stratum->first, stratum->count, sizeof *units, compare_labels);
 }
 
 size_t tbp_stratify(tbp_unit *units, size_t count, tbp_stratum *strata, size_t most)
