@@ -138,7 +138,7 @@ static bool parse(reader *in, yajl_handle parser, tbp_stream *stream)
         if (status != yajl_status_ok || in->silent > TBP_LINE_MAX)
             return tbp_fail(in->diag, "%s: near byte %" PRIu64 ": %s", tbp_stream_name(stream),
                             offset + yajl_get_bytes_consumed(parser), in->diag->error);
-        tbp_stream_skip(stream, ahead.size);
+        tbp_stream_skip(stream, in->has_ended ? yajl_get_bytes_consumed(parser) : ahead.size);
     }
     return true;
 }
@@ -166,4 +166,12 @@ bool tbp_read_json_items(tbp_stream *stream, const tbp_json_taker *takers, size_
     free(in.texts.items);
     free(in.members.items);
     return ok;
+}
+
+bool tbp_json_goes_on_with(tbp_stream *stream, const char *key)
+{
+    enum { NEAR = 4096 };
+    tbp_span ahead;
+    return tbp_stream_peek(stream, NEAR, &ahead, &(tbp_diag){0}) &&
+           memmem(ahead.data, TBP_MIN(ahead.size, (size_t)NEAR), key, strlen(key));
 }

@@ -27,4 +27,7 @@ typedef struct {
 bool tbp_read_json_items(tbp_stream *stream, const tbp_json_taker *takers, size_t count,
                          void *context, bool *is_whole, tbp_diag *diag);
 
+/* After the items: whether another document follows, with that near its start. */
+bool tbp_json_goes_on_with(tbp_stream *stream, const char *key);
+
 #endif

@@ -386,6 +386,13 @@ bool tbp_note_cut_off(tbp_builder *builder, tbp_diag *diag)
         "the file is cut off, as if the profiler was interrupted; launches may be missing");
 }
 
+bool tbp_note_second_list(tbp_builder *builder, tbp_diag *diag)
+{
+    return tbp_builder_note(builder, diag,
+                            "a second list of launches follows, and is left out; if it is another "
+                            "run's, give it a file of its own");
+}
+
 bool tbp_note_profiler_message(const char *line, tbp_builder *builder, tbp_diag *diag)
 {
     if (!tbp_starts_with(line, "==") ||

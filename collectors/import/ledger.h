@@ -82,6 +82,7 @@ bool tbp_ledger_attach_calls(tbp_ledger *ledger, tbp_builder *builder, tbp_diag 
 bool tbp_ledger_finish(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag);
 
 bool tbp_note_cut_off(tbp_builder *builder, tbp_diag *diag);
+bool tbp_note_second_list(tbp_builder *builder, tbp_diag *diag);
 bool tbp_note_hidden_graphs(uint64_t count, tbp_dialect dialect, tbp_builder *builder,
                             tbp_diag *diag);
 

@@ -155,17 +155,23 @@ static bool read_lines(reader *in, tbp_stream *stream, tbp_builder *builder, tbp
 {
     tbp_span line;
     tbp_read read;
+    bool ends_in_heading = false; /* which is all that is indented by two */
     while ((read = tbp_stream_line(stream, &line, diag)) == TBP_READ_OK) {
         if (!tbp_stream_progress(stream, diag) ||
             !tbp_note_profiler_message(line.data, builder, diag))
             return false;
+        ends_in_heading =
+            line.size > 2 ? strspn(line.data, " ") == 2 &&
+                                (is_launch_line(line.data) || !tbp_stream_line_was_ended(stream))
+                          : ends_in_heading;
         if (!take_line(in, line, diag))
             return tbp_stream_fail(stream, diag, "%s", diag->error);
     }
     /* The raw page has no sections, and an editor may have dropped its last, blank line. */
     bool is_cut = in->awaits_ruler && (*in->section || !in->has_titles ||
                                        (!in->width && !tbp_stream_line_was_ended(stream)));
-    return read == TBP_READ_END && (!is_cut || tbp_note_cut_off(builder, diag));
+    return read == TBP_READ_END &&
+           (!(is_cut || ends_in_heading) || tbp_note_cut_off(builder, diag));
 }
 
 static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag *diag)

@@ -15,7 +15,7 @@ typedef struct {
     tbp_headings headings;
     TBP_VECTOR(field) fields;
     char *titles; /* the last line, if it has those of a list of launches */
-    bool is_in_table;
+    bool is_in_table, has_more;
     size_t clipped_names, clipped_numbers;
 } reader;
 
@@ -110,8 +110,10 @@ static bool take_line(reader *in, char *line, bool was_ended, tbp_builder *build
             return tbp_note_cut_off(builder, diag);
         return !is_whole || !is_launch(in) || take_launch(in, diag);
     }
-    if (in->fields.count)
+    if (in->fields.count) {
+        in->has_more |= tbp_has_launch_titles(line);
         return true;
+    }
     if (in->titles && is_ruler(line))
         return start_table(in, line, diag);
 
@@ -170,6 +172,7 @@ static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag
     if (read == TBP_READ_END && !in.fields.count)
         return tbp_refuse_summary(source->path, TBP_NSYS, diag);
     return read == TBP_READ_END && note_clipping(&in, builder, diag) &&
+           (!in.has_more || tbp_note_second_list(builder, diag)) &&
            tbp_ledger_finish(&in.ledger, builder, diag);
 }
 

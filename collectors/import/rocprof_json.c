@@ -189,6 +189,7 @@ static bool read_source(const tbp_source *source, tbp_builder *builder, tbp_diag
     return tbp_read_json_items(source->stream, takers, TBP_COUNT_OF(takers), &in, &is_whole,
                                diag) &&
            (is_whole || tbp_note_cut_off(builder, diag)) &&
+           (!tbp_json_goes_on_with(source->stream, ROOT) || tbp_note_second_list(builder, diag)) &&
            tbp_ledger_finish(&in.ledger, builder, diag);
 }
 

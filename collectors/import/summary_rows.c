@@ -67,7 +67,7 @@ static void add_up(audit *in, int column)
 /* A spreadsheet shows fewer digits than it adds. */
 static bool is_near(double value, double expected)
 {
-    return expected > 0 && fabs(value - expected) <= 0.5 + expected / 1000;
+    return expected > 0 && fabs(value - expected) <= 0.5 + expected / 50;
 }
 
 static double statistic(const column_sums *sums, const char *name)

@@ -99,9 +99,14 @@ static bool check_plain_count(const reader *in, int column, tbp_diag *diag)
     const char *unit = tbp_csv_unit(in->csv, column);
     tbp_measuring_unit found = unit_in(unit);
     bool is_prefix = strlen(found.base) == 1 && strchr("kKMG", *found.base);
-    return (!found.power && found.factor == 1 && !is_prefix) ||
+    bool is_scaled =
+        strpbrk(unit, "0123456789") || strcasestr(unit, "illion") || strcasestr(unit, "thousand");
+    bool is_in_threads = strncasecmp(tbp_csv_title(in->csv, column), "grid", 4) == 0 &&
+                         (strcasestr(unit, "thread") || strcasestr(unit, "item"));
+    return (!found.power && found.factor == 1 && !is_prefix && !is_scaled && !is_in_threads) ||
            tbp_stream_fail(in->stream, diag,
-                           "the row of units has \"%s\" under %s; give plain counts and bytes",
+                           "the row of units has \"%s\" under %s; give plain counts and bytes, and "
+                           "grids in blocks",
                            unit, tbp_csv_title(in->csv, column));
 }
 
@@ -187,10 +192,17 @@ static bool take_times(const reader *in, uint64_t *values, tbp_diag *diag)
 static bool take_shape(const reader *in, int column, uint64_t *sides, tbp_diag *diag)
 {
     const char *text = tbp_csv_text(in->csv, column);
-    tbp_number_status status = tbp_parse_cell(text, tbp_csv_notation(in->csv), sides);
-    if (status == TBP_NUMBER_WHOLE || status == TBP_NUMBER_MISSING || tbp_parse_shape(text, sides))
-        return true;
-    return tbp_stream_fail(in->stream, diag, "%s is \"%.80s\", but a shape such as 64x2 is needed",
+    uint64_t number;
+    tbp_number_status status = tbp_parse_cell(text, tbp_csv_notation(in->csv), &number);
+    int count = strstr(text, ",0") ? 0 : tbp_parse_shape(text, sides);
+    if (status == TBP_NUMBER_WHOLE && count > 1) { /* 128,128 */
+        in->table->has_vague_shapes = true;
+        sides[0] = sides[1] = sides[2] = TBP_UNKNOWN;
+    } else if (status == TBP_NUMBER_WHOLE && !count) {
+        *sides = number;
+    }
+    return count || status == TBP_NUMBER_WHOLE || status == TBP_NUMBER_MISSING ||
+           tbp_stream_fail(in->stream, diag, "%s is \"%.80s\", but a shape such as 64x2 is needed",
                            tbp_csv_title(in->csv, column), text);
 }
 
@@ -280,7 +292,11 @@ bool tbp_table_rows_read(tbp_table_rows *table, tbp_stream *stream, tbp_builder 
 
     while (read == TBP_READ_OK && take_row(&in, diag))
         read = tbp_csv_next(in.csv, diag);
-    return read == TBP_READ_END && note_lookalikes(table, builder, diag);
+    return read == TBP_READ_END && note_lookalikes(table, builder, diag) &&
+           (!table->has_vague_shapes ||
+            tbp_builder_note(builder, diag,
+                             "a grid or block such as 128,128 may be one number or two, so it is "
+                             "unknown; write 128x128 or 128128"));
 }
 
 void tbp_table_rows_free(tbp_table_rows *table)

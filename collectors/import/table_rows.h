@@ -17,6 +17,7 @@ typedef TBP_RECORDS(tbp_table_row) tbp_table_row_list;
 typedef struct {
     tbp_table_row_list rows;
     tbp_pool texts;
+    bool has_vague_shapes;
     bool has_ids;
     tbp_pool extra_names;          /* any other columns; those with numbers become metrics */
     TBP_VECTOR(tbp_series) extras; /* reals, by a row's place */

@@ -4,7 +4,9 @@
 #include "core/base/keys.h"
 
 #include <pthread.h>
+#include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static tbp_keys inputs;
 static pthread_mutex_t inputs_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -13,7 +15,8 @@ static pthread_mutex_t inputs_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool identify(const char *path, uint64_t *key)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0 ||
+        !S_ISREG(status.st_mode))
         return false;
     *key = TBP_HASH(status.st_dev, status.st_ino, (uint64_t)status.st_size,
                     (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec);
@@ -35,7 +38,7 @@ bool tbp_mark_input(const char *path, tbp_diag *diag)
 bool tbp_check_not_input(const char *path, tbp_diag *diag)
 {
     uint64_t key;
-    if (!identify(path, &key))
+    if (strcmp(path, "-") == 0 || !identify(path, &key))
         return true;
 
     pthread_mutex_lock(&inputs_lock);

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 
+#include <fnmatch.h>
 #include <string.h>
-#include <strings.h>
 
 /* `words` has a space on either side of each. */
 static bool is_among(const char *cell, const char *words)
@@ -38,7 +38,7 @@ bool tbp_is_total_label(const char *cell)
     const char *space = strrchr(cell, ' ');
     return is_among(space ? space + 1 : cell, " total total: totals totale totaal subtotal gesamt "
                                               "summe \u5408\u8ba1 \u603b\u8ba1 \u5408\u8a08 ") ||
-           strncasecmp(cell, "total ", strlen("total ")) == 0;
+           fnmatch("@(total?(s)|all|sum of) *", cell, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 bool tbp_is_summary_label(const char *cell)

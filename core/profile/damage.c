@@ -210,41 +210,78 @@ static bool review_overruns(tbp_profile *profile, tbp_diag *diag)
                 count, first->launch, first->end - first->start, known_total(profile) + clipped));
 }
 
-/* Nothing proves it wrong, as when it is its stream's last, but the whole profile hangs on it. */
-static bool review_giant(tbp_profile *profile, tbp_diag *diag)
+static bool are_alike(const tbp_profile *profile, size_t a, size_t b)
 {
-    enum { TIMES = 100, ENOUGH_ALIKE = 3 };
-    size_t giant = 0, alike = 0;
+    static const tbp_column columns[] = {TBP_KERNEL, TBP_BLOCKS, TBP_WARP_INSTS, TBP_OPERATOR};
+    for (size_t i = 0; i < TBP_COUNT_OF(columns); i++)
+        if (tbp_value(profile, a, columns[i]) != tbp_value(profile, b, columns[i]))
+            return false;
+    return true;
+}
+
+/* Nothing proves them wrong, as when one is its stream's last, but the whole profile hangs on them.
+ */
+static bool review_giants(tbp_profile *profile, tbp_diag *diag)
+{
+    enum { TIMES = 100, DWARFS_A_GIANT = 3 };
+    size_t longest = 0, giants = 0, dwarfs = 0;
     for (size_t launch = 1; launch < profile->launch_count; launch++)
         if (tbp_known_or(duration_of(profile, launch), 0) >
-            tbp_known_or(duration_of(profile, giant), 0))
-            giant = launch;
+            tbp_known_or(duration_of(profile, longest), 0))
+            longest = launch;
 
-    uint64_t duration = tbp_known_or(duration_of(profile, giant), 0), total = known_total(profile),
-             longest = 0;
-    if (duration <= total / 2)
-        return true;
+    uint64_t total = known_total(profile), of_giants = 0;
     for (size_t launch = 0; launch < profile->launch_count; launch++) {
-        static const tbp_column columns[] = {TBP_KERNEL, TBP_BLOCKS, TBP_WARP_INSTS, TBP_OPERATOR};
-        bool is_alike = launch != giant && tbp_known(duration_of(profile, launch));
-        for (size_t i = 0; i < TBP_COUNT_OF(columns); i++)
-            is_alike &=
-                tbp_value(profile, launch, columns[i]) == tbp_value(profile, giant, columns[i]);
-        alike += is_alike;
-        longest = is_alike ? TBP_MAX(longest, duration_of(profile, launch)) : longest;
+        uint64_t duration = duration_of(profile, launch);
+        if (!tbp_known(duration) || !are_alike(profile, launch, longest))
+            continue;
+        bool is_dwarf = duration < duration_of(profile, longest) / TIMES;
+        dwarfs += is_dwarf;
+        giants += !is_dwarf;
+        of_giants += is_dwarf ? 0 : duration;
     }
-    return alike < ENOUGH_ALIKE || duration / TIMES <= longest ||
+    return of_giants <= total / 2 || giants > DWARFS_A_GIANT || dwarfs < DWARFS_A_GIANT * giants ||
            tbp_profile_note(profile, diag,
-                            "launch %zu is %.1f%% of all the time, and took over %d times as long "
-                            "as any like it; check that its duration is right",
-                            giant, 100 * (double)duration / (double)total, TIMES);
+                            "%.1f%% of all the time is in %zu of the launches, such as launch %zu, "
+                            "which took over %d times as long "
+                            "as most like it; check that its duration is right",
+                            100 * (double)of_giants / (double)total, giants, longest, TIMES);
+}
+
+/* Two launches may begin and end together by chance, but not one in twenty. */
+static bool review_copies(tbp_profile *profile, tbp_diag *diag)
+{
+    enum { NEAR = 8, ONE_IN = 20 };
+    static const tbp_column columns[] = {TBP_DURATION_NS, TBP_STREAM, TBP_DEVICE,    TBP_RANK,
+                                         TBP_SOURCE_ID,   TBP_BLOCKS, TBP_GRAPH_NODE};
+    TBP_AUTOFREE uint32_t *order = tbp_start_order(profile, diag);
+    size_t copies = 0;
+    for (size_t i = 1; order && i < profile->launch_count; i++) {
+        uint64_t start = tbp_known_or(tbp_value(profile, order[i], TBP_START_NS), TBP_COUNT_MAX);
+        bool is_copy = false;
+        for (size_t k = i; !is_copy && k && i - k < NEAR &&
+                           tbp_value(profile, order[k - 1], TBP_START_NS) == start;
+             k--) {
+            is_copy = tbp_known_or(duration_of(profile, order[i]), 0) > 0;
+            for (size_t column = 0; column < TBP_COUNT_OF(columns); column++)
+                is_copy &= tbp_value(profile, order[i], columns[column]) ==
+                           tbp_value(profile, order[k - 1], columns[column]);
+        }
+        copies += is_copy;
+    }
+    return order && (copies * ONE_IN < profile->launch_count ||
+                     tbp_profile_note(profile, diag,
+                                      "%zu of %zu launches have another's id, start and duration, "
+                                      "so they seem to be listed twice; export one list of one run",
+                                      copies, profile->launch_count));
 }
 
 bool tbp_review_times(tbp_profile *profile, tbp_diag *diag)
 {
     bool ok = !tbp_has_column(profile, TBP_DURATION_NS) ||
               (review_lost_times(profile, diag) && review_overruns(profile, diag) &&
-               review_giant(profile, diag));
+               review_giants(profile, diag) &&
+               (!tbp_has_column(profile, TBP_START_NS) || review_copies(profile, diag)));
     tbp_profile_pack(profile);
     return ok;
 }

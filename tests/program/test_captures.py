@@ -140,13 +140,34 @@ def test_addresses_of_zero():
 
 
 def test_tables_as_people_type_them():
-    for text in (TABLE + "Total,20,6250\n", TABLE + "SUM,,6250\n", TABLE + ",20,6250\n",
+    for text in (TABLE + "Total,20,6250\n", TABLE + "SUM,,6260\n", TABLE + "All kernels,,6250\n", TABLE + ",20,6250\n",
                  "kernel,grid_x,Duration (us)\nscale,12,2.25\ngemm,8,4\n",
                  "kernel,grid,duration_ms\nscale,6x2,0.00225\ngemm,8,0.004\n",
                  "kernel,grid_x,start_us,end_us\nscale,12,1,3.25\ngemm,8,4,8\n",
                  "kernel,grid_x,duration\n,blocks,us\nscale,12,2.25\ngemm,8,4\n"):
         assert totals(written(text)) == TWO_LAUNCHES, text
     assert "duration_ns" in notes(written(TABLE.replace("duration_ns", "elapsed_time")))
+
+
+def test_doubtful_cells_of_a_table_are_named():
+    assert totals(written('kernel,grid\nk,"128,128"\n')) == (1, None, None) and "one number or two" in notes("input")
+    assert totals(written('kernel,grid\nk,"4,25,1"\nk,"1,024"\n')) == (2, 1124, None)
+    assert "grid_y" in notes(written("kernel,grid_x,gridDimY\nk,6,2\n"))
+    for units in (",,[millions]", ",threads,"):
+        assert "row of units" in tbpoint("info", written(f"kernel,grid_x,warp_insts\n{units}\nk,1,2\n"), status=1).stderr
+
+
+def test_a_few_giants_are_named():
+    assert "in 2 of the launches" in notes(written("kernel,duration_ns\n" + "k,100\n" * 20 + "k,900000000\n" * 2))
+    assert not notes(written("kernel,duration_ns\n" + "k,100\n" * 20 + "k,900000000\n" * 5))
+
+
+def test_files_that_are_doubled_or_cut_off():
+    for name in ("nsys-columns.txt", "nsys-stats.json", "rocprof.json"):
+        assert "second list" in notes(written((SAMPLES / name).read_text() * 2)), name
+    assert "listed twice" in notes(kineto(*(launch(number, 1000 * number) * 2 for number in range(1, 9))))
+    text = (SAMPLES / "ncu-raw.txt").read_text()
+    assert info(written(text[:text.index("gemm") + 12]))["incomplete"]
 
 
 def test_names_in_another_letter_case():
@@ -209,6 +230,11 @@ def test_no_output_replaces_an_input():
         before = Path(output).read_bytes()
         said = tbpoint("plan", "traces", "--truth", "truth.csv", *["--gpu", "gpu.ini"] * (output == "gpu.ini"), "-o", output, status=1).stderr
         assert "that is an input" in said and Path(output).read_bytes() == before, output
+
+    with open(written(TABLE, "out/slices.csv")) as table:
+        assert "that is an input" in tbpoint("import", "-", "-o", table.name, stdin=table, status=1).stderr
+    tbpoint("plan", "out/slices.csv", "-o", "plan.json")
+    assert "that is an input" in tbpoint("export", "plan.json", "--to", "csv", "-o", "out", status=1).stderr
 
 
 def test_a_signal_leaves_no_temporary_file():

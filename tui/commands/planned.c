@@ -1,5 +1,6 @@
 #include "tui/commands/planned.h"
 
+#include "core/io/inputs.h"
 #include "core/io/path.h"
 #include "tui/commands/console.h"
 
@@ -61,6 +62,12 @@ static void announce_size(void *listener, uint64_t bytes)
 bool request_as_asked(const invocation *call, const tbp_plan *plan, const tbp_exporter *exporter,
                       tbp_document **doc, tbp_export_request *request, tbp_diag *diag)
 {
+    TBP_AUTOFREE char *hinted = NULL;
+    *doc = NULL;
+    if (!tbp_hinted_profile(plan, call->arguments.items[0], &hinted, diag) ||
+        (hinted && !tbp_mark_input(hinted, diag)))
+        return false;
+
     bool needs_profile =
         tbp_export_needs_profile(exporter, plan) || option_value(call, OPT_PROFILE);
     *doc = needs_profile ? open_planned_profile(call, plan, diag) : NULL;

@@ -54,6 +54,18 @@ static bool has_values(const report *shown)
     return false;
 }
 
+static bool check_outside_runs(const char *path, const tbp_grid *grid, tbp_diag *diag)
+{
+    TBP_AUTOFREE char *target = realpath(path, NULL);
+    for (const tbp_run *run = grid->items; target && run < TBP_END(grid); run++) {
+        TBP_AUTOFREE char *folder = run->folder ? realpath(run->folder, NULL) : NULL;
+        if (folder && tbp_starts_with(target, folder) && target[strlen(folder)] == '/')
+            return tbp_fail(diag, "%s: that is an input, and would be lost; choose another name",
+                            path);
+    }
+    return true;
+}
+
 static bool write_document(const invocation *call, const report *shown, tbp_diag *diag)
 {
     const char *format = option_value(call, OPT_REPORT_TO), *path = option_value(call, OPT_OUTPUT);
@@ -62,6 +74,9 @@ static bool write_document(const invocation *call, const report *shown, tbp_diag
                         tbp_comparison_key(shown->found, shown->metric));
     if (!path)
         return write_latex_table(stdout, shown, diag);
+
+    if (!check_outside_runs(path, shown->found->grid, diag))
+        return false;
 
     bool is_table = strcmp(format, "latex") == 0;
     bool ok = is_table ? tbp_write_file(path, write_latex_table, shown, diag)
