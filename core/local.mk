@@ -131,6 +131,7 @@ libcore_a_SOURCES += \
 	core/model/hotspots.c core/model/hotspots.h \
 	core/model/l1.c core/model/l1.h \
 	core/model/l2.c core/model/l2.h \
+	core/model/lead_in.c core/model/lead_in.h \
 	core/model/loads.c core/model/loads.h \
 	core/model/machine.c core/model/machine.h \
 	core/model/markov.c core/model/markov.h \
@@ -138,6 +139,7 @@ libcore_a_SOURCES += \
 	core/model/model.c core/model/model.h \
 	core/model/mrpb.c core/model/mrpb.h \
 	core/model/mwp_cwp.c core/model/mwp_cwp.h \
+	core/model/outlook.c core/model/outlook.h \
 	core/model/pace.c core/model/pace.h \
 	core/model/parameters.c core/model/parameters.h \
 	core/model/parameters_load.c \
@@ -252,6 +254,7 @@ libcore_a_SOURCES += \
 	core/estimate/estimator.c core/estimate/estimator.h \
 	core/estimate/extension.c core/estimate/extension.h \
 	core/estimate/interval.c core/estimate/interval.h \
+	core/estimate/lessons.c core/estimate/lessons.h \
 	core/estimate/loop_fit.c core/estimate/loop_fit.h \
 	core/estimate/metrics.c core/estimate/metrics.h \
 	core/estimate/projection.c core/estimate/projection.h \

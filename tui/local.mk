@@ -143,6 +143,7 @@ libtui_a_SOURCES += \
 	tui/commands/blocks.c \
 	tui/commands/browse.c \
 	tui/commands/cache.c \
+	tui/commands/calibrating.c tui/commands/calibrating.h \
 	tui/commands/carve.c \
 	tui/commands/child.c tui/commands/child.h \
 	tui/commands/clusters.c \

@@ -22,6 +22,8 @@ static const struct {
     {TBP_METRIC_L2_HIT_PCT, {"lts__t_sector_hit_rate.pct"}},
     {TBP_METRIC_L2_HIT_PCT, {"L2 Hit Rate"}},
     {TBP_METRIC_L2_HIT_PCT, {"l2_tex_hit_rate"}},
+    {TBP_METRIC_L2_SECTORS, {"lts__t_sectors_srcunit_tex.sum"}},
+    {TBP_METRIC_L2_SECTORS, {"lts__t_sectors.sum"}},
     {TBP_METRIC_DRAM_BYTES, {"dram__bytes.sum"}},
     {TBP_METRIC_DRAM_BYTES, {"dram__bytes_read.sum", "dram__bytes_write.sum"}},
     {TBP_METRIC_DRAM_BYTES, {"dram__read_bytes", "dram__write_bytes"}},

@@ -5,6 +5,8 @@
 #include "core/model/mwp_cwp.h"
 #include "core/trace/instruction.h"
 
+#include <string.h>
+
 static const char *const resource_names[TBP_RESOURCE_COUNT] = {
     [TBP_INT] = "integer pipe",
     [TBP_FP32] = "FP32 pipe",
@@ -120,8 +122,22 @@ static void add_wave(tally *sum, const tbp_wave *wave, double blocks_per_sm, dou
                 busy[busiest(busy, 0, TBP_FIRST_MEMORY_RESOURCE)]);
 }
 
+static tbp_path within_l1(tbp_path path)
+{
+    double waits = path.waits[TBP_IN_L1] + path.waits[TBP_IN_L2] + path.waits[TBP_IN_DRAM];
+    return (tbp_path){path.cycles, path.barriers, .waits[TBP_IN_L1] = waits};
+}
+
+static tbp_wave without_misses(const tbp_wave *wave)
+{
+    tbp_wave ideal = {wave->blocks, .sum = within_l1(wave->sum),
+                      .longest = within_l1(wave->longest)};
+    memcpy(ideal.demands, wave->demands, TBP_FIRST_MEMORY_RESOURCE * sizeof *ideal.demands);
+    return ideal;
+}
+
 static void predict_modern(const tbp_workload *work, const tbp_parameters *parameters,
-                           tbp_prediction *out)
+                           bool always_hits, tbp_prediction *out)
 {
     const double *values = parameters->values;
     double costs[TBP_RESOURCE_COUNT], warps = 0, dram_sectors = 0;
@@ -133,7 +149,8 @@ static void predict_modern(const tbp_workload *work, const tbp_parameters *param
         /* Later waves even out, but a lone one ends with its fullest SM. */
         double blocks_per_sm = wave->blocks / values[TBP_GPU_SMS];
         blocks_per_sm = work->waves.count == 1 ? ceil(blocks_per_sm) : blocks_per_sm;
-        add_wave(&sum, wave, blocks_per_sm, out->warps_per_sm / work->warps_per_block, costs,
+        tbp_wave taken = always_hits ? without_misses(wave) : *wave;
+        add_wave(&sum, &taken, blocks_per_sm, out->warps_per_sm / work->warps_per_block, costs,
                  parameters);
         warps += blocks_per_sm * work->warps_per_block;
         dram_sectors += wave->demands[TBP_DRAM];
@@ -211,52 +228,28 @@ static void predict_faithfully(const tbp_workload *work, const tbp_parameters *p
 tbp_prediction tbp_predict(const tbp_workload *workload, const tbp_parameters *parameters,
                            tbp_model_mode mode, double warps_per_sm)
 {
-    tbp_prediction out = {workload->missing,
-                          workload->evidence,
-                          NAN,
-                          NAN,
-                          NAN,
-                          NAN,
-                          "",
-                          NAN,
-                          NAN,
-                          "",
-                          NAN,
-                          NAN,
-                          NAN,
-                          NAN,
-                          NAN};
+    tbp_prediction out = {workload->missing, workload->evidence, .limited_by = "", .busiest = ""};
+    out.cycles = out.cycles_low = out.cycles_high = out.mwp = out.cwp = out.warps_per_sm = NAN;
+    out.alone = out.service = out.l1_hit_pct = out.l2_hit_pct = out.intensity = out.ipc =
+        out.roof_ipc = NAN;
     if (out.missing)
         return out;
 
     out.warps_per_sm = warps_per_sm;
-    (mode == TBP_MODERN ? predict_modern : predict_faithfully)(workload, parameters, &out);
+    if (mode == TBP_MODERN)
+        predict_modern(workload, parameters, false, &out);
+    else
+        predict_faithfully(workload, parameters, &out);
     out.ipc = tbp_ipc(workload->warp_insts, out.cycles);
     out.roof_ipc = tbp_roof(parameters, out.intensity);
     return out;
 }
 
-bool tbp_workload_for(const tbp_profile *profile, size_t launch, const tbp_parameters *parameters,
-                      tbp_model_mode mode, tbp_workload *workload, tbp_diag *diag)
+double tbp_cycles_without_misses(const tbp_workload *workload, const tbp_parameters *parameters)
 {
-    if (mode == TBP_MODERN)
-        return tbp_workload_of(profile, launch, parameters, workload, diag);
-    *workload = tbp_workload_totals(profile, launch, parameters);
-    if (!workload->missing &&
-        isnan(workload->mem_insts + workload->mem_requests + workload->barriers))
-        workload->missing = "no counts of memory instructions and barriers; collect them with "
-                            "`tbpoint record` or an Accel-Sim trace";
-    return true;
-}
-
-bool tbp_predict_launch(const tbp_profile *profile, size_t launch, const tbp_parameters *parameters,
-                        tbp_model_mode mode, tbp_prediction *prediction, tbp_diag *diag)
-{
-    TBP_AUTO(tbp_workload) workload = {0};
-    bool ok = tbp_workload_for(profile, launch, parameters, mode, &workload, diag);
-    if (ok)
-        *prediction = tbp_predict(&workload, parameters, mode, tbp_resident_warps(&workload));
-    return ok;
+    tbp_prediction ideal = {.warps_per_sm = tbp_resident_warps(workload)};
+    predict_modern(workload, parameters, true, &ideal);
+    return ideal.cycles;
 }
 
 double tbp_measured_cycles(const tbp_profile *profile, size_t launch,

@@ -1,10 +1,6 @@
 /*
  * Predicts a launch's cycles by MWP/CWP: as Hong and Kim published it, or in our form for modern
- * GPUs, which doc/models.md derives.
- *
- *     tbp_parameters_load("gpgpusim.config", &parameters, diag);
- *     tbp_parameters_set(&parameters, "-gpgpu_n_mem", "16", diag);
- *     tbp_predict_launch(profile, launch, &parameters, TBP_MODERN, &prediction, diag);
+ * GPUs, which doc/models.md derives. outlook.h adds a range.
  */
 #ifndef TBP_MODEL_MODEL_H
 #define TBP_MODEL_MODEL_H
@@ -17,6 +13,8 @@ typedef struct {
     const char *missing; /* what to collect; unless it is NULL, every number is NaN */
     tbp_evidence evidence;
     double cycles; /* the modern model's include the launch latency, as a simulator's do */
+    double cycles_low, cycles_high; /* only from tbp_foresee */
+    bool is_calibrated;
     double mwp, cwp, warps_per_sm;
     const char *limited_by; /* a resource, "latency" or "slowest block" */
 
@@ -29,15 +27,17 @@ typedef struct {
     double intensity, ipc, roof_ipc;
 } tbp_prediction;
 
-/* A profile that lacks an input is no failure: see `missing`. May read the launch's trace. */
-bool tbp_predict_launch(const tbp_profile *profile, size_t launch, const tbp_parameters *parameters,
-                        tbp_model_mode mode, tbp_prediction *prediction, tbp_diag *diag);
+static inline bool tbp_rests_on_less(const tbp_prediction *a, const tbp_prediction *b)
+{
+    return a->is_calibrated != b->is_calibrated ? b->is_calibrated : a->evidence < b->evidence;
+}
 
-/* The same in two steps. The second is cheap, and may ask for other than the GPU's occupancy. */
-bool tbp_workload_for(const tbp_profile *profile, size_t launch, const tbp_parameters *parameters,
-                      tbp_model_mode mode, tbp_workload *workload, tbp_diag *diag);
+/* Cheap. It may be asked for other than the GPU's occupancy. */
 tbp_prediction tbp_predict(const tbp_workload *workload, const tbp_parameters *parameters,
                            tbp_model_mode mode, double warps_per_sm);
+
+/* In the modern model, if every access hit in L1. */
+double tbp_cycles_without_misses(const tbp_workload *workload, const tbp_parameters *parameters);
 
 static inline double tbp_resident_warps(const tbp_workload *workload)
 {

@@ -120,6 +120,24 @@ static bool add_requests(tbp_warp_program *warp, const tbp_instruction *access, 
     return ok;
 }
 
+/* A sectored L1 has a bank for each sector of a line, and takes sectors until one's bank is busy.
+ */
+static double l1_passes(const tbp_warp_program *warp, const tbp_step *step,
+                        const tbp_parameters *parameters)
+{
+    if (parameters->values[TBP_FILL_BYTES] != TBP_FILL_SECTOR)
+        return (double)step->request_count;
+
+    unsigned passes = step->request_count > 0, busy = 0;
+    for (size_t i = step->first_request; i < warp->requests.count; i++)
+        for (unsigned left = warp->requests.items[i].sectors; left; left &= left - 1) {
+            unsigned bank = left & -left;
+            passes += (busy & bank) != 0;
+            busy = busy & bank ? bank : busy | bank;
+        }
+    return passes;
+}
+
 static bool close_step(tbp_block_program *block, tbp_warp_program *warp, tbp_operation operation,
                        tbp_diag *diag)
 {
@@ -132,7 +150,6 @@ static bool close_step(tbp_block_program *block, tbp_warp_program *warp, tbp_ope
 
     for (int resource = 0; resource < TBP_FIRST_MEMORY_RESOURCE; resource++)
         block->demands[resource] += step.demands[resource];
-    block->demands[TBP_LOAD_STORE] += (double)step.request_count;
     return TBP_PUSH(&warp->steps, step, diag);
 }
 
@@ -218,6 +235,7 @@ bool tbp_warp_add(tbp_block_program *block, tbp_warp_program *warp, const tbp_de
         return true;
     if (!add_requests(warp, instruction, &board->next, diag))
         return false;
+    block->demands[TBP_LOAD_STORE] += l1_passes(warp, &board->next, parameters);
     /* A bulk copy, whichever way it goes, passes L1 by as an atomic does. */
     return close_step(block, warp, TBP_MIN(instruction->operation, TBP_OP_ATOMIC), diag);
 }

@@ -3,6 +3,8 @@
 #include "core/model/metrics.h"
 #include "core/model/program.h"
 
+#include <string.h>
+
 /* What a request spends in the crossbar, and in a DRAM bank; no configuration states either. */
 enum { CROSSBAR_CYCLES = 20, BANK_CYCLES = 40 };
 
@@ -55,8 +57,19 @@ void tbp_wave_add_path(tbp_wave *wave, const tbp_path *path, double blocks,
         wave->longest = *path;
 }
 
+static const char *misfit(const char *resource)
+{
+#define MISFIT(what) \
+    "blocks that need more " what " than an SM has, and so cannot launch on this GPU"
+    if (strcmp(resource, "threads") == 0)
+        return MISFIT("threads");
+    return strcmp(resource, "registers") == 0 ? MISFIT("registers") : MISFIT("shared memory");
+}
+
 static const char *missing_from(const tbp_workload *workload, double dram_bytes)
 {
+    if (!workload->occupancy.fits)
+        return misfit(workload->occupancy.limited_by);
     if (isnan(workload->warp_insts))
         return "no instruction counts; collect them with `tbpoint record`, an Accel-Sim trace or "
                "`ncu --set full`";
@@ -94,7 +107,7 @@ tbp_workload tbp_workload_totals(const tbp_profile *profile, size_t launch,
 }
 
 bool tbp_workload_of(const tbp_profile *profile, size_t launch, const tbp_parameters *parameters,
-                     tbp_workload *workload, tbp_diag *diag)
+                     tbp_premise premise, tbp_workload *workload, tbp_diag *diag)
 {
     *workload = tbp_workload_totals(profile, launch, parameters);
     if (workload->missing)
@@ -103,12 +116,8 @@ bool tbp_workload_of(const tbp_profile *profile, size_t launch, const tbp_parame
     if (parameters->values[TBP_USE_TRACES] != 0 && !tbp_find_trace(profile, launch, &path, diag))
         return false;
 
-    double footprint =
-        tbp_real(tbp_known_or(tbp_value(profile, launch, TBP_FOOTPRINT), TBP_COUNT_MAX));
-    double warm = launch ? tbp_warm_share(parameters, footprint) : 0;
-    if (path)
-        return tbp_workload_from_trace(path, warm, parameters, workload, diag);
-    return tbp_workload_from_counts(profile, launch, parameters, workload, diag);
+    return path ? tbp_workload_from_trace(path, profile, launch, parameters, workload, diag)
+                : tbp_workload_from_counts(profile, launch, parameters, premise, workload, diag);
 }
 
 void tbp_workload_free(tbp_workload *workload)

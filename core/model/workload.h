@@ -37,10 +37,29 @@ typedef struct {
     tbp_path sum, longest; /* of its blocks' paths */
 } tbp_wave;
 
+/* The shares of the requested sectors that go on to L2, and to DRAM. NaN is unknown. */
+typedef struct {
+    double to_l2, to_dram;
+} tbp_traffic;
+
+/* What is taken for granted where a profile has no trace. */
+typedef struct {
+    double leaning; /* of hit rates, overlap and mix: from -1, the best case, through 0 to 1, the
+                       worst */
+    tbp_traffic traffic;         /* as simulated; it goes before a profiler's */
+    double fp64_share;           /* of the instructions */
+    double l1_growth, l2_growth; /* of the caches, since the hit rates were learned */
+} tbp_premise;
+
+#define TBP_LIKELY_PREMISE ((tbp_premise){0, {NAN, NAN}, 0, 1, 1})
+/* A few constants without an f are enough for this. */
+#define TBP_WORST_FP64_SHARE 0.07
+
 typedef enum { TBP_FROM_COUNTS, TBP_FROM_COUNTERS, TBP_FROM_TRACE } tbp_evidence;
 
 typedef struct {
-    const char *missing; /* what to collect; unless it is NULL, the rest is not valid */
+    const char
+        *missing; /* what to collect, or why it cannot run; unless NULL, the rest is not valid */
     tbp_evidence evidence;
     tbp_demand demand;
     tbp_occupancy occupancy;
@@ -52,7 +71,7 @@ typedef struct {
 
 /* From its trace if the profile has one. Free the workload even after a failure. */
 bool tbp_workload_of(const tbp_profile *profile, size_t launch, const tbp_parameters *parameters,
-                     tbp_workload *workload, tbp_diag *diag);
+                     tbp_premise premise, tbp_workload *workload, tbp_diag *diag);
 void tbp_workload_free(tbp_workload *workload);
 
 /* The same without the waves and hit rates, which costs nothing. */
@@ -72,10 +91,11 @@ tbp_wave *tbp_open_wave(tbp_workload *workload, tbp_diag *diag);
 void tbp_path_add(tbp_path *sum, const tbp_path *path, double times);
 void tbp_wave_add_path(tbp_wave *wave, const tbp_path *path, double blocks,
                        const tbp_parameters *parameters);
-bool tbp_workload_from_trace(const char *path, double warm_share, const tbp_parameters *parameters,
-                             tbp_workload *workload, tbp_diag *diag);
+bool tbp_workload_from_trace(const char *path, const tbp_profile *profile, size_t launch,
+                             const tbp_parameters *parameters, tbp_workload *workload,
+                             tbp_diag *diag);
 bool tbp_workload_from_counts(const tbp_profile *profile, size_t launch,
-                              const tbp_parameters *parameters, tbp_workload *workload,
-                              tbp_diag *diag);
+                              const tbp_parameters *parameters, tbp_premise premise,
+                              tbp_workload *workload, tbp_diag *diag);
 
 #endif

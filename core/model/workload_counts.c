@@ -3,8 +3,6 @@
 #include "core/model/workload.h"
 #include "core/trace/instruction.h"
 
-#define RAGGED_HIT_RATE 0.3
-
 typedef struct {
     double thread_insts, warp_insts, mem_requests, mem_insts, barriers;
 } counts;
@@ -13,7 +11,8 @@ typedef struct {
 typedef struct {
     const tbp_parameters *parameters;
     tbp_workload *workload;
-    double sectors_per_inst;
+    tbp_premise premise;
+    double sectors_per_inst, lane_share;
     double pipe_shares[TBP_PIPE_COUNT], shared_passes; /* for each instruction */
     double dram_share;                                 /* of the sectors requested */
     counts lightest;
@@ -24,20 +23,55 @@ static double known_or(double value, double fallback)
     return isnan(value) ? fallback : value;
 }
 
-/*
- * Warps that take whole, aligned lines are taken to stream through memory. Any other access leaves
- * parts of its lines to its neighbours, which then hit.
- */
-static double guess_hit_rate(double sectors_per_inst)
+static double lean(const traits *in, double best, double likely, double worst)
 {
-    double lines = sectors_per_inst / TBP_LINE_SECTORS;
-    return lines > 0.5 && fabs(lines - round(lines)) < 0.015 ? 0 : RAGGED_HIT_RATE;
+    return likely + fabs(in->premise.leaning) * ((in->premise.leaning < 0 ? best : worst) - likely);
 }
 
-static double guess_l2_hit_rate(const traits *in, double guess, double footprint)
+/* Such warps are taken to stream through memory. */
+static bool takes_whole_lines(const traits *in)
+{
+    double lines = in->sectors_per_inst / TBP_LINE_SECTORS;
+    return !isnan(in->workload->mem_insts) && lines > 0.5 && fabs(lines - round(lines)) < 0.015;
+}
+
+/*
+ * Any other access leaves parts of its lines to its neighbours, and more so if it is only
+ * misaligned, as a stencil's is. Lanes that share a word in a loop, as in a matrix product, read
+ * the same data again and again. So do lanes that drop out one by one, since each walks along a
+ * list.
+ */
+static double guess_l1_miss_rate(const traits *in)
+{
+    enum { ACCESSES_OF_A_LOOP = 5 };
+    const tbp_workload *work = in->workload;
+    if (takes_whole_lines(in))
+        return lean(in, 0.6, 1, 1);
+
+    double accesses =
+        known_or(work->mem_insts, 0) / (double)work->demand.blocks / work->warps_per_block;
+    double spread =
+        in->sectors_per_inst / (TBP_LINE_SECTORS * in->lane_share); /* 1 for adjacent words */
+    double likely = (spread > 1 && spread < 1.5 ? 0.6 : 0.75) * sqrt(in->lane_share) *
+                    pow(fmin(ACCESSES_OF_A_LOOP / accesses, 1), 2 * fmax(1 - spread, 0));
+    return lean(in, 0.3 * likely, likely, fmin(1.4 * likely, 1));
+}
+
+static double guess_l2_miss_rate(const traits *in)
+{
+    return takes_whole_lines(in) ? lean(in, 0.7, 1, 1) : lean(in, 0.25, 0.8, 0.95);
+}
+
+/* The most that a cache of so many times the size is taken to change. */
+static double resized(double miss_rate, double growth)
+{
+    return growth >= 1 ? miss_rate / (growth * growth) : 1 - (1 - miss_rate) * growth;
+}
+
+static double guess_l2_hit_rate(const traits *in, double footprint)
 {
     double arriving = in->workload->mem_requests * (1 - in->workload->l1_hit_rate);
-    double missing = arriving * (1 - guess);
+    double missing = arriving * guess_l2_miss_rate(in);
     if (!isnan(footprint) && arriving > 0) {
         /* Every sector comes in once, and again only if it does not fit. */
         double again = fmax(missing - footprint, 0);
@@ -47,32 +81,54 @@ static double guess_l2_hit_rate(const traits *in, double guess, double footprint
     return arriving > 0 ? fmax(1 - missing * cold / arriving, 0) : 0;
 }
 
+/* Counters may give the traffic, or the hit rates. */
+static tbp_traffic counted_traffic(tbp_workload *work, const tbp_profile *profile, size_t launch)
+{
+    double l1 = tbp_metric_of(profile, launch, TBP_METRIC_L1_HIT_PCT) / 100;
+    double l2 = tbp_metric_of(profile, launch, TBP_METRIC_L2_HIT_PCT) / 100;
+    double dram = tbp_metric_of(profile, launch, TBP_METRIC_DRAM_BYTES) / TBP_SECTOR_BYTES;
+    if (isnan(work->mem_requests)) /* a rate near 100% would magnify the counters' noise */
+        work->mem_requests =
+            dram / fmax((1 - fmin(known_or(l1, 0), 1)) * (1 - fmin(known_or(l2, 0), 1)), 0.01);
+
+    work->l2_hit_rate = l2 > 1 ? 1 : l2;
+    double requests = work->mem_requests > 0 ? work->mem_requests : NAN;
+    return (tbp_traffic){
+        known_or(1 - l1, tbp_metric_of(profile, launch, TBP_METRIC_L2_SECTORS) / requests),
+        dram / requests};
+}
+
 static void find_hit_rates(traits *in, const tbp_profile *profile, size_t launch)
 {
     const double *values = in->parameters->values;
     tbp_workload *work = in->workload;
-    double l1 = fmin(known_or(tbp_metric_of(profile, launch, TBP_METRIC_L1_HIT_PCT), -1), 100);
-    double l2 = fmin(known_or(tbp_metric_of(profile, launch, TBP_METRIC_L2_HIT_PCT), -1), 100);
-    double dram = tbp_metric_of(profile, launch, TBP_METRIC_DRAM_BYTES) / TBP_SECTOR_BYTES;
-    if (l1 >= 0 || l2 >= 0 || !isnan(dram))
+    tbp_traffic known = counted_traffic(work, profile, launch);
+    if (!isnan(in->premise.traffic.to_l2)) {
+        known = in->premise.traffic;
+        work->l2_hit_rate = NAN;
+    }
+    if (!isnan(known.to_l2) || !isnan(known.to_dram) || !isnan(work->l2_hit_rate))
         work->evidence = TBP_FROM_COUNTERS;
-    if (isnan(work->mem_requests)) /* a rate near 100% would magnify the counters' noise */
-        work->mem_requests = dram / fmax((1 - fmax(l1, 0) / 100) * (1 - fmax(l2, 0) / 100), 0.01);
-    if (!isnan(work->mem_insts) && work->mem_insts > 0)
+    if (work->mem_insts > 0)
         in->sectors_per_inst = work->mem_requests / work->mem_insts;
 
-    double guess = isnan(work->mem_insts) ? RAGGED_HIT_RATE : guess_hit_rate(in->sectors_per_inst);
-    work->l1_hit_rate = known_or(values[TBP_L1_HIT_PCT], l1 >= 0 ? l1 : 100 * guess) / 100;
-    if (values[TBP_L1_SKIPPED] != 0 || (values[TBP_L1_ADAPTIVE] == 0 && values[TBP_L1_WAYS] == 0))
-        work->l1_hit_rate = 0;
+    double to_l2 = fmin(fmax(known_or(known.to_l2, guess_l1_miss_rate(in)), 0), 1);
+    bool has_l1 =
+        values[TBP_L1_SKIPPED] == 0 && (values[TBP_L1_ADAPTIVE] != 0 || values[TBP_L1_WAYS] != 0);
+    work->l1_hit_rate =
+        has_l1 ? known_or(values[TBP_L1_HIT_PCT] / 100, 1 - resized(to_l2, in->premise.l1_growth))
+               : 0;
 
-    double footprint = tbp_real(tbp_value(profile, launch, TBP_FOOTPRINT));
-    work->l2_hit_rate = known_or(values[TBP_L2_HIT_PCT] / 100,
-                                 l2 >= 0 ? l2 / 100 : guess_l2_hit_rate(in, guess, footprint));
-    bool is_overridden = !isnan(values[TBP_L1_HIT_PCT]) || !isnan(values[TBP_L2_HIT_PCT]);
-    in->dram_share = isnan(dram) || is_overridden || work->mem_requests <= 0
+    double l2 = known_or(work->l2_hit_rate, 1 - known.to_dram / fmax(1 - work->l1_hit_rate, 1e-9));
+    l2 = known_or(l2, guess_l2_hit_rate(in, tbp_real(tbp_value(profile, launch, TBP_FOOTPRINT))));
+    work->l2_hit_rate =
+        known_or(values[TBP_L2_HIT_PCT] / 100, 1 - resized(fmin(1 - l2, 1), in->premise.l2_growth));
+
+    bool is_changed = !isnan(values[TBP_L1_HIT_PCT]) || !isnan(values[TBP_L2_HIT_PCT]) ||
+                      in->premise.l2_growth != 1;
+    in->dram_share = isnan(known.to_dram) || is_changed
                          ? (1 - work->l1_hit_rate) * (1 - work->l2_hit_rate)
-                         : dram / work->mem_requests;
+                         : known.to_dram;
 }
 
 static void find_mix(traits *in, const tbp_profile *profile, size_t launch)
@@ -80,11 +136,14 @@ static void find_mix(traits *in, const tbp_profile *profile, size_t launch)
     static const tbp_metric metrics[TBP_PIPE_COUNT] = {TBP_METRIC_INT_INSTS, TBP_METRIC_FP32_INSTS,
                                                        TBP_METRIC_FP64_INSTS, TBP_METRIC_SFU_INSTS,
                                                        TBP_METRIC_TENSOR_INSTS};
-    double insts = fmax(in->workload->warp_insts, 1);
+    double insts = fmax(in->workload->warp_insts, 1),
+           integer = in->parameters->values[TBP_INT_PIPE_PCT] / 100;
+    const double assumed[TBP_PIPE_COUNT] = {
+        [TBP_INT] = lean(in, 0.75 * integer, integer, fmin(1.25 * integer, 1)),
+        [TBP_FP64] = in->premise.fp64_share};
     for (tbp_pipe pipe = 0; pipe < TBP_PIPE_COUNT; pipe++)
         in->pipe_shares[pipe] =
-            known_or(tbp_metric_of(profile, launch, metrics[pipe]) / insts,
-                     pipe == TBP_INT ? in->parameters->values[TBP_INT_PIPE_PCT] / 100 : 0);
+            known_or(tbp_metric_of(profile, launch, metrics[pipe]) / insts, assumed[pipe]);
     in->shared_passes =
         known_or(tbp_metric_of(profile, launch, TBP_METRIC_SHARED_PASSES) / insts, 0);
 }
@@ -106,17 +165,17 @@ static tbp_path slowest_warp(const traits *in, counts block)
     double extra = block.warp_insts - in->lightest.warp_insts;
     double extra_loads = fmax(block.mem_insts - in->lightest.mem_insts, 0);
     double busy_warps = fmax(
-        warps * sqrt(lane_share(in, block.thread_insts - in->lightest.thread_insts, extra)), 1);
+        warps * pow(lane_share(in, block.thread_insts - in->lightest.thread_insts, extra), 0.25),
+        1);
     double insts = in->lightest.warp_insts / warps + extra / busy_warps;
     double loads = (block.mem_insts - extra_loads) / warps + extra_loads / busy_warps;
 
-    double together = 1 + (values[TBP_LOADS_IN_FLIGHT] - 1) *
+    double together = 1 + fmax(lean(in, 1.33, 1, 0.85) * values[TBP_LOADS_IN_FLIGHT] - 1, 0) *
                               lane_share(in, block.thread_insts, block.warp_insts);
     double waits = fmin(loads, 1) + fmax(loads - 1, 0) / together;
     double interval = values[TBP_PIPE_INTERVAL + TBP_INT], dependent = values[TBP_DEPENDENT_PCT];
     double latency = values[TBP_PIPE_LATENCY + TBP_INT] + values[TBP_PIPELINE_LATENCY];
-    double near = pow(in->workload->l1_hit_rate, in->sectors_per_inst); /* all its sectors hit */
-    double l2 = in->workload->l2_hit_rate;
+    double near = in->workload->l1_hit_rate, l2 = in->workload->l2_hit_rate;
     return (tbp_path){
         .cycles = insts * (interval + fmax(latency - interval, 0) * dependent / 100),
         .barriers = block.barriers / warps,
@@ -199,10 +258,12 @@ static bool add_mean_blocks(traits *in, const tbp_profile *profile, size_t launc
 }
 
 bool tbp_workload_from_counts(const tbp_profile *profile, size_t launch,
-                              const tbp_parameters *parameters, tbp_workload *workload,
-                              tbp_diag *diag)
+                              const tbp_parameters *parameters, tbp_premise premise,
+                              tbp_workload *workload, tbp_diag *diag)
 {
-    traits in = {parameters, workload, .sectors_per_inst = TBP_LINE_SECTORS};
+    traits in = {parameters, workload, premise, .sectors_per_inst = TBP_LINE_SECTORS};
+    in.lane_share = lane_share(&in, tbp_real(tbp_value(profile, launch, TBP_THREAD_INSTS)),
+                               workload->warp_insts);
     find_hit_rates(&in, profile, launch);
     find_mix(&in, profile, launch);
     return (tbp_has_blocks(profile, launch) ? add_counted_blocks : add_mean_blocks)(&in, profile,

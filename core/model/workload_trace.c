@@ -1,5 +1,5 @@
 /* A workload from a trace: the L1 model's misses go on to the tags of an L2 and of DRAM's rows. */
-#include "core/model/l2.h"
+#include "core/model/lead_in.h"
 #include "core/model/model.h"
 #include "core/model/replay.h"
 
@@ -8,7 +8,8 @@ typedef struct {
     tbp_parameters typical; /* see tbp_workload_from_trace */
     tbp_replay replay;
     tbp_l2 l2;
-    double cold; /* the share of misses in L2 that are real, though it starts empty */
+    double cold; /* the share of misses in L2 that are real, where its contents at the start are
+                    unknown */
 } measuring;
 
 static tbp_wave *wave_of(const measuring *in, uint64_t block)
@@ -72,17 +73,31 @@ static void find_hit_rates(tbp_workload *workload, const uint64_t *l1)
     workload->l2_hit_rate = arriving > 0 ? fmax(1 - leaving / arriving, 0) : 0;
 }
 
+static bool warm_up(measuring *in, const tbp_profile *profile, size_t launch,
+                    const tbp_parameters *parameters, tbp_diag *diag)
+{
+    bool is_complete;
+    if (!tbp_replay_lead_in(profile, launch, parameters, &in->l2, &is_complete, diag))
+        return false;
+    if (!is_complete)
+        in->cold -= tbp_warm_share(
+            parameters,
+            tbp_real(tbp_known_or(tbp_value(profile, launch, TBP_FOOTPRINT), TBP_COUNT_MAX)));
+    return true;
+}
+
 /*
  * Memory's timing only interleaves the warps here, so a typical one is used. One reading of the
  * trace then serves every latency and bandwidth.
  */
-bool tbp_workload_from_trace(const char *path, double warm_share, const tbp_parameters *parameters,
-                             tbp_workload *workload, tbp_diag *diag)
+bool tbp_workload_from_trace(const char *path, const tbp_profile *profile, size_t launch,
+                             const tbp_parameters *parameters, tbp_workload *workload,
+                             tbp_diag *diag)
 {
     measuring in = {workload,
                     tbp_default_parameters(),
                     {.design = tbp_replay_design_of(workload, parameters)},
-                    .cold = 1 - warm_share};
+                    .cold = 1};
     tbp_replay_design *design = &in.replay.design;
     tbp_l1_design typical = tbp_l1_design_of(&in.typical, 0);
     design->costs[TBP_ISSUE] = tbp_sm_cost(TBP_ISSUE, &in.typical);
@@ -94,6 +109,7 @@ bool tbp_workload_from_trace(const char *path, double warm_share, const tbp_para
 
     tbp_l1_counts counts = {0};
     bool ok = tbp_l2_init(&in.l2, NULL, parameters, diag) &&
+              warm_up(&in, profile, launch, parameters, diag) &&
               tbp_read_programs(path, NULL, 0, parameters, add_block, &in, diag) &&
               (workload->waves.count || tbp_fail(diag, "%s: the trace has no instructions", path));
     if (ok) {

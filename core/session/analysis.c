@@ -67,6 +67,22 @@ tbp_analysis *tbp_analysis_new(const tbp_document *doc, const tbp_settings *sett
     return NULL;
 }
 
+tbp_analysis *tbp_analysis_of_study(const tbp_document *doc, const tbp_settings *settings,
+                                    tbp_diag *diag)
+{
+    tbp_analysis *state = tbp_alloc(1, sizeof *state, diag);
+    if (!state)
+        return NULL;
+
+    *state = (tbp_analysis){doc, .owns_study = true};
+    if (tbp_settings_copy(&state->settings, settings, diag) &&
+        (state->study =
+             tbp_study_new(doc->profile, &state->settings.gpu, &state->settings.selection, diag)))
+        return state;
+    tbp_analysis_free(state);
+    return NULL;
+}
+
 void tbp_analysis_free(tbp_analysis *state)
 {
     if (!state)

@@ -25,6 +25,9 @@ typedef struct {
 /* Borrows the study of `previous`, which may be NULL, if that is for the same GPU and launches. */
 tbp_analysis *tbp_analysis_new(const tbp_document *doc, const tbp_settings *settings,
                                const tbp_analysis *previous, tbp_diag *diag);
+/* Only as far as its study: it has no sample, kernels or plan. */
+tbp_analysis *tbp_analysis_of_study(const tbp_document *doc, const tbp_settings *settings,
+                                    tbp_diag *diag);
 void tbp_analysis_free(tbp_analysis *state);
 TBP_DEFINE_AUTOPTR(tbp_analysis, tbp_analysis_free)
 

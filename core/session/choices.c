@@ -134,8 +134,9 @@ tbp_analysis *tbp_analyse(const tbp_document *doc, const tbp_choices *choices, t
     if (!settle(choices, doc->profile, &settings, diag))
         return NULL;
 
-    tbp_analysis *state = tbp_analysis_new(doc, &settings, NULL, diag);
-    if (!state || !fit_budget(&state, &settings, diag)) {
+    tbp_analysis *state = choices->needs_no_sample ? tbp_analysis_of_study(doc, &settings, diag)
+                                                   : tbp_analysis_new(doc, &settings, NULL, diag);
+    if (!state || (state->sample && !fit_budget(&state, &settings, diag))) {
         tbp_analysis_free(state);
         return NULL;
     }

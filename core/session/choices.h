@@ -10,6 +10,7 @@ typedef struct {
     const char *settings_file, *gpu, *method, *loops, *phase;
     const tbp_gpu *target; /* in place of `gpu` */
     bool prefers_paper;    /* without a method or an aim, the paper's method is meant */
+    bool needs_no_sample;  /* so the analysis ends with its study */
     bool expects_gpu;      /* so that falling back on the default one is worth a warning */
 
     bool has_threshold[TBP_THRESHOLD_COUNT], has_seed, has_launches;

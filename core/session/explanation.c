@@ -53,34 +53,43 @@ static double measured_cycles(const tbp_document *doc, size_t launch,
                             : tbp_measured_cycles(doc->profile, launch, parameters);
 }
 
+static const tbp_lesson *lesson_of(const tbp_document *doc, size_t launch,
+                                   const tbp_lesson *lessons)
+{
+    return lessons ? &lessons[tbp_value(doc->profile, launch, TBP_KERNEL)] : NULL;
+}
+
 bool tbp_model_launch(const tbp_document *doc, size_t launch, const tbp_parameters *parameters,
-                      tbp_model_mode mode, tbp_modelled_launch *made, tbp_diag *diag)
+                      tbp_model_mode mode, const tbp_lesson *lessons, tbp_modelled_launch *made,
+                      tbp_diag *diag)
 {
     *made = (tbp_modelled_launch){launch, .measured = measured_cycles(doc, launch, parameters)};
-    return tbp_predict_launch(doc->profile, launch, parameters, mode, &made->model, diag);
+    return tbp_predict_launch(doc->profile, launch, parameters, mode,
+                              lesson_of(doc, launch, lessons), &made->model, diag);
 }
 
 bool tbp_explain_launch(const tbp_document *doc, size_t launch, const tbp_parameters *parameters,
-                        tbp_model_mode mode, const tbp_explanation *earlier, tbp_explanation *made,
-                        tbp_diag *diag)
+                        tbp_model_mode mode, const tbp_lesson *lessons,
+                        const tbp_explanation *earlier, tbp_explanation *made, tbp_diag *diag)
 {
-    tbp_workload *work = &made->workload;
+    tbp_workload *work = &made->outlook.cases[TBP_LIKELY];
     *made = (tbp_explanation){.parameters = *parameters, .mode = mode};
     if (earlier && earlier->modelled.launch == launch && earlier->mode == mode &&
-        earlier->workload.evidence == TBP_FROM_TRACE &&
+        earlier->outlook.cases[TBP_LIKELY].evidence == TBP_FROM_TRACE &&
         tbp_parameters_agree(&earlier->parameters, parameters, TBP_FOR_REPLAY)) {
-        *work = earlier->workload;
+        made->outlook = earlier->outlook;
         work->waves.capacity = work->waves.count;
         work->waves.items = tbp_copy(work->waves.items, work->waves.count, sizeof(tbp_wave), diag);
         if (!work->waves.items)
             return false;
-    } else if (!tbp_workload_for(doc->profile, launch, parameters, mode, work, diag)) {
+    } else if (!tbp_outlook_of(doc->profile, launch, parameters, mode,
+                               lesson_of(doc, launch, lessons), &made->outlook, diag)) {
         return false;
     }
-    made->modelled =
-        (tbp_modelled_launch){launch, tbp_predict(work, parameters, mode, tbp_resident_warps(work)),
-                              measured_cycles(doc, launch, parameters)};
-    made->threads = tbp_advise_threads(work, parameters, mode);
+    made->modelled = (tbp_modelled_launch){
+        launch, tbp_foresee(&made->outlook, parameters, mode, tbp_resident_warps(work)),
+        measured_cycles(doc, launch, parameters)};
+    made->threads = tbp_advise_threads(&made->outlook, parameters, mode);
     return true;
 }
 

@@ -25,23 +25,25 @@ typedef struct {
 } tbp_modelled_launch;
 
 typedef struct {
-    tbp_workload workload;
+    tbp_outlook outlook;
     tbp_parameters parameters;
     tbp_model_mode mode;
     tbp_modelled_launch modelled;
     tbp_thread_advice threads;
 } tbp_explanation;
 
+/* `lessons` is by kernel, or NULL. */
 bool tbp_model_launch(const tbp_document *doc, size_t launch, const tbp_parameters *parameters,
-                      tbp_model_mode mode, tbp_modelled_launch *made, tbp_diag *diag);
+                      tbp_model_mode mode, const tbp_lesson *lessons, tbp_modelled_launch *made,
+                      tbp_diag *diag);
 
 /*
  * `earlier` may be NULL. What it read from a trace is used again, if that still holds.
- * Free the workload even after a failure.
+ * Free the outlook even after a failure.
  */
 bool tbp_explain_launch(const tbp_document *doc, size_t launch, const tbp_parameters *parameters,
-                        tbp_model_mode mode, const tbp_explanation *earlier, tbp_explanation *made,
-                        tbp_diag *diag);
+                        tbp_model_mode mode, const tbp_lesson *lessons,
+                        const tbp_explanation *earlier, tbp_explanation *made, tbp_diag *diag);
 
 /* The tbp_use of a prediction. */
 unsigned tbp_use_of(const tbp_prediction *prediction, tbp_model_mode mode);

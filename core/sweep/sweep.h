@@ -18,7 +18,7 @@ typedef struct {
     uint16_t choices[TBP_SWEPT_MAX]; /* an index into each option's values */
     /* By its options, so that any draw finds it again. */
     char folder[sizeof "run-0123456789abcdef"];
-    double cycles, ipc; /* by the analytical model */
+    double cycles, cycles_low, cycles_high, ipc; /* by the analytical model; NaN if it cannot run */
 } tbp_sweep_point;
 
 typedef struct {

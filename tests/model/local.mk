@@ -21,8 +21,8 @@ TESTS += tests/program/test_models.py
 endif
 
 check-models: tbpoint$(EXEEXT)
-	$(AM_TESTS_ENVIRONMENT) $(PYTHON) -B $(srcdir)/tests/program/model_accuracy.py
+	$(PYTHON) -B $(srcdir)/tests/simulators/model_accuracy.py ./tbpoint '$(SHARED)' unseen-runs
 
 .PHONY: check-models
 
-EXTRA_DIST += tests/program/model_accuracy.py tests/program/test_models.py
+EXTRA_DIST += tests/simulators/model_accuracy.py tests/program/test_models.py

@@ -22,7 +22,7 @@ static void assume(const char *key, const char *value)
 static void check_prediction(const tbp_parameters *parameters, tbp_model_mode mode)
 {
     tbp_prediction expected;
-    assert_ok(tbp_predict_launch(app->work.doc->profile, app->work.launch, parameters, mode,
+    assert_ok(tbp_predict_launch(app->work.doc->profile, app->work.launch, parameters, mode, NULL,
                                  &expected, &diag));
     assert_shows(
         text_of(" %s cycles predicted", format_count((uint64_t)round(expected.cycles)).text));

@@ -71,7 +71,7 @@ static tbp_prediction predict(const tbp_profile *profile, const char *changes, t
 {
     tbp_parameters parameters = parameters_of("v100", changes);
     tbp_prediction prediction;
-    assert_ok(tbp_predict_launch(profile, 0, &parameters, mode, &prediction, &diag));
+    assert_ok(tbp_predict_launch(profile, 0, &parameters, mode, NULL, &prediction, &diag));
     return prediction;
 }
 
@@ -79,11 +79,9 @@ static tbp_thread_advice advise(const tbp_profile *profile, const char *changes,
                                 tbp_model_mode mode)
 {
     tbp_parameters parameters = parameters_of("v100", changes);
-    tbp_workload workload;
-    assert_ok(tbp_workload_for(profile, 0, &parameters, mode, &workload, &diag));
-    tbp_thread_advice advice = tbp_advise_threads(&workload, &parameters, mode);
-    tbp_workload_free(&workload);
-    return advice;
+    TBP_AUTO(tbp_outlook) outlook = {0};
+    assert_ok(tbp_outlook_of(profile, 0, &parameters, mode, NULL, &outlook, &diag));
+    return tbp_advise_threads(&outlook, &parameters, mode);
 }
 
 TEST(a_profile_gives_the_same_example_and_its_thread_counts)

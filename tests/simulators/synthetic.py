@@ -236,7 +236,8 @@ def frontier(program: Program) -> Iterator[Launch]:
         yield Launch("update", blocks, 4, partial(sweep, marks, marks, 1, 6))
 
 
-KINDS: dict[str, Callable[[Program], Iterator[Launch]]] = {
+Kinds = dict[str, Callable[[Program], Iterator[Launch]]]
+KINDS: Kinds = {
     "under": partial(reuse, 0.7, 0.9),
     "at": partial(reuse, 0.96, 1.04),
     "over": partial(reuse, 1.1, 1.4),
@@ -277,9 +278,9 @@ def write_launches(launches: Iterable[Launch], program: Program, folder: Path) -
     (folder / "kernelslist.g").write_text("\n".join([*program.copies, *names, ""]))
 
 
-def write_program(kind: str, seed: int, l2_kib: int, folder: Path) -> None:
+def write_program(kind: str, seed: int, l2_kib: int, folder: Path, kinds: Kinds = KINDS) -> None:
     program = Program(kind, seed, 1024 * l2_kib)
-    write_launches(KINDS[kind](program), program, folder)
+    write_launches(kinds[kind](program), program, folder)
 
 
 if __name__ == "__main__":

@@ -7,18 +7,20 @@ import argparse
 import csv
 import json
 import lzma
+import os
 import re
 import shutil
 import statistics
 import subprocess
-import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
+from typing import NamedTuple
 
 import synthetic
+import textbook
 
 LOG_NAMES = {
     "cycles": "gpu_tot_sim_cycle",
@@ -31,6 +33,7 @@ COUNTERS = list(LOG_NAMES)[1:]
 LONG_TRACES = ["bfs", "blackscholes", "hotspot", "lud", "spmv"]
 PROFILED = ["kernel", "blocks", "warp_insts", "thread_insts", "mem_requests"]
 FULL_RUNS = Path(__file__).with_name("full-runs.csv")
+KINDS = synthetic.KINDS | textbook.TUNING | textbook.HELD_OUT
 DESIGNS = ["base", "big-l2", "slow-dram", "scheduler"]
 
 
@@ -78,10 +81,21 @@ def options_of(gpu: Gpu, data: Path, design: str) -> dict[str, str]:
         "big-l2": {"-gpgpu_cache:dl2": f"{sets}:{4 * int(ways)},{policy}"},
         "double-l2": {"-gpgpu_cache:dl2": f"{sets}:{2 * int(ways)},{policy}"},
         "half-l2": {"-gpgpu_cache:dl2": f"S:{int(count) // 2}:{line}:{ways},{policy}"},
-        "slow-dram": {"-gpgpu_clock_domains": f"{clocks}:{float(dram) / 2}"},
+        # Queued stores can drain for so long that the simulator takes it for a deadlock.
+        "slow-dram": {"-gpgpu_clock_domains": f"{clocks}:{float(dram) / 2}", "-gpgpu_deadlock_detect": "0"},
         "scheduler": {"-gpgpu_scheduler": "gto" if options["-gpgpu_scheduler"] == "lrr" else "lrr"},
         "fifo": {"-gpgpu_cache:dl2": f"{shape},F{policy[1:]}"},
     }[design]
+
+
+def run_timed(command: Iterable[object], folder: Path) -> tuple[str, float]:
+    """Its output, and the CPU time that it and its children took."""
+    with subprocess.Popen([*map(str, command)], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as child:
+        output = child.stdout.read() if child.stdout else ""
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+    if child.returncode:
+        raise SystemExit(output[-1000:])
+    return output, usage.ru_utime + usage.ru_stime
 
 
 @dataclass
@@ -106,6 +120,12 @@ class Estimate:
         return 50 * (self.high - self.low) / self.scale
 
 
+class Score(NamedTuple):
+    sample_pct: float
+    cpu_pct: float  # of the full runs' time, with exporting and priming
+    estimates: list[Estimate]
+
+
 class Trial:
     def __init__(self, asked: argparse.Namespace) -> None:
         self.asked = asked
@@ -126,7 +146,7 @@ class Trial:
         folder = self.work / program / "traces"
         if not (folder / "kernelslist.g").exists():
             kind, seed = program.split("-")
-            synthetic.write_program(kind, int(seed), GPUS[self.asked.gpu].l2_kib, folder)
+            synthetic.write_program(kind, int(seed), GPUS[self.asked.gpu].l2_kib, folder, KINDS)
         return folder
 
     def full_run(self, program: str, design: str) -> dict[str, float]:
@@ -134,18 +154,17 @@ class Trial:
         with self.lock, FULL_RUNS.open(newline="") as file:
             for row in csv.DictReader(file):
                 if key.items() <= row.items():
-                    return {name: float(row[name]) for name in LOG_NAMES}
+                    return {name: float(row[name]) for name in (*LOG_NAMES, "seconds")}
 
-        start = time.monotonic()
         kernels = self.traces(program) / "kernelslist.g"
         command = [self.asked.simulator, "-config", self.config(design), "-trace", kernels]
-        log = subprocess.run(command, cwd=self.work, capture_output=True, text=True, check=True).stdout
+        log, seconds = run_timed(command, self.work)
         if "exit detected" not in log:
             raise SystemExit(f"{program}, {design}: the full run failed: {log[-500:]}")
         totals = {name: re.findall(rf"^{logged} = (\d+)", log, re.M)[-1] for name, logged in LOG_NAMES.items()}
         with self.lock, FULL_RUNS.open("a") as file:
-            print(*key.values(), *totals.values(), f"{time.monotonic() - start:.0f}", sep=",", file=file)
-        return {name: float(total) for name, total in totals.items()}
+            print(*key.values(), *totals.values(), f"{seconds:.1f}", sep=",", file=file)
+        return {name: float(total) for name, total in totals.items()} | {"seconds": seconds}
 
     def tbpoint(self, *words: object) -> str:
         done = subprocess.run([self.asked.tbpoint, *map(str, words)], capture_output=True, text=True, check=False)
@@ -176,11 +195,10 @@ class Trial:
         (traced / "kernelslist.g").write_text("\n".join([*kept, ""]))
         self.tbpoint("trim", first, "--traces", traced, "--tracer-start", 1, "-o", plan)
 
-    def score(self, program: str) -> tuple[float, list[Estimate]]:
-        """The sample, and every estimate of one program."""
+    def score(self, program: str) -> Score:
         truths = [self.full_run(program, design) for design in self.asked.designs]
         if self.asked.full_only:
-            return 100, []
+            return Score(100, 100, [])
 
         folder = self.work / program / self.asked.label
         plan, runs = folder / "plan.json", [folder / design for design in self.asked.designs]
@@ -189,8 +207,10 @@ class Trial:
             self.plan_in_two_stages(program, plan)
         else:
             self.tbpoint("plan", self.traces(program), "--gpu", self.config("base"), "-o", plan)
-        for design, run in zip(self.asked.designs, runs, strict=True):
-            self.tbpoint("simulate", plan, "-o", run, "--", self.asked.simulator, "-config", self.config(design))
+        for run in runs:
+            shutil.rmtree(run, ignore_errors=True)
+        seconds = sum(run_timed([self.asked.tbpoint, "simulate", plan, "-o", run, "-j", 1, "--", self.asked.simulator,
+                                 "-config", self.config(run.name)], self.work)[1] for run in runs)
 
         estimates, samples = [], []
         for index, (run, true) in enumerate(zip(runs, truths, strict=True)):
@@ -209,7 +229,7 @@ class Trial:
                 speedup = truths[0]["cycles"] / true["cycles"]
                 estimates.append(Estimate("speedup", pair["speedup"], pair["speedup_low"], pair["speedup_high"],
                                           speedup, speedup))
-        return statistics.mean(samples), estimates
+        return Score(statistics.mean(samples), 100 * seconds / sum(true["seconds"] for true in truths), estimates)
 
 
 def print_summary(name: str, estimates: Iterable[Estimate]) -> None:
@@ -231,7 +251,8 @@ def main() -> None:
     parser.add_argument("samples", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--gpu", choices=GPUS, required=True)
-    parser.add_argument("--seeds", nargs="*", default=[], help="for a program of every kind")
+    parser.add_argument("--seeds", nargs="*", default=[], help="for a program of every kind that is hard to sample")
+    parser.add_argument("--textbook", nargs="*", default=[], help="seeds for a program of every textbook kind")
     parser.add_argument("--programs", nargs="*", default=[], help=f"KIND-SEED, or of {', '.join(LONG_TRACES)}")
     parser.add_argument("--designs", nargs="+", default=DESIGNS, choices=[*DESIGNS, "fifo"], help="base first")
     parser.add_argument("--label", default="sampled", help="names the folder of each program's sampled runs")
@@ -242,21 +263,23 @@ def main() -> None:
     asked = parser.parse_args()
 
     programs = [f"{kind}-{seed}" for seed in asked.seeds for kind in synthetic.KINDS] + asked.programs
+    programs += [f"{kind}-{seed}" for seed in asked.textbook for kind in textbook.TUNING | textbook.HELD_OUT]
     with ThreadPoolExecutor(asked.jobs) as pool:
         scores = list(pool.map(Trial(asked).score, programs))
     if asked.full_only:
         return
 
-    for program, (sample, estimates) in zip(programs, scores, strict=True):
-        print(f"{program}: {sample:.1f}% sampled")
+    for program, (sample, cpu, estimates) in zip(programs, scores, strict=True):
+        print(f"{program}: {sample:.1f}% sampled, in {cpu:.1f}% of the CPU time")
         for metric in ("cycles", "speedup", *COUNTERS):
             print(f"  {metric:12}", *(f"{describe(one):12}" for one in estimates if one.metric == metric))
 
-    everything = [one for _, estimates in scores for one in estimates]
+    everything = [one for score in scores for one in score.estimates]
     print("\n| estimate | mean error | worst | interval holds | median half-width |\n|---|--:|--:|--:|--:|")
     for metric in dict.fromkeys(one.metric for one in everything):
         print_summary(metric, (one for one in everything if one.metric == metric))
-    print(f"\nSample, geometric mean: {statistics.geometric_mean(sample for sample, _ in scores):.1f}%")
+    print(f"\nGeometric means: sample {statistics.geometric_mean(score.sample_pct for score in scores):.1f}%, "
+          f"CPU time {statistics.geometric_mean(score.cpu_pct for score in scores):.1f}%")
 
 
 if __name__ == "__main__":

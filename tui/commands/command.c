@@ -7,9 +7,9 @@
 
 bool protect_inputs(const command *chosen, const invocation *call, tbp_diag *diag)
 {
-    static const option_id inputs[] = {OPT_JOIN,     OPT_PROFILE, OPT_TRUTH,       OPT_GPU,
-                                       OPT_SETTINGS, OPT_TRACES,  OPT_TRACER_LIST, OPT_PARAMS,
-                                       OPT_VERSUS,   OPT_TEST,    OPT_PLAN};
+    static const option_id inputs[] = {
+        OPT_JOIN,   OPT_PROFILE, OPT_TRUTH, OPT_GPU,  OPT_SETTINGS, OPT_TRACES, OPT_TRACER_LIST,
+        OPT_PARAMS, OPT_VERSUS,  OPT_TEST,  OPT_PLAN, OPT_RESULTS,  OPT_RAN_ON};
     bool ok = true;
     for (size_t i = chosen->extends_plan; ok && i < call->arguments.count; i++)
         ok = tbp_mark_input(call->arguments.items[i], diag);
@@ -75,10 +75,10 @@ tbp_column_choice columns_as_asked(const invocation *call)
                                .maximize = option_value(call, OPT_MAXIMIZE)};
 }
 
-int report_on_profile(const invocation *call, analysis_report *report, tbp_diag *diag)
+static int report_on(const invocation *call, tbp_choices choices, analysis_report *report,
+                     tbp_diag *diag)
 {
     const char *path = call->arguments.count ? call->arguments.items[0] : NULL;
-    tbp_choices choices = choices_as_asked(call);
     TBP_AUTOPTR(tbp_document) doc = open_document(call, path, diag);
     TBP_AUTOPTR(tbp_analysis) state = doc ? tbp_analyse(doc, &choices, diag) : NULL;
     if (!state)
@@ -88,6 +88,18 @@ int report_on_profile(const invocation *call, analysis_report *report, tbp_diag 
         tbp_warn(diag, "%s", state->unjudged_because);
     console_end_progress();
     return exit_status(report(call, state, diag));
+}
+
+int report_on_profile(const invocation *call, analysis_report *report, tbp_diag *diag)
+{
+    return report_on(call, choices_as_asked(call), report, diag);
+}
+
+int report_on_study(const invocation *call, analysis_report *report, tbp_diag *diag)
+{
+    tbp_choices choices = choices_as_asked(call);
+    choices.needs_no_sample = true;
+    return report_on(call, choices, report, diag);
 }
 
 bool print_table(const invocation *call, const table *source, tbp_diag *diag)

@@ -78,6 +78,8 @@ tbp_document *open_document(const invocation *call, const char *path, tbp_diag *
 
 /* Opens the first argument, analyses it and calls `report`. */
 int report_on_profile(const invocation *call, analysis_report *report, tbp_diag *diag);
+/* The same for a report that needs no sample. */
+int report_on_study(const invocation *call, analysis_report *report, tbp_diag *diag);
 
 /* To standard output, in the format asked for. */
 bool print_table(const invocation *call, const table *source, tbp_diag *diag);

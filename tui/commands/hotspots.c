@@ -95,8 +95,7 @@ static int run(const invocation *call, tbp_diag *diag)
         tbp_set_error(
             diag, "%s: only gprof's or perf's report can be piped in; name a GPU profile's file",
             path);
-    return is_host || is_pipe(path) ? exit_status(ok)
-                                    : report_on_profile(call, report_kernels, diag);
+    return is_host || is_pipe(path) ? exit_status(ok) : report_on_study(call, report_kernels, diag);
 }
 
 const command hotspots_command = {

@@ -1,5 +1,7 @@
 #include "core/base/parallel.h"
 #include "core/io/number.h"
+#include "core/plan/lookup.h"
+#include "tui/commands/calibrating.h"
 #include "tui/commands/modelled.h"
 
 static tbp_model_mode mode_of(const invocation *call)
@@ -7,9 +9,26 @@ static tbp_model_mode mode_of(const invocation *call)
     return option_value(call, OPT_FAITHFUL) ? TBP_FAITHFUL : TBP_MODERN;
 }
 
+/* *lessons stays NULL without --results. */
+static bool prepare(const invocation *call, const tbp_analysis *state, tbp_parameters *parameters,
+                    tbp_lesson **lessons, tbp_diag *diag)
+{
+    if (!parameters_as_asked(call, state, parameters, diag))
+        return false;
+    if (!option_value(call, OPT_RESULTS))
+        return true;
+
+    TBP_AUTOPTR(tbp_plan) plan =
+        tbp_load_plan_as_run(option_value(call, OPT_PLAN), option_values(call, OPT_RESULTS), diag);
+    return plan && tbp_plan_check_profile(plan, state->doc->profile, state->doc->title, diag) &&
+           (*lessons =
+                lessons_as_asked(call, (calibrating){state->doc, plan, parameters, false}, diag));
+}
+
 typedef struct {
     const tbp_document *doc;
     tbp_parameters parameters;
+    tbp_lesson *lessons;
     tbp_model_mode mode;
     TBP_VECTOR(tbp_modelled_launch) made;
 } forecasting;
@@ -18,7 +37,8 @@ static bool forecast_one(void *context, size_t index, tbp_diag *diag)
 {
     forecasting *job = context;
     tbp_modelled_launch *one = &job->made.items[index];
-    return tbp_model_launch(job->doc, one->launch, &job->parameters, job->mode, one, diag);
+    return tbp_model_launch(job->doc, one->launch, &job->parameters, job->mode, job->lessons, one,
+                            diag);
 }
 
 static bool forecast_all(const tbp_analysis *state, forecasting *job, tbp_diag *diag)
@@ -50,7 +70,7 @@ static const tbp_prediction *review(const forecasting *job, unsigned *uses, tbp_
             continue;
         }
         *uses |= tbp_use_of(&one->model, job->mode);
-        weakest = !weakest || one->model.evidence < weakest->evidence ? &one->model : weakest;
+        weakest = !weakest || tbp_rests_on_less(&one->model, weakest) ? &one->model : weakest;
     }
 
     if (lacking && !weakest)
@@ -70,7 +90,7 @@ static bool report_program(const invocation *call, const tbp_analysis *state, tb
     forecast_sums sums = {0};
     unsigned uses = 0;
     const tbp_prediction *weakest = NULL;
-    bool ok = parameters_as_asked(call, state, &job.parameters, diag) &&
+    bool ok = prepare(call, state, &job.parameters, &job.lessons, diag) &&
               forecast_all(state, &job, diag) && (weakest = review(&job, &uses, diag));
     forecasts launches = {state->doc, job.made.items, job.made.count};
     if (ok && (ok = sum_forecasts(&launches, &sums, diag))) {
@@ -85,6 +105,7 @@ static bool report_program(const invocation *call, const tbp_analysis *state, tb
 
     free(sums.kernels.items);
     free(job.made.items);
+    free(job.lessons);
     return ok;
 }
 
@@ -93,8 +114,10 @@ static bool print_launch(const invocation *call, const tbp_analysis *state,
                          tbp_diag *diag)
 {
     const tbp_prediction *model = &about->modelled.model;
-    char advice[ADVICE_MAX];
-    describe_threads(about, advice);
+    char threads[ADVICE_MAX], caches[ADVICE_MAX], advice[2 * ADVICE_MAX];
+    describe_threads(about, threads);
+    describe_cache_gain(about, caches);
+    snprintf(advice, sizeof advice, "%s %s", threads, caches);
     forecasts launch = {state->doc, &about->modelled, 1};
     const section sections[] = {
         {forecasts_table(&launch), true, .remark = describe_evidence(model, about->mode)},
@@ -121,16 +144,27 @@ static bool report_launch(const invocation *call, const tbp_analysis *state, tbp
 
     tbp_parameters parameters;
     tbp_explanation about = {0};
+    TBP_AUTOFREE tbp_lesson *lessons = NULL;
     TBP_AUTOFREE tbp_region_spreads spreads = {0};
-    bool ok =
-        parameters_as_asked(call, state, &parameters, diag) &&
-        tbp_explain_launch(state->doc, launch, &parameters, mode_of(call), NULL, &about, diag) &&
-        (!about.workload.missing ||
-         tbp_fail(diag, "launch %s has %s", text, about.workload.missing)) &&
-        tbp_find_spreads(state, launch, &parameters, &spreads, diag) &&
-        print_launch(call, state, &about, &spreads, diag);
-    tbp_workload_free(&about.workload);
+    bool ok = prepare(call, state, &parameters, &lessons, diag) &&
+              tbp_explain_launch(state->doc, launch, &parameters, mode_of(call), lessons, NULL,
+                                 &about, diag) &&
+              (!about.modelled.model.missing ||
+               tbp_fail(diag, "launch %s has %s", text, about.modelled.model.missing)) &&
+              tbp_find_spreads(state, launch, &parameters, &spreads, diag) &&
+              print_launch(call, state, &about, &spreads, diag);
+    tbp_outlook_free(&about.outlook);
     return ok;
+}
+
+static bool check_calibrating(const invocation *call, tbp_diag *diag)
+{
+    bool has_results = option_value(call, OPT_RESULTS);
+    if (has_results != (option_value(call, OPT_PLAN) != NULL) ||
+        (!has_results && option_value(call, OPT_RAN_ON)))
+        return tbp_fail(diag, "to calibrate the model, give both --plan and --results");
+    return !has_results || mode_of(call) == TBP_MODERN ||
+           tbp_fail(diag, "--faithful takes no results");
 }
 
 static int run(const invocation *call, tbp_diag *diag)
@@ -141,16 +175,19 @@ static int run(const invocation *call, tbp_diag *diag)
                                   : "launches, kernels, program",
                      diag))
         return EXIT_USAGE;
-    return report_on_profile(call, is_of_launch ? report_launch : report_program, diag);
+    if (!check_calibrating(call, diag))
+        return EXIT_USAGE;
+    return report_on_study(call, is_of_launch ? report_launch : report_program, diag);
 }
 
 const command model_command = {
     .name = "model",
     .usage = "PROFILE [LAUNCH]",
-    .summary = "predict cycles by MWP/CWP; for one launch, advise on threads too",
+    .summary = "predict cycles, with a range; for one launch, advise on threads too",
     .example = "model traces/ 8 --gpu gpgpusim.config --set dram_gbps=900",
     .options = MODELLING_OPTIONS | OPTION(OPT_GPU) | OPTION(OPT_TRUTH) | OPTION(OPT_FAITHFUL) |
-               OPTION(OPT_INTRA) | OPTION(OPT_VARIATION) | OPTION(OPT_SEED),
+               OPTION(OPT_INTRA) | OPTION(OPT_VARIATION) | OPTION(OPT_SEED) | OPTION(OPT_PLAN) |
+               CALIBRATING_OPTIONS,
     .least_arguments = 1,
     .most_arguments = 2,
     .run = run,

@@ -86,6 +86,8 @@ typedef enum {
     OPT_FAITHFUL,
     OPT_SELECT,
     OPT_PLAN,
+    OPT_RESULTS,
+    OPT_RAN_ON,
     OPT_SET,
     OPT_SHOW,
     OPT_THEME,

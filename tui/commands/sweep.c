@@ -2,9 +2,11 @@
 #include "core/io/output.h"
 #include "core/plan/target.h"
 #include "core/sweep/modelled.h"
+#include "tui/commands/calibrating.h"
 #include "tui/commands/console.h"
 #include "tui/commands/planned.h"
 #include "tui/commands/running.h"
+#include "tui/tables/sentences.h"
 
 static bool read_sweep(const invocation *call, tbp_sweep *sweep, tbp_diag *diag)
 {
@@ -36,6 +38,11 @@ static bool find_base(const invocation *call, const tbp_plan *plan, tbp_paramete
         return tbp_parameters_load(option_value(call, OPT_GPU), base, diag);
 
     TBP_AUTO(tbp_simulator) simulator = {0};
+    const char *results = option_value(call, OPT_RESULTS);
+    if (!call->program && option_value(call, OPT_RAN_ON))
+        return tbp_parameters_load(option_value(call, OPT_RAN_ON), base, diag);
+    if (!call->program && results)
+        tbp_recorded_options(results, &simulator.options);
     if (call->program &&
         !tbp_simulator_read(&simulator, call->program, &(tbp_command_context){0}, diag))
         return false;
@@ -55,14 +62,31 @@ static bool find_base(const invocation *call, const tbp_plan *plan, tbp_paramete
 
 static bool model(const invocation *call, tbp_sweep *sweep, tbp_diag *diag)
 {
-    TBP_AUTOPTR(tbp_plan) plan = tbp_plan_load(call->arguments.items[0], diag);
+    const char *path = call->arguments.items[0];
+    tbp_texts results = option_values(call, OPT_RESULTS);
+    TBP_AUTOPTR(tbp_plan) plan =
+        results.count ? tbp_load_plan_as_run(path, results, diag) : tbp_plan_load(path, diag);
     TBP_AUTOPTR(tbp_document) doc = plan ? open_planned_profile(call, plan, diag) : NULL;
+    TBP_AUTOFREE tbp_lesson *lessons = NULL;
     tbp_parameters base;
+    tbp_prediction basis;
+    if (!doc || !find_base(call, plan, &base, diag) ||
+        !tbp_assume(&base, option_values(call, OPT_SET), diag) ||
+        (results.count &&
+         !(lessons = lessons_as_asked(
+               call, (calibrating){doc, plan, &base, !option_value(call, OPT_SET)}, diag))) ||
+        !tbp_sweep_model(sweep, plan, doc->profile, &base, lessons, &basis, diag))
+        return false;
+
+    size_t done = 0;
+    for (size_t i = 0; i < sweep->points.count; i++)
+        done += !isnan(sweep->points.items[i].cycles);
+    if (done)
+        console_say("%s", describe_evidence(&basis, TBP_MODERN));
+
     sweep_layout layout;
     table rows = sweep_table(sweep, NULL, &layout);
-    return doc && find_base(call, plan, &base, diag) &&
-           tbp_sweep_model(sweep, plan, doc->profile, &base, diag) &&
-           save(call, &rows, rows.row_count, diag) && print_table(call, &rows, diag);
+    return save(call, &rows, done, diag) && print_table(call, &rows, diag);
 }
 
 static bool tabulate(const invocation *call, const tbp_sweep *sweep, tbp_grid *grid, tbp_diag *diag)
@@ -129,8 +153,12 @@ static bool check_options(const invocation *call, bool only_looks, tbp_diag *dia
     bool on_slurm = option_value(call, OPT_SLURM);
     if (!on_slurm && (option_value(call, OPT_SBATCH) || option_value(call, OPT_WAIT)))
         return tbp_fail(diag, "--sbatch and --wait go with --slurm");
+    if (option_value(call, OPT_RAN_ON) && !option_value(call, OPT_RESULTS))
+        return tbp_fail(diag, "--ran-on goes with --results");
     if (option_value(call, OPT_MODEL))
         return !(on_slurm || only_looks) || tbp_fail(diag, "--model runs no jobs");
+    if (option_value(call, OPT_RESULTS) || option_value(call, OPT_SET))
+        return tbp_fail(diag, "--results and --set go with --model");
     if (option_value(call, OPT_GPU))
         return tbp_fail(diag, "--gpu goes with --model; a simulator's GPU is in its options");
     return (option_value(call, OPT_OUTPUT) || tbp_fail(diag, "--output is needed")) &&
@@ -157,8 +185,8 @@ const command sweep_command = {
     .summary = "run a plan on many configurations, into one table",
     .example = "sweep plan.json options.txt --draw 50 -o sweep -j 8 -- accel-sim.out -config "
                "gpgpusim.config",
-    .options =
-        RUNNING_OPTIONS | OPTION(OPT_DRAW) | OPTION(OPT_SEED) | OPTION(OPT_MODEL) | OPTION(OPT_GPU),
+    .options = RUNNING_OPTIONS | OPTION(OPT_DRAW) | OPTION(OPT_SEED) | OPTION(OPT_MODEL) |
+               OPTION(OPT_GPU) | OPTION(OPT_SET) | CALIBRATING_OPTIONS,
     .least_arguments = 2,
     .most_arguments = 2,
     .takes_program = true,

@@ -1,9 +1,13 @@
 #include "tui/tables/models.h"
 #include "tui/tables/tables.h"
 
+/* People get the range beside the cycles. Files get it last, so that older columns keep their
+ * places. */
 enum {
     LAUNCH,
     CYCLES,
+    SHOWN_LOW,
+    SHOWN_HIGH,
     MEASURED,
     ERROR,
     MWP,
@@ -18,12 +22,16 @@ enum {
     ROOF,
     BASIS,
     MISSING,
+    LOW,
+    HIGH,
     COUNT
 };
 
 static const column columns[COUNT] = {
     [LAUNCH] = {"launch", "launch", AS_ID, 0},
     [CYCLES] = {"cycles", "cycles", AS_CYCLES, 0},
+    [SHOWN_LOW] = {NULL, "low", AS_CYCLES, 0},
+    [SHOWN_HIGH] = {NULL, "high", AS_CYCLES, 0},
     [MEASURED] = {"measured_cycles", "measured", AS_CYCLES, 1},
     [ERROR] = {"error_pct", "error", AS_ERROR, 1},
     [MWP] = {"mwp", "MWP", AS_REAL, 2},
@@ -38,19 +46,33 @@ static const column columns[COUNT] = {
     [ROOF] = {"roof_warp_ipc", "roofline's warp IPC", AS_REAL, EXTRA_COLUMN},
     [BASIS] = {"basis", "basis", AS_TEXT, EXTRA_COLUMN},
     [MISSING] = {"missing", "missing", AS_TEXT, EXTRA_COLUMN},
+    [LOW] = {"cycles_low", NULL, AS_CYCLES, 0},
+    [HIGH] = {"cycles_high", NULL, AS_CYCLES, 0},
 };
 
 static cell get(const void *data, size_t row, int index)
 {
-    static const char *const bases[] = {"counts", "counters", "trace"};
+    static const char *const bases[][2] = {{"counts", "counts and results"},
+                                           {"counters", "counters and results"},
+                                           {"trace", "trace and results"}};
     const forecasts *source = data;
     const tbp_modelled_launch *one = &source->items[row];
     const tbp_prediction *model = &one->model;
     const double reals[COUNT] = {
-        [CYCLES] = model->cycles, [MEASURED] = one->measured,     [MWP] = model->mwp,
-        [CWP] = model->cwp,       [WARPS] = model->warps_per_sm,  [L1] = model->l1_hit_pct,
-        [L2] = model->l2_hit_pct, [INTENSITY] = model->intensity, [IPC] = model->ipc,
+        [CYCLES] = model->cycles,
+        [MEASURED] = one->measured,
+        [MWP] = model->mwp,
+        [CWP] = model->cwp,
+        [WARPS] = model->warps_per_sm,
+        [L1] = model->l1_hit_pct,
+        [L2] = model->l2_hit_pct,
+        [INTENSITY] = model->intensity,
+        [IPC] = model->ipc,
         [ROOF] = model->roof_ipc,
+        [LOW] = model->cycles_low,
+        [HIGH] = model->cycles_high,
+        [SHOWN_LOW] = model->cycles_low,
+        [SHOWN_HIGH] = model->cycles_high,
     };
 
     switch (index) {
@@ -63,7 +85,7 @@ static cell get(const void *data, size_t row, int index)
     case KERNEL:
         return kernel_cell(source->doc, tbp_value(source->doc->profile, one->launch, TBP_KERNEL));
     case BASIS:
-        return text_cell(model->missing ? "" : bases[model->evidence]);
+        return text_cell(model->missing ? "" : bases[model->evidence][model->is_calibrated]);
     case MISSING:
         return text_cell(model->missing);
     default:
@@ -81,6 +103,8 @@ static void add_forecast(forecast_sum *sum, const tbp_modelled_launch *one)
 {
     sum->launches++;
     sum->cycles += one->model.cycles;
+    sum->low += one->model.cycles_low;
+    sum->high += one->model.cycles_high;
     sum->measured += one->measured;
     if (!sum->longest || one->model.cycles > sum->longest->model.cycles)
         sum->longest = one;
@@ -121,10 +145,14 @@ enum {
     SUM_KERNEL,
     SUM_LAUNCHES,
     SUM_CYCLES,
+    SUM_SHOWN_LOW,
+    SUM_SHOWN_HIGH,
     SUM_MEASURED,
     SUM_ERROR,
     SUM_LONGEST,
     SUM_LIMIT,
+    SUM_LOW,
+    SUM_HIGH,
     SUM_COUNT
 };
 
@@ -132,10 +160,14 @@ static const column sum_columns[SUM_COUNT] = {
     [SUM_KERNEL] = {"kernel", "kernel", AS_NAME, 0},
     [SUM_LAUNCHES] = {"launches", "launches", AS_COUNT, 0},
     [SUM_CYCLES] = {"cycles", "cycles", AS_CYCLES, 0},
+    [SUM_SHOWN_LOW] = {NULL, "low", AS_CYCLES, 0},
+    [SUM_SHOWN_HIGH] = {NULL, "high", AS_CYCLES, 0},
     [SUM_MEASURED] = {"measured_cycles", "measured", AS_CYCLES, 1},
     [SUM_ERROR] = {"error_pct", "error", AS_ERROR, 1},
     [SUM_LONGEST] = {"longest_launch", "longest", AS_ID, 2},
     [SUM_LIMIT] = {"limited_by", "limited by", AS_TEXT, 2},
+    [SUM_LOW] = {"cycles_low", NULL, AS_CYCLES, 0},
+    [SUM_HIGH] = {"cycles_high", NULL, AS_CYCLES, 0},
 };
 
 static cell sum_cell(const tbp_document *doc, const forecast_sum *sum, int index)
@@ -147,6 +179,12 @@ static cell sum_cell(const tbp_document *doc, const forecast_sum *sum, int index
         return count_cell(sum->launches);
     case SUM_CYCLES:
         return real_cell(sum->cycles);
+    case SUM_SHOWN_LOW:
+    case SUM_LOW:
+        return real_cell(sum->low);
+    case SUM_SHOWN_HIGH:
+    case SUM_HIGH:
+        return real_cell(sum->high);
     case SUM_MEASURED:
         return real_cell(sum->measured);
     case SUM_ERROR:
@@ -173,13 +211,20 @@ table kernel_forecasts_table(const forecast_sums *source)
 static cell get_program(const void *data, size_t row, int index)
 {
     const forecast_sums *source = data;
+    int of_kernels = SUM_CYCLES + index;
     (void)row;
-    return sum_cell(source->doc, &source->program, SUM_CYCLES + index);
+    return sum_cell(source->doc, &source->program,
+                    of_kernels < SUM_LONGEST ? of_kernels : of_kernels + SUM_LOW - SUM_LONGEST);
 }
 
 table program_forecast_table(const forecast_sums *source)
 {
-    static const table_kind kind = {"program", sum_columns + SUM_CYCLES, SUM_LONGEST - SUM_CYCLES,
-                                    get_program};
+    static const column totals[] = {
+        {"cycles", "cycles", AS_CYCLES, 0},  {NULL, "low", AS_CYCLES, 0},
+        {NULL, "high", AS_CYCLES, 0},        {"measured_cycles", "measured", AS_CYCLES, 1},
+        {"error_pct", "error", AS_ERROR, 1}, {"cycles_low", NULL, AS_CYCLES, 0},
+        {"cycles_high", NULL, AS_CYCLES, 0},
+    };
+    static const table_kind kind = {"program", totals, TBP_COUNT_OF(totals), get_program};
     return (table){&kind, source, 1, NULL};
 }

@@ -17,7 +17,7 @@ table forecasts_table(const forecasts *source);
 /* Sums are NaN unless every launch has the figure. */
 typedef struct {
     size_t kernel, launches;
-    double cycles, measured;
+    double cycles, low, high, measured;
     const tbp_modelled_launch *longest;
 } forecast_sum;
 

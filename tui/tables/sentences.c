@@ -136,33 +136,66 @@ bool describe_times(const tbp_times *times, char text[ADVICE_MAX])
     return tbp_known(times->busy_ns);
 }
 
-void describe_threads(const tbp_explanation *about, char text[ADVICE_MAX])
+static int describe_saturation(const tbp_explanation *about, char text[ADVICE_MAX])
 {
     const tbp_prediction *model = &about->modelled.model;
     const tbp_thread_advice *advice = &about->threads;
     if (advice->warps > model->warps_per_sm)
-        snprintf(text, ADVICE_MAX, "It would take %s warps an SM to saturate the %s; it has %.0f.",
-                 format_amount(advice->warps).text, model->busiest, model->warps_per_sm);
-    else if (advice->advised_warps > advice->warps)
-        snprintf(text, ADVICE_MAX,
-                 "%.0f warps an SM saturate the %s, and %.0f stay within 5%% of this time.",
-                 advice->warps, model->busiest, advice->advised_warps);
-    else
-        snprintf(text, ADVICE_MAX, "%.0f of the %.0f warps on an SM saturate the %s.",
-                 advice->warps, model->warps_per_sm, model->busiest);
+        return snprintf(text, ADVICE_MAX,
+                        "It would take %s warps an SM to saturate the %s; it has %.0f.",
+                        format_amount(advice->warps).text, model->busiest, model->warps_per_sm);
+    if (advice->advised_warps > advice->warps)
+        return snprintf(text, ADVICE_MAX,
+                        "%.0f warps an SM saturate the %s, and %.0f stay within 5%% of this time.",
+                        advice->warps, model->busiest, advice->advised_warps);
+    return snprintf(text, ADVICE_MAX, "%.0f of the %.0f warps on an SM saturate the %s.",
+                    advice->warps, model->warps_per_sm, model->busiest);
+}
+
+void describe_threads(const tbp_explanation *about, char text[ADVICE_MAX])
+{
+    const tbp_thread_advice *advice = &about->threads;
+    int used = describe_saturation(about, text);
+    if (tbp_leaves_threads_open(advice))
+        snprintf(text + used, (size_t)(ADVICE_MAX - used),
+                 " The range leaves this open: %s to %s warps%s.",
+                 format_amount(advice->fewest_advised).text,
+                 format_amount(advice->most_advised).text,
+                 advice->has_other_limit ? ", and perhaps another limit" : "");
+}
+
+void describe_cache_gain(const tbp_explanation *about, char text[ADVICE_MAX])
+{
+    const tbp_thread_advice *advice = &about->threads;
+    *text = '\0';
+    if (tbp_leaves_caches_open(advice))
+        snprintf(text, ADVICE_MAX, "The range leaves open what caches could gain: %.1fx to %.1fx.",
+                 advice->least_cache_gain, advice->most_cache_gain);
+    else if (!isnan(advice->most_cache_gain))
+        snprintf(text, ADVICE_MAX, "Perfect caches would gain at most %.1fx.",
+                 advice->most_cache_gain);
 }
 
 const char *describe_evidence(const tbp_prediction *prediction, tbp_model_mode mode)
 {
-    static const char *const texts[] = {
-        [TBP_FROM_COUNTS] =
-            "Hit rates and instruction mix are assumed; an Accel-Sim trace gives them.",
+    static const char *const texts[][2] = {
+        [TBP_FROM_COUNTS] = {"Hit rates and instruction mix are unknown; a trace, ncu's counters "
+                             "or --results would narrow the range.",
+                             "Calibrated on the results. Hit rates and instruction mix are "
+                             "unknown; a simulator's logs or a trace give them."},
         [TBP_FROM_COUNTERS] =
-            "Traffic is the profiler's. Dependences are assumed; a trace gives them.",
-        [TBP_FROM_TRACE] = "Hit rates, instruction mix and dependences come from the trace.",
+            {"Traffic is the profiler's. Dependences and some of the mix are unknown; a trace or "
+             "--results would narrow the range.",
+             "Calibrated on the results, with measured traffic. The instruction mix, and hit rates "
+             "in other caches, are unknown; a trace gives them."},
+        [TBP_FROM_TRACE] =
+            {"Hit rates, mix and dependences are the trace's. The range is the model's own error; "
+             "--results would narrow it.",
+             "Calibrated on the results. Hit rates, mix and dependences are the trace's."},
     };
-    return mode == TBP_FAITHFUL ? "Hong and Kim's equations as published: they know no caches."
-                                : texts[prediction->evidence];
+    return mode == TBP_FAITHFUL
+               ? "Hong and Kim's equations as published: they know no caches, and give no range."
+               : texts[prediction->evidence][prediction->is_calibrated];
 }
 
 const char *describe_spreads(const tbp_analysis *state, size_t launch,

@@ -28,6 +28,8 @@ void describe_repetition(const tbp_phases *phases, char text[ADVICE_MAX]);
 bool describe_times(const tbp_times *times, char text[ADVICE_MAX]);
 
 void describe_threads(const tbp_explanation *about, char text[ADVICE_MAX]);
+/* Empty for the paper's model. */
+void describe_cache_gain(const tbp_explanation *about, char text[ADVICE_MAX]);
 /* What the prediction rests on, and what would make it better. */
 const char *describe_evidence(const tbp_prediction *prediction, tbp_model_mode mode);
 /* What they mean, or why there are none. */

@@ -43,11 +43,17 @@ static double number_of(const char *label)
 
 static cell get_modelled(const tbp_sweep_point *point, size_t index)
 {
-    if (index == STATUS || index == FOLDER)
-        return text_cell(index == STATUS ? tbp_run_state_name(TBP_RUN_DONE) : "");
-    if (index == CYCLES || index == IPC)
-        return real_cell(index == CYCLES ? point->cycles : point->ipc);
-    return real_cell(NAN);
+    const cell cells[SPEEDUP] = {
+        [STATUS] =
+            text_cell(tbp_run_state_name(isnan(point->cycles) ? TBP_RUN_FAILED : TBP_RUN_DONE)),
+        [CYCLES] = real_cell(point->cycles),
+        [LOW] = real_cell(point->cycles_low),
+        [HIGH] = real_cell(point->cycles_high),
+        [IPC] = real_cell(point->ipc),
+        [SAMPLE] = real_cell(NAN),
+        [FOLDER] = text_cell(""),
+    };
+    return cells[index];
 }
 
 static cell get_simulated(const tbp_comparison *found, size_t row, size_t index)
@@ -100,6 +106,11 @@ table sweep_table(const tbp_sweep *sweep, const tbp_comparison *found, sweep_lay
     }
 
     memcpy(layout->columns + count, results, sizeof results);
+    if (!found) { /* the model's range is no confidence interval */
+        layout->columns[count + LOW].title = "low";
+        layout->columns[count + HIGH].title = "high";
+        layout->columns[count + SAMPLE].title = NULL;
+    }
     layout->kind = (table_kind){"configurations", layout->columns,
                                 (int)count + (found ? SWEEP_RESULT_COLUMNS : SPEEDUP), get};
     return (table){&layout->kind, layout, sweep->points.count, NULL};

@@ -82,20 +82,25 @@ static void draw_facts(const tbp_explanation *about, area *in)
 {
     const tbp_prediction *model = &about->modelled.model;
     double measured = about->modelled.measured;
-    char advice[ADVICE_MAX];
-    describe_threads(about, advice);
+    char caches[ADVICE_MAX];
+    describe_cache_gain(about, caches);
+    short_text range = {0};
+    if (!isnan(model->cycles_low))
+        range = format_short(" (%.24s to %.24s)", format_cycles(model->cycles_low).text,
+                             format_cycles(model->cycles_high).text);
     if (measured > 0)
-        put_paragraph(in, ROLE_ACCENT, "%s cycles predicted, %s measured (%s).",
-                      format_cycles(model->cycles).text, format_cycles(measured).text,
+        put_paragraph(in, ROLE_ACCENT, "%s cycles predicted%s, %s measured (%s).",
+                      format_cycles(model->cycles).text, range.text, format_cycles(measured).text,
                       format_error(tbp_error_percent(model->cycles, measured)).text);
     else
-        put_paragraph(in, ROLE_ACCENT, "%s cycles predicted; --truth would give the measured ones.",
-                      format_cycles(model->cycles).text);
+        put_paragraph(in, ROLE_ACCENT,
+                      "%s cycles predicted%s; --truth would give the measured ones.",
+                      format_cycles(model->cycles).text, range.text);
 
     put_paragraph(in, ROLE_TEXT, "Limited by %s. MWP %s and CWP %s, of %.0f resident.",
                   model->limited_by, format_real(model->mwp).text, format_real(model->cwp).text,
                   model->warps_per_sm);
-    put_paragraph(in, ROLE_TEXT, "%s", advice);
+    put_paragraph(in, ROLE_TEXT, "%s", caches);
     put_paragraph(in, ROLE_QUIET, "%s", describe_evidence(model, about->mode));
 }
 
@@ -158,7 +163,7 @@ static void draw_hotspots(const explain_state *state, list *rows, area in)
                   format_seconds(gain.overhead_seconds).text,
                   isinf(gain.break_even) ? "never" : format_real(gain.break_even).text);
     if (gain.missing)
-        put_paragraph(&facts, ROLE_WARNING, "The profile has %s.", gain.missing);
+        put_paragraph(&facts, ROLE_WARNING, "This launch has %s.", gain.missing);
 }
 
 static void draw_list_page(const workspace *work, const finding *found, list *rows, area in)
@@ -186,9 +191,10 @@ void draw_explain_page(const workspace *work, list *rows, area in)
         draw_hotspots(state, rows, in);
     else if (!found || *found->failure)
         put_wrapped(put_page_box(work, in), 0, ROLE_WARNING, found ? found->failure : "");
-    else if (found->about.workload.missing) {
+    else if (found->about.modelled.model.missing) {
         area inside = put_page_box(work, in);
-        put_paragraph(&inside, ROLE_WARNING, "The profile has %s.", found->about.workload.missing);
+        put_paragraph(&inside, ROLE_WARNING, "This launch has %s.",
+                      found->about.modelled.model.missing);
     } else if (state->page == PAGE_MODEL)
         draw_model(work, &found->about, in);
     else if (state->page == PAGE_MRPB)

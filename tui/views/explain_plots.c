@@ -36,7 +36,7 @@ void draw_roofline(const tbp_explanation *about, area in)
     const tbp_parameters *parameters = &about->parameters;
     const tbp_prediction *model = &about->modelled.model;
     double peak = tbp_roof(parameters, INFINITY), ridge = 1e-9 * peak / tbp_roof(parameters, 1e-9);
-    double measured = about->workload.warp_insts / about->modelled.measured;
+    double measured = about->outlook.cases[TBP_LIKELY].warp_insts / about->modelled.measured;
     double at = fmax(fmin(model->intensity, 1000 * ridge), ridge / 1e4);
     double left = fmin(at / 2, ridge / 10), right = fmax(2 * at, 10 * ridge);
     double bottom = fmin(tbp_roof(parameters, left), fmax(fmin(model->ipc, measured), 1e-6) / 2);
@@ -72,7 +72,7 @@ void draw_warp_curve(const tbp_explanation *about, area in)
 
     if (advice->advised_warps <= most) {
         double cycles =
-            tbp_predict(&about->workload, &about->parameters, about->mode, advice->advised_warps)
+            tbp_foresee(&about->outlook, &about->parameters, about->mode, advice->advised_warps)
                 .cycles;
         plot_mark(plot, ROLE_MEASURED, advice->advised_warps / most, fmin(cycles / top, 1), L'○');
     }

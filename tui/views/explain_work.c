@@ -13,7 +13,7 @@ static void free_finding(finding *found)
 {
     if (!found)
         return;
-    tbp_workload_free(&found->about.workload);
+    tbp_outlook_free(&found->about.outlook);
     free(found->spreads.items);
     cache_studies_free(&found->caches);
     free(found);
@@ -122,7 +122,7 @@ static bool explain(void *data, tbp_diag *diag)
         return tbp_find_spreads(task->state, made->launch, &task->parameters, &made->spreads, diag);
     if (made->part == PART_PREDICTION) {
         made->launch_row = (forecasts){doc, &made->about.modelled, 1};
-        return tbp_explain_launch(doc, made->launch, &task->parameters, task->mode,
+        return tbp_explain_launch(doc, made->launch, &task->parameters, task->mode, NULL,
                                   task->earlier && !*task->earlier->failure ? &task->earlier->about
                                                                             : NULL,
                                   &made->about, diag);
