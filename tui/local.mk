@@ -7,6 +7,7 @@ noinst_LIBRARIES += libtui.a
 
 libtui_a_SOURCES = \
 	tui/base/demo.c \
+	tui/base/demo_designs.c tui/base/demo_designs.h \
 	tui/base/format.c tui/base/format.h \
 	tui/base/open.c tui/base/open.h \
 	tui/base/pace.c tui/base/pace.h \
@@ -191,6 +192,11 @@ demo_files = \
 	$(srcdir)/tui/demo/turing4.blocks.csv.xz \
 	$(srcdir)/tui/demo/turing4.ini
 
+designs_demo_files = $(srcdir)/tui/demo/designs.txt.xz
+
+embedded_designs.c: $(designs_demo_files) Makefile
+	$(AM_V_GEN)$(EMBED) designs_demo_files $(designs_demo_files) >$@.tmp && mv $@.tmp $@
+
 embedded_demo.c: $(demo_files) Makefile
 	$(AM_V_GEN)$(EMBED) demo_files $(demo_files) >$@.tmp && mv $@.tmp $@
 
@@ -222,6 +228,6 @@ install-data-local:
 uninstall-local:
 	rm -f '$(bash_completion)' '$(zsh_completion)'
 
-nodist_libtui_a_SOURCES = embedded_completion.c embedded_demo.c embedded_themes.c
+nodist_libtui_a_SOURCES = embedded_completion.c embedded_demo.c embedded_designs.c embedded_themes.c
 CLEANFILES += $(nodist_libtui_a_SOURCES)
-EXTRA_DIST += $(completion_files) $(demo_files) $(theme_files)
+EXTRA_DIST += $(completion_files) $(demo_files) $(designs_demo_files) $(theme_files)

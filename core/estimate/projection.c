@@ -146,6 +146,8 @@ bool tbp_project(const tbp_plan *plan, const tbp_timings *results, const tbp_cov
                               projection, diag))
             return false;
 
+    for (size_t i = 0; i < plan->slices.count; i++)
+        projection->primed_slices += results->items[i].is_primed;
     projection->clock_ghz = clock_of(results);
     projection->sample_percent = sample_with_primers(plan, results);
     return add_kernels(plan, for_cycles, results->latency, projection, diag) &&

@@ -40,7 +40,7 @@ typedef struct {
     double *corrections;    /* by slice: the cycles that the model has added through its weight */
     tbp_calibration *calibrations; /* by slice; zeroed where the model has not extended it */
     tbp_loop_fit *loop_fits;       /* by slice, and NULL unless the plan cuts loops */
-    size_t slice_count;
+    size_t slice_count, primed_slices;
     double clock_ghz;      /* of the simulated SMs; NaN if the results do not say */
     double sample_percent; /* with the primers */
     double *kernel_cycles; /* by the plan's kernels */

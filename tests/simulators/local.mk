@@ -16,8 +16,10 @@ EXTRA_DIST += $(simulator_scripts) \
 	tests/simulators/real_runs.sh \
 	tests/simulators/real_slurm.sh \
 	tests/simulators/real_two_stages.sh \
+	tests/simulators/record_demo.py \
 	tests/simulators/slurm_node.sh \
 	tests/simulators/synthetic.py \
+	tests/simulators/textbook.py \
 	tests/simulators/unseen.py \
 	tests/simulators/workload.sh
 

@@ -25,7 +25,8 @@ static bool is_harmless(int key)
 {
     if (app->work.dialog->kind == PROMPT)
         return key != '/' && !(key == '.' && strchr(app->work.dialog->line.text, '.'));
-    return keymap_action(&app->work.config->keys, key) != ACT_OPEN_FILE;
+    action_id id = keymap_action(&app->work.config->keys, key);
+    return id != ACT_OPEN_FILE && id != ACT_RESULTS; /* which would open the second demo */
 }
 
 static void random_event(uint64_t *seed)

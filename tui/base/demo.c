@@ -4,10 +4,14 @@
 #include "collectors/import/table.h"
 #include "core/results/truth.h"
 
+#include <string.h>
+
 /* In the order of demo_files in local.mk. */
 enum { LAUNCHES, BLOCKS, LAUNCH_TIMES, BLOCK_TIMES, TABLE_COUNT, GPU = TABLE_COUNT };
 
 extern const tbp_resource demo_files[];
+
+static const char title[] = "demo: mst";
 
 const tbp_resource *const demo_gpu = &demo_files[GPU];
 
@@ -27,12 +31,17 @@ static tbp_profile *build(tbp_stream *launches, tbp_stream *blocks, tbp_diag *di
 static tbp_document *read_tables(tbp_stream **tables, tbp_diag *diag)
 {
     tbp_profile *profile = build(tables[LAUNCHES], tables[BLOCKS], diag);
-    tbp_document *doc = tbp_document_new(profile, NULL, "demo: mst", diag);
+    tbp_document *doc = tbp_document_new(profile, NULL, title, diag);
     if (doc &&
         tbp_truth_read(&doc->truth, tables[LAUNCH_TIMES], tables[BLOCK_TIMES], profile, diag))
         return doc;
     tbp_document_free(doc);
     return NULL;
+}
+
+bool is_demo(const tbp_document *doc)
+{
+    return !doc->path && strcmp(doc->title, title) == 0;
 }
 
 tbp_document *open_demo(tbp_diag *diag)

@@ -16,6 +16,7 @@ bool names_demo(const char *path);
 tbp_document *open_path(const char *path, tbp_import_options options, const char *truth,
                         tbp_diag *diag);
 tbp_document *open_demo(tbp_diag *diag);
+bool is_demo(const tbp_document *doc);
 extern const tbp_resource *const demo_gpu;
 
 /* Whether it is a table of configurations rather than a profile. Naming its columns says so. */

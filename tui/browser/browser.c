@@ -1,6 +1,7 @@
 /* The browser's life, and the way of an event through it. */
 #include "tui/browser/browser.h"
 
+#include "tui/base/open.h"
 #include "tui/base/text_width.h"
 #include "tui/browser/dialling.h"
 #include "tui/browser/exporting.h"
@@ -180,6 +181,10 @@ static void modal_event(workspace *work, const event *what)
 static bool results_event(workspace *work, const event *what)
 {
     action_id id = what->action;
+    if (id == ACT_RESULTS && !work->results && work->doc && is_demo(work->doc)) {
+        open_designs_demo(work); /* the first demo has no results of its own */
+        return true;
+    }
     if (current_place(work)->view != VIEW_RESULTS || !work->results)
         return false;
 

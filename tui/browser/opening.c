@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/io/path.h"
 #include "core/plan/recall.h"
+#include "tui/base/demo_designs.h"
 #include "tui/base/open.h"
 #include "tui/browser/dialling.h"
 #include "tui/browser/glimpse.h"
@@ -236,6 +237,27 @@ static void start_loading(workspace *work, const char *path, bool picked)
 void open_profile(workspace *work, const char *path)
 {
     start_loading(work, path, false);
+}
+
+static void start_on_designs_demo(workspace *work)
+{
+    static open_options of_demo;
+    const tbp_strings *paths = designs_demo_paths(&work->diag);
+    if (!paths) {
+        show_error(work, work->diag.error);
+        return;
+    }
+
+    const open_options *own = browser_of(work)->options;
+    of_demo.more = (tbp_texts){(const char *const *)paths->items + 1, paths->count - 1};
+    browser_of(work)->options = &of_demo;
+    start_loading(work, paths->items[0], true);
+    browser_of(work)->options = own;
+}
+
+void open_designs_demo(workspace *work)
+{
+    leave_workspace(work, start_on_designs_demo);
 }
 
 static void start_on_planned_profile(workspace *work)

@@ -5,6 +5,7 @@
 #include "tui/views/view.h"
 
 void open_profile(workspace *work, const char *path);
+void open_designs_demo(workspace *work);
 void open_picker(workspace *work);
 void close_workspace(workspace *work);
 

@@ -1,7 +1,9 @@
 #include "core/io/path.h"
 #include "core/io/temporary.h"
+#include "tui/base/demo_designs.h"
 #include "tui/browser/terminal.h"
 #include "tui/commands/command.h"
+#include "tui/commands/console.h"
 #include "tui/tables/inspection.h"
 #include "tui/tables/tables.h"
 #include "tui/workspace/results.h"
@@ -134,7 +136,31 @@ static int run_browse(const invocation *call, tbp_diag *diag)
 
 static int run_demo(const invocation *call, tbp_diag *diag)
 {
-    return browse(call, "", diag);
+    const char *folder = option_value(call, OPT_OUTPUT);
+    bool is_of_designs =
+        call->arguments.count && strcmp(call->arguments.items[0], DESIGNS_DEMO_NAME) == 0;
+    if (!is_of_designs && !call->arguments.count && !folder)
+        return browse(call, "", diag);
+    if (!is_of_designs) {
+        tbp_set_error(diag, "the demos are `demo` and `demo " DESIGNS_DEMO_NAME
+                            "`, and only the second has files to write");
+        return EXIT_USAGE;
+    }
+
+    if (folder) {
+        if (!write_designs_demo(folder, diag))
+            return EXIT_FAILURE;
+        console_say("wrote a profile, its plan, and runs on two designs to %s", folder);
+        return EXIT_SUCCESS;
+    }
+
+    const tbp_strings *paths = designs_demo_paths(diag);
+    if (!paths)
+        return EXIT_FAILURE;
+    invocation of_files = *call;
+    of_files.arguments.items = paths->items;
+    of_files.arguments.count = paths->count;
+    return run_browse(&of_files, diag);
 }
 
 const command browse_command = {
@@ -149,9 +175,10 @@ const command browse_command = {
 
 const command demo_command = {
     .name = "demo",
-    .usage = "",
-    .summary = "browse a built-in profile, with the timings of its full run",
+    .usage = "[designs [-o DIR]]",
+    .summary = "browse a built-in profile, or recorded results on two designs",
     .example = "demo",
-    .options = BROWSER_OPTIONS,
+    .options = BROWSER_OPTIONS | OPTION(OPT_OUTPUT),
+    .most_arguments = 1,
     .run = run_demo,
 };

@@ -171,8 +171,13 @@ void summarize_inspection(const tbp_inspection *seen, char lines[SUMMARY_LINES][
         describe_sources(seen, lines[ON_ITS_SOURCES]);
 
     size_t doubted = tbp_most_doubted_kernel(seen);
+    int length = 0;
+    if (seen->projections->primed_slices)
+        length = snprintf(lines[ON_DOUBT], ADVICE_MAX, "L2 was primed for %zu of %zu slices. ",
+                          seen->projections->primed_slices, seen->projections->slice_count);
     if (doubted != TBP_NONE)
-        snprintf(lines[ON_DOUBT], ADVICE_MAX, "%s of the doubt is in %s, from its %s.",
+        snprintf(lines[ON_DOUBT] + length, (size_t)(ADVICE_MAX - length),
+                 "%s of the doubt is in %s, from its %s.",
                  format_percent(tbp_error_share(&seen->kernels[doubted].doubt)).text,
                  kernel_text(seen, doubted).text, main_cause(&seen->kernels[doubted].doubt));
 }
