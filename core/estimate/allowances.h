@@ -57,6 +57,12 @@
 #define TBP_FRESH_CYCLES 75.0
 #define TBP_FRESH_SHARE 0.015
 
+/*
+ * Nor does it take the same course as in the full run, since the least change in the order of
+ * requests grows. That is this share of a launch of one wave, and evens out over more.
+ */
+#define TBP_OTHER_COURSE 0.06
+
 /* Of a count outside the slices by the cache model, and of any correction of one by the other. */
 #define TBP_MODEL_ERROR 0.01
 #define TBP_CORRECTION_ERROR 0.5

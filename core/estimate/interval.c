@@ -94,10 +94,20 @@ static double bias_of(const tbp_slice *slice, const tbp_projection *projection, 
     return slice->weight * hypot(share * busy, projection->model_cycles ? fresh : 0);
 }
 
+/* The plan's doubt has this for all of a cluster's launches but the simulated one. */
+static double course_variance(const tbp_slice *slice, const tbp_projection *projection,
+                              size_t index)
+{
+    double waves = fmax(tbp_real(slice->launch_blocks) / tbp_real(slice->epoch_blocks), 1);
+    return projection->model_cycles && !slice->warmup && !slice->loops
+               ? slice->weight * pow(TBP_OTHER_COURSE * projection->busy_cycles[index], 2) / waves
+               : 0;
+}
+
 typedef struct {
     evidence launches, windows;
     spread calibrated;
-    double loops, bias, correction;
+    double loops, bias, correction, course;
 } errors;
 
 /* Gives the variance of what a slice skips. */
@@ -130,6 +140,7 @@ static errors errors_of(const tbp_plan *plan, const tbp_projection *projection,
             source.cold_start = bias_of(slice, projection, i);
         }
 
+        sum.course += course_variance(slice, projection, i);
         sum.loops += source.loops;
         sum.bias += source.cold_start;
         sum.correction += TBP_CORRECTION_ERROR * projection->corrections[i];
@@ -182,7 +193,7 @@ bool tbp_bound_projection(const tbp_plan *plan, tbp_projection *projection, tbp_
     tbp_error_source *sources = projection->sources.items;
     errors sum = errors_of(plan, projection, sources);
     spread total = sum.calibrated;
-    total.variance += pow(sum.bias, 2) + pow(sum.correction, 2);
+    total.variance += pow(sum.bias, 2) + pow(sum.correction, 2) + sum.course;
     add_variance(&total, sum.loops, TBP_PRIOR_FREEDOM);
     add_evidence(&total, &sum.launches);
     add_evidence(&total, &sum.windows);
@@ -199,6 +210,8 @@ bool tbp_bound_projection(const tbp_plan *plan, tbp_projection *projection, tbp_
         sources[i].cold_start *= sum.bias > 0 ? 100 * (pow(sum.bias, 2) + pow(sum.correction, 2)) /
                                                     sum.bias / total.variance
                                               : 0;
+        sources[i].cold_start +=
+            100 * course_variance(&plan->slices.items[i], projection, i) / total.variance;
     }
     tbp_sort(sources, plan->slices.count, sizeof *sources, compare_sources);
     while (projection->sources.count < plan->slices.count &&
@@ -243,7 +256,7 @@ static void add_skipped_share(spread *total, const errors *sum, double cycles)
 {
     spread own = sum->calibrated;
     add_evidence(&own, &sum->windows);
-    total->variance += own.variance / pow(cycles, 2);
+    total->variance += (own.variance + sum->course) / pow(cycles, 2);
     total->looseness += own.looseness / pow(cycles, 4);
 }
 

@@ -195,6 +195,14 @@ class Trial:
         (traced / "kernelslist.g").write_text("\n".join([*kept, ""]))
         self.tbpoint("trim", first, "--traces", traced, "--tracer-start", 1, "-o", plan)
 
+    def simulate(self, plan: Path, run: Path) -> float:
+        """Gives the CPU time of all that has ever been run into the folder."""
+        command = [self.asked.tbpoint, "simulate", plan, "-o", run, "--", self.asked.simulator, "-config", self.config(run.name)]
+        with run.with_suffix(".seconds").open("a+") as file:
+            print(run_timed(command, self.work)[1], file=file)
+            file.seek(0)
+            return sum(map(float, file))
+
     def score(self, program: str) -> Score:
         truths = [self.full_run(program, design) for design in self.asked.designs]
         if self.asked.full_only:
@@ -207,10 +215,7 @@ class Trial:
             self.plan_in_two_stages(program, plan)
         else:
             self.tbpoint("plan", self.traces(program), "--gpu", self.config("base"), "-o", plan)
-        for run in runs:
-            shutil.rmtree(run, ignore_errors=True)
-        seconds = sum(run_timed([self.asked.tbpoint, "simulate", plan, "-o", run, "-j", 1, "--", self.asked.simulator,
-                                 "-config", self.config(run.name)], self.work)[1] for run in runs)
+        seconds = sum(self.simulate(plan, run) for run in runs)
 
         estimates, samples = [], []
         for index, (run, true) in enumerate(zip(runs, truths, strict=True)):
