@@ -28,38 +28,41 @@ static double lean(const traits *in, double best, double likely, double worst)
     return likely + fabs(in->premise.leaning) * ((in->premise.leaning < 0 ? best : worst) - likely);
 }
 
-/* Such warps are taken to stream through memory. */
+/* Each lane takes 4, 8 or 16 bytes of them. Such warps are taken to stream through memory. */
 static bool takes_whole_lines(const traits *in)
 {
-    double lines = in->sectors_per_inst / TBP_LINE_SECTORS;
-    return !isnan(in->workload->mem_insts) && lines > 0.5 && fabs(lines - round(lines)) < 0.015;
+    double lines = in->sectors_per_inst / TBP_LINE_SECTORS, whole = round(lines);
+    return !isnan(in->workload->mem_insts) && (whole == 1 || whole == 2 || whole == 4) &&
+           fabs(lines - whole) < 0.015;
 }
 
 /*
  * Any other access leaves parts of its lines to its neighbours, and more so if it is only
  * misaligned, as a stencil's is. Lanes that share a word in a loop, as in a matrix product, read
  * the same data again and again. So do lanes that drop out one by one, since each walks along a
- * list.
+ * list. Scattered lanes leave most of each sector unused, and either come back for it in time or do
+ * not: counts cannot tell.
  */
 static double guess_l1_miss_rate(const traits *in)
 {
     enum { ACCESSES_OF_A_LOOP = 5 };
     const tbp_workload *work = in->workload;
     if (takes_whole_lines(in))
-        return lean(in, 0.6, 1, 1);
+        return lean(in, 0.65, 1, 1);
 
     double accesses =
         known_or(work->mem_insts, 0) / (double)work->demand.blocks / work->warps_per_block;
     double spread =
         in->sectors_per_inst / (TBP_LINE_SECTORS * in->lane_share); /* 1 for adjacent words */
-    double likely = (spread > 1 && spread < 1.5 ? 0.6 : 0.75) * sqrt(in->lane_share) *
-                    pow(fmin(ACCESSES_OF_A_LOOP / accesses, 1), 2 * fmax(1 - spread, 0));
-    return lean(in, 0.3 * likely, likely, fmin(1.4 * likely, 1));
+    double rate = (spread > 1 && spread < 1.5 ? 0.6 : 0.9) * sqrt(in->lane_share) *
+                  pow(fmin(ACCESSES_OF_A_LOOP / accesses, 1), 2 * fmax(1 - spread, 0));
+    double returning = pow(fmax(spread, 1), -0.2);
+    return lean(in, 0.42 * rate * returning * returning, rate * returning, fmin(1.2 * rate, 1));
 }
 
 static double guess_l2_miss_rate(const traits *in)
 {
-    return takes_whole_lines(in) ? lean(in, 0.7, 1, 1) : lean(in, 0.25, 0.8, 0.95);
+    return takes_whole_lines(in) ? lean(in, 0.75, 1, 1) : lean(in, 0.25, 0.65, 0.9);
 }
 
 /* The most that a cache of so many times the size is taken to change. */

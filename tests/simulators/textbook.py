@@ -3,7 +3,7 @@
 The models were shaped on the kinds in TUNING. Those in HELD_OUT only score them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from synthetic import LANES, Kinds, Launch, Program, Warp
@@ -321,5 +321,175 @@ def dynamics(program: Program) -> Iterator[Launch]:
     yield from [Launch("forces", blocks, 4, body)] * 2
 
 
-TUNING: Kinds = {kind.__name__: kind for kind in (lookup, matvec, kmeans, transpose, nbody, pagerank, matmul, reduction)}
-HELD_OUT: Kinds = {kind.__name__: kind for kind in (histogram, search, syrk, particles, blur, bitonic, options, dynamics)}
+def backprop(program: Program) -> Iterator[Launch]:
+    """Tiles of 16 by 16 weights, summed in shared memory and then adjusted."""
+    blocks = program.random.randint(420, 520)
+    weights, inputs, sums = program.array(1088 * blocks), program.array(64 * blocks), program.array(64 * blocks, False)
+
+    def rows_of(warp: Warp) -> list[int]:
+        return [weights + 4 * (17 * (2 * warp.index + lane // 16) + lane % 16) for lane in range(LANES)]
+
+    def forward(warp: Warp) -> None:
+        warp.compute(10, "IMAD")
+        warp.load([inputs + 4 * (2 * warp.index + half) for half in (0, 1)])
+        warp.load(rows_of(warp))
+        for _ in range(4):
+            warp.compute(4)
+            warp.store(128 * warp.number, "STS")
+            warp.barrier()
+            warp.load(128 * warp.number, "LDS")
+        warp.compute(2)
+        warp.store([sums + 4 * (2 * warp.index + half) for half in (0, 1)])
+
+    def adjust(warp: Warp) -> None:
+        warp.compute(10, "IMAD")
+        warp.load([sums + 4 * (lane % 16) for lane in range(LANES)])
+        warp.load(rows_of(warp))
+        warp.compute(6)
+        warp.store(rows_of(warp))
+
+    yield Launch("forward", blocks, 8, forward, 1088)
+    yield Launch("adjust", blocks, 8, adjust)
+
+
+def diffusion(program: Program) -> Iterator[Launch]:
+    """Seven points of a volume, with a thread to a pillar."""
+    choose = program.random
+    across, down, depth = choose.randint(4, 6), choose.randint(24, 32), choose.randint(8, 12)
+    pitch, plane = 128 * across, 128 * across * 4 * down
+    volumes = [program.array(plane * (depth + 2)) + plane for _ in range(2)]
+
+    def body(turn: int, warp: Warp) -> None:
+        offset = (warp.block // across * 4 + warp.number) * pitch + warp.block % across * 128
+        warp.compute(8, "IMAD")
+        for level in warp.loop(depth):
+            for step in (0, -4, 4, -pitch, pitch, plane):
+                warp.load(volumes[turn] + offset + level * plane + step)
+            warp.compute(9)
+            warp.store(volumes[1 - turn] + offset + level * plane)
+
+    yield from (Launch("diffuse", across * down, 4, partial(body, turn)) for turn in (0, 1))
+
+
+def tiles(program: Program) -> Iterator[Launch]:
+    """A matrix product through shared memory."""
+    choose = program.random
+    across, down, depth = choose.randint(6, 8), choose.randint(14, 18), choose.randint(5, 7)
+    left, right = program.array(1024 * down * depth), program.array(1024 * across * depth)
+    product = program.array(1024 * across * down, False)
+
+    def body(warp: Warp) -> None:
+        for tile in range(depth):
+            warp.load(left + 1024 * (warp.block // across * depth + tile) + 128 * warp.number)
+            warp.load(right + 1024 * (tile * across + warp.block % across) + 128 * warp.number)
+            warp.compute(2, "IMAD")
+            warp.store(128 * warp.number, "STS")
+            warp.barrier()
+            for inner in warp.loop(8):
+                warp.load(128 * inner, "LDS")
+                warp.compute(4)
+            warp.barrier()
+        warp.store(product + 128 * warp.index)
+
+    yield Launch("tiles", across * down, 8, body, 2048)
+
+
+def relax(program: Program) -> Iterator[Launch]:
+    """Shortest paths, with a thread to an edge. Few of them improve a distance."""
+    choose = program.random
+    blocks, size = choose.randint(330, 400), choose.choice([0.25, 1, 3]) * program.l2
+    edges, distances = program.array(1024 * blocks), program.array(size)
+
+    def body(warp: Warp) -> None:
+        warp.compute(4, "IMAD")
+        warp.load(edges + 256 * warp.index, "LDG.E.64", 8)
+        warp.compute(3, "IMAD")
+        warp.load([distances + 4 * ((LANES * warp.index + lane) // 6) for lane in range(LANES)])
+        warp.load(program.anywhere(distances, size))
+        warp.compute(4, "IMAD")
+        warp.store(program.anywhere(distances, size, choose.randint(1, 5)), "RED.E.MIN")
+
+    yield from [Launch("relax", blocks, 4, body)] * 3
+
+
+def pooling(program: Program) -> Iterator[Launch]:
+    """The largest of each two by two pixels."""
+    across, down = program.random.randint(10, 13), program.random.randint(36, 44)
+    pitch = 256 * across
+    image, pooled = program.array(16 * pitch * down), program.array(1024 * across * down, False)
+
+    def body(warp: Warp) -> None:
+        corner = image + 2 * pitch * (warp.block // across * 8 + warp.number) + 256 * (warp.block % across)
+        warp.compute(14, "IMAD")
+        for offset in (0, 4, pitch, pitch + 4):
+            warp.load(strided(corner + offset, 8))
+        warp.compute(4)
+        warp.store(pooled + 128 * warp.index)
+
+    yield Launch("pool", across * down, 8, body)
+
+
+def softmax(program: Program) -> Iterator[Launch]:
+    """A warp to a row, which it reads three times."""
+    blocks, lines = program.random.randint(220, 280), program.random.randint(5, 8)
+    scores, shares = program.array(512 * lines * blocks), program.array(512 * lines * blocks, False)
+
+    def body(warp: Warp) -> None:
+        for is_last in (False, False, True):
+            for line in warp.loop(lines):
+                warp.load(scores + 128 * (lines * warp.index + line))
+                warp.compute(3)
+                warp.compute(1, "MUFU.EX2")
+                if is_last:
+                    warp.store(shares + 128 * (lines * warp.index + line))
+            warp.compute(10)
+
+    yield Launch("softmax", blocks, 4, body)
+
+
+def elimination(program: Program) -> Iterator[Launch]:
+    """Steps of Gauss's method: a column of factors, and then the rest of the matrix."""
+    size = 64 * program.random.randint(4, 5)
+    matrix, factors = program.array(4 * size * size), program.array(4 * size, False)
+
+    def column(step: int, warp: Warp) -> None:
+        warp.compute(5, "IMAD")
+        warp.load(strided(matrix + 4 * (LANES * warp.index * size + step), 4 * size))
+        warp.compute(8)
+        warp.store(factors + 128 * warp.index)
+
+    def update(step: int, warp: Warp) -> None:
+        row, part = divmod(warp.index, size // LANES)
+        warp.compute(9, "IMAD")
+        warp.load([factors + 4 * row] * LANES)
+        warp.load(matrix + 4 * step * size + 128 * part)
+        warp.load(matrix + 128 * warp.index)
+        warp.compute(3)
+        warp.store(matrix + 128 * warp.index)
+
+    for step in range(4):
+        yield Launch("column", size // 64, 2, partial(column, step))
+        yield Launch("update", size * size // 256, 8, partial(update, step))
+
+
+def triad(program: Program) -> Iterator[Launch]:
+    blocks = program.random.randint(700, 900)
+    arrays = [program.array(1024 * blocks) for _ in range(3)]
+
+    def body(warp: Warp) -> None:
+        warp.compute(4, "IMAD")
+        warp.load(arrays[0] + 128 * warp.index)
+        warp.load(arrays[1] + 128 * warp.index)
+        warp.compute(2)
+        warp.store(arrays[2] + 128 * warp.index)
+
+    yield from [Launch("triad", blocks, 8, body)] * 2
+
+
+def by_name(*kinds: Callable[[Program], Iterator[Launch]]) -> Kinds:
+    return {kind.__name__: kind for kind in kinds}
+
+
+TUNING = by_name(lookup, matvec, kmeans, transpose, nbody, pagerank, matmul, reduction,
+                 histogram, search, syrk, particles, blur, bitonic, options, dynamics)
+HELD_OUT = by_name(backprop, diffusion, tiles, relax, pooling, softmax, elimination, triad)
