@@ -5,11 +5,11 @@
 
 /* For names in lower case, without punctuation. */
 static const char *const patterns[TBP_COLUMN_COUNT] = {
-    [TBP_DURATION_NS] = "@(*duration*|dur?(?s)|?(gpu|kernel|run|exec|execution|elapsed|total|cuda)"
-                        "time?(?s|s|?sec)|elapsed?(?s)|latency?(?s))",
+    [TBP_DURATION_NS] = ("@(*duration*|dur?(?s)|?(gpu|kernel|run|exec|execution|elapsed|total|cuda)"
+                         "time?(?s|s|?sec)|elapsed?(?s)|latency?(?s))"),
     [TBP_START_NS] = "@(start|begin)*",
-    [TBP_WARP_INSTS] = "@(*warpinst*|*instexecuted?(sum)|?(executed|num)inst?(s|r|rs|ructions|"
-                       "ructioncount|count))",
+    [TBP_WARP_INSTS] = ("@(*warpinst*|*instexecuted?(sum)|?(executed|num)inst?(s|r|rs|ructions|"
+                        "ructioncount|count))"),
     [TBP_THREAD_INSTS] = "*threadinst*",
     [TBP_MEM_REQUESTS] = "@(mem?(ory)@(req|transaction|access)*|sectors)",
     [TBP_GRID_X] = "@(grid*|*ctas|@(num|n|thread)blocks)",

@@ -38,14 +38,13 @@ static char *newest_below(const char *root, const char *name)
 
 static char *on_path(const char *name)
 {
-    const char *variable = getenv("PATH");
-    TBP_AUTOFREE char *folders_left = strdup(variable ? variable : "");
-    for (char *rest = folders_left; rest;) {
-        const char *folder = strsep(&rest, ":");
-        char *path = tbp_path_join(*folder ? folder : ".", name, &(tbp_diag){0});
+    for (const char *at = getenv("PATH"); at && *at; at += *at == ':') {
+        int length = (int)strcspn(at, ":");
+        char *path = tbp_format(&(tbp_diag){0}, "%.*s%s/%s", length, at, length ? "" : ".", name);
         if (path && is_program(path))
             return path;
         free(path);
+        at += length;
     }
     return NULL;
 }

@@ -57,7 +57,7 @@ void tbp_sort_many(void *items, size_t count, size_t size,
 {
     enum { CACHED_BYTES = 1 << 19 };
     char *first = items;
-    while (count * size > CACHED_BYTES) {
+    while (count > 1 && count * size > CACHED_BYTES) {
         size_t middle = partition(first, count, size, TBP_HASH(count) % count, compare);
         bool is_early = middle < count / 2;
         char *later = first + (middle + 1) * size;

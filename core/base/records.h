@@ -13,11 +13,11 @@ typedef struct {
 } tbp_records;
 
 /* Zeroed, it is empty. `like` only carries the type. */
-#define TBP_RECORDS(type) \
-    union {               \
-        tbp_records all;  \
-        size_t count;     \
-        type *like;       \
+#define TBP_RECORDS(type)       \
+    union {                     \
+        tbp_records all;        \
+        size_t count;           \
+        __typeof__(type) *like; \
     }
 
 #define TBP_PLACE_OF(records, member) \

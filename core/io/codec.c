@@ -154,7 +154,7 @@ static tbp_codec_status cr_step(void *state, tbp_transfer *transfer)
     (void)state;
     for (; transfer->in_size && transfer->out_size; transfer->in_size--, transfer->out_size--) {
         char byte = *transfer->in++;
-        *transfer->out++ = byte == '\r' ? '\n' : byte;
+        *transfer->out++ = (char)(byte == '\r' ? '\n' : byte);
     }
     return TBP_CODEC_WHOLE;
 }

@@ -275,8 +275,8 @@ static bool counts_differ(const tbp_profile *profile, const timed *launches, siz
 static bool find_own_estimate(estimator *by, unsigned variant, bool differ)
 {
     tbp_timed_works *works = by->works;
-    const estimate *last = works->estimates.count ? &works->estimates.items[by->own] : NULL;
-    if (last && last->variant == variant && last->counts_differ == differ)
+    if (works->estimates.count && works->estimates.items[by->own].variant == variant &&
+        works->estimates.items[by->own].counts_differ == differ)
         return true;
     by->own = works->estimates.count;
     return TBP_PUSH(&works->estimates, ((estimate){NAN, differ ? 0 : NAN, 0, variant, differ}),

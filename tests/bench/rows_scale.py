@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import tables
-from harness import TBPOINT, Bench, Cost, Line, megabytes, row, versus
 from rows_analysis import method_names
 from rows_browser import browse, table_keys
+
+from harness import TBPOINT, Bench, Cost, Line, megabytes, row, versus
 
 LAUNCHES = 10_000_000
 OWN_METHODS = ("auto", "tbpoint")
@@ -26,7 +27,14 @@ def profiles(bench: Bench) -> list[Path]:
 def held(bench: Bench, work: str, costs: list[Cost], limit_mb: float = 1000) -> Iterator[Line]:
     tenth, whole = costs
     yield versus(f"{work}, {bench.scaled(LAUNCHES):,} launches", whole, "a tenth of it", tenth, 12)
-    yield Line("its memory", megabytes(whole.megabytes), f"a tenth of it: {megabytes(tenth.megabytes)}", whole.megabytes, limit_mb, "MB")
+    yield Line(
+        "its memory",
+        megabytes(whole.megabytes),
+        f"a tenth of it: {megabytes(tenth.megabytes)}",
+        whole.megabytes,
+        limit_mb,
+        "MB",
+    )
 
 
 def race(bench: Bench, inputs: list[Path], command: str, *options: object) -> list[Cost]:
@@ -38,7 +46,11 @@ def day(bench: Bench) -> Iterator[Line]:
     yield from held(bench, "`import`", race(bench, sources(bench), "import", "-o", bench.output("day.tbp")))
     yield from held(bench, "`hotspots`", race(bench, profiles(bench), "hotspots"))
     script = [(view, 0, "") for view in "1345678"] + table_keys()
-    yield from held(bench, "every view of the browser, with sorts and a filter", [browse(bench, path, script)[1] for path in profiles(bench)])
+    yield from held(
+        bench,
+        "every view of the browser, with sorts and a filter",
+        [browse(bench, path, script)[1] for path in profiles(bench)],
+    )
 
 
 @row("day-methods")
@@ -56,4 +68,10 @@ def streaming(bench: Bench) -> Iterator[Line]:
     for options in ([], ["--csv"], ["--json"]):
         cost = bench.run([TBPOINT, "launches", profile, *options])
         work = f"memory of `{' '.join(['launches', *options])}`, {bench.scaled(LAUNCHES // 10):,} rows"
-        yield Line(work, megabytes(cost.megabytes), f"`plan`: {megabytes(planning.megabytes)}", cost.megabytes / planning.megabytes, 2)
+        yield Line(
+            work,
+            megabytes(cost.megabytes),
+            f"`plan`: {megabytes(planning.megabytes)}",
+            cost.megabytes / planning.megabytes,
+            2,
+        )

@@ -224,12 +224,14 @@ def test_public_pytorch_profiles_get_their_call_order():
         events = json.loads(gzip.decompress(path.read_bytes()))["traceEvents"]
         kernels = [event for event in events if event.get("cat", "").lower() == "kernel"]
         kernels.sort(key=lambda event: (event["args"]["correlation"], event["ts"]))
-        in_work_items = {event["args"]["correlation"] for event in events if event.get("name") == "hipExtModuleLaunchKernel"}
+        in_work_items = {
+            event["args"]["correlation"] for event in events if event.get("name") == "hipExtModuleLaunchKernel"
+        }
         called = []
         for event in kernels:
             grid, block = (event["args"].get(key, (1, 1, 1)) for key in ("grid", "block"))
             if event["args"]["correlation"] in in_work_items:
-                grid = [-(-items // side) for items, side in zip(grid, block)]
+                grid = [-(-items // side) for items, side in zip(grid, block, strict=True)]
             called.append((event["name"], grid, block, round(1000 * event["ts"])))
         check_public(path, called)
 

@@ -19,14 +19,21 @@ def write_table(name, rows, columns):
 
 def wild_launches(draw):
     """Columns that are constant, narrow, wide or full of gaps, and long enough to fill pages."""
+
     def wild_column():
-        low, spread, gaps = draw.choice([1, 2**20, 2**40]), draw.choice([1, 3, 1000, 2**41]), draw.choice([0, 0, 0.01, 0.9])
+        low, spread, gaps = (
+            draw.choice([1, 2**20, 2**40]),
+            draw.choice([1, 3, 1000, 2**41]),
+            draw.choice([0, 0, 0.01, 0.9]),
+        )
         return lambda: "" if draw.random() < gaps else str(low + draw.randrange(spread))
 
     names = ["k", 'f<a, "b">(int)', "=1+1", "\u00e9\u4e16", "x" * 300]
     counts = [wild_column() for _ in range(3)]
-    return [[draw.choice(names), str(draw.randint(1, 99)), *(count() for count in counts), repr(draw.randrange(9999) / 8)]
-            for _ in range(draw.choice([1, 70, 4096, 9000]))]
+    return [
+        [draw.choice(names), str(draw.randint(1, 99)), *(count() for count in counts), repr(draw.randrange(9999) / 8)]
+        for _ in range(draw.choice([1, 70, 4096, 9000]))
+    ]
 
 
 def test_a_profile_survives_saving_and_loading():

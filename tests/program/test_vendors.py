@@ -42,7 +42,7 @@ def reports():
 def assert_alike(found, wanted, variant, duration_share=0.0, smem_bytes=0):
     """Printing may round a duration or a size, and a page may lack a count; none may differ."""
     assert len(found) == len(wanted), variant
-    for ours, theirs in zip(found, wanted):
+    for ours, theirs in zip(found, wanted, strict=True):
         assert ours["blocks"] == theirs["blocks"], variant
         assert all(ours.get(key) in (theirs[key], "", None) for key in EXACT), variant
         assert abs(int(ours["smem"] or theirs["smem"]) - int(theirs["smem"])) <= smem_bytes, variant
@@ -50,11 +50,23 @@ def assert_alike(found, wanted, variant, duration_share=0.0, smem_bytes=0):
 
 
 def test_ncu_pages_in_every_style():
-    styles = [[], ["--print-fp"], ["--print-kernel-base", "mangled"], ["--print-kernel-base", "function"],
-              ["--print-metric-instances", "values"], ["--print-metric-instances", "details"],
-              ["--print-metric-attribution"], ["--print-nvtx-rename", "kernel"]]
-    details = [["--print-rule-details"], *(["--print-details", part, "--print-metric-name", name] for part, name in
-                                          product(("header", "all"), ("label", "name", "label-name")))]
+    styles = [
+        [],
+        ["--print-fp"],
+        ["--print-kernel-base", "mangled"],
+        ["--print-kernel-base", "function"],
+        ["--print-metric-instances", "values"],
+        ["--print-metric-instances", "details"],
+        ["--print-metric-attribution"],
+        ["--print-nvtx-rename", "kernel"],
+    ]
+    details = [
+        ["--print-rule-details"],
+        *(
+            ["--print-details", part, "--print-metric-name", name]
+            for part, name in product(("header", "all"), ("label", "name", "label-name"))
+        ),
+    ]
     for report in reports():
         wanted = launches(ncu(report, "--page", "raw", "--csv"))
         for page, form, units in product(("raw", "details"), ([], ["--csv"]), ("auto", "base")):
@@ -66,7 +78,9 @@ def test_ncu_pages_in_every_style():
 
 
 def test_ncu_pages_without_launches_are_refused_with_the_right_command():
-    for variant, form in product((["--page", "source"], ["--page", "session"], ["--print-summary", "per-kernel"]), ([], ["--csv"])):
+    for variant, form in product(
+        (["--page", "source"], ["--page", "session"], ["--print-summary", "per-kernel"]), ([], ["--csv"])
+    ):
         assert "--page raw" in tbpoint("info", ncu(reports()[0], *variant, *form), status=1).stderr, variant
 
 
@@ -95,17 +109,28 @@ def test_nsys_reports_in_every_format():
     copy_database()
     wanted = launches("run.sqlite")
     forms = ["column", "table", "csv", "tsv", "json", "column:colmax=0:nofmt", "csv:mem=B", "table:mem=KiB"]
-    variants = [["--report", report + naming, "--format", form] for report, naming, form in
-                product(("cuda_gpu_trace", "cuda_kern_exec_trace"), ("", ":base", ":mangled", ":nvtx-name"), forms)]
+    variants = [
+        ["--report", report + naming, "--format", form]
+        for report, naming, form in product(
+            ("cuda_gpu_trace", "cuda_kern_exec_trace"), ("", ":base", ":mangled", ":nvtx-name"), forms
+        )
+    ]
     variants += [["--report", "cuda_gpu_trace", "--format", form, "--timeunit", "usec"] for form in forms]
     variants += [["--report", "cuda_api_sum,cuda_gpu_trace,cuda_gpu_kern_sum", "--format", form] for form in forms]
     for variant in variants:
-        assert_alike(launches(nsys_stats(*variant)), wanted, variant, smem_bytes=1000)  # two sizes, in MB to three places
+        assert_alike(
+            launches(nsys_stats(*variant)), wanted, variant, smem_bytes=1000
+        )  # two sizes, in MB to three places
 
 
 def test_nsys_reports_without_launches_are_refused_with_the_right_command():
     copy_database()
-    variants = [("cuda_gpu_trace", "hdoc"), ("cuda_gpu_trace", "htable"), ("cuda_gpu_trace", "csv:nohdr"), *product(("cuda_gpu_kern_sum", "cuda_gpu_sum", "cuda_kern_exec_sum"), ("column", "csv", "json"))]
+    variants = [
+        ("cuda_gpu_trace", "hdoc"),
+        ("cuda_gpu_trace", "htable"),
+        ("cuda_gpu_trace", "csv:nohdr"),
+        *product(("cuda_gpu_kern_sum", "cuda_gpu_sum", "cuda_kern_exec_sum"), ("column", "csv", "json")),
+    ]
     for report, form in variants:
         said = tbpoint("info", nsys_stats("--report", report, "--format", form), status=1).stderr
         assert "nsys " in said, (report, form, said)

@@ -55,13 +55,30 @@ class Scorer:
         for program in (f"{kind}-{SEED}" for kind in kinds):
             for gpu, other in permutations(GPUS):
                 trial, sampled = self.trials[gpu], self.trials[other].work / program / "sampled"
-                name, true, traces = f"{program} on {gpu}", trial.full_run(program, "base")["cycles"], trial.traces(program)
+                name, true, traces = (
+                    f"{program} on {gpu}",
+                    trial.full_run(program, "base")["cycles"],
+                    trial.traces(program),
+                )
                 target = "--gpu", trial.config("base")
                 yield self.case("traces", name, true, traces, *target)
-                yield self.case("counts", name, true, write_counts(self.asked.tbpoint, traces, traces.with_name("counts")), *target)
+                yield self.case(
+                    "counts", name, true, write_counts(self.asked.tbpoint, traces, traces.with_name("counts")), *target
+                )
                 if (sampled / "base").exists():
-                    yield self.case("counts and results", name, true, self.trials[other].traces(program), *target,
-                                    "--set", "use_traces=no", "--plan", sampled / "plan.json", "--results", sampled / "base")
+                    yield self.case(
+                        "counts and results",
+                        name,
+                        true,
+                        self.trials[other].traces(program),
+                        *target,
+                        "--set",
+                        "use_traces=no",
+                        "--plan",
+                        sampled / "plan.json",
+                        "--results",
+                        sampled / "base",
+                    )
 
     def of_models(self) -> Iterator[Case]:
         """The samples' own generator of ML kernels, whose full runs are on a whole RTX 2060."""
@@ -74,13 +91,17 @@ class Scorer:
             log = folder / "full.log.xz"
             true = float(re.findall(r"gpu_tot_sim_cycle = (\d+)", lzma.decompress(log.read_bytes()).decode())[-1])
             yield self.case("traces", kind, true, traces, "--gpu", log)
-            yield self.case("counts", kind, true, write_counts(self.asked.tbpoint, traces, traces.with_name("counts")), "--gpu", log)
+            yield self.case(
+                "counts", kind, true, write_counts(self.asked.tbpoint, traces, traces.with_name("counts")), "--gpu", log
+            )
 
     def recorded(self) -> Iterator[Case]:
         """Real programs, whose plans are replayed from full runs that timed every block."""
         corpus, plan, results = self.data / "blocks", self.asked.work / "plan.json", self.asked.work / "results.csv"
         for folder in sorted(path for path in corpus.iterdir() if path.is_dir()):
-            truths = {path.name.split(".")[0]: list(read_table(path)) for path in sorted(folder.glob("*[0-9].launches.csv"))}
+            truths = {
+                path.name.split(".")[0]: list(read_table(path)) for path in sorted(folder.glob("*[0-9].launches.csv"))
+            }
             for gpu, launches in truths.items():
                 name, true = f"{folder.name} on {gpu}", sum(float(launch["cycles"]) for launch in launches)
                 target = "--gpu", corpus / f"{gpu}.config"
@@ -88,9 +109,24 @@ class Scorer:
                 for other in set(truths) - {gpu}:
                     ran_on = corpus / f"{other}.config"
                     self.tbpoint("plan", folder, "--gpu", ran_on, "-o", plan)
-                    write_table(results, ["slice", "block", "start_cycle", "end_cycle"],
-                                replay(plan, truths[other], folder / f"{other}.blocks.csv.xz"))
-                    yield self.case("counts and results", name, true, folder, *target, "--plan", plan, "--results", results, "--ran-on", ran_on)
+                    write_table(
+                        results,
+                        ["slice", "block", "start_cycle", "end_cycle"],
+                        replay(plan, truths[other], folder / f"{other}.blocks.csv.xz"),
+                    )
+                    yield self.case(
+                        "counts and results",
+                        name,
+                        true,
+                        folder,
+                        *target,
+                        "--plan",
+                        plan,
+                        "--results",
+                        results,
+                        "--ran-on",
+                        ran_on,
+                    )
 
 
 def output_of(*command: object) -> str:
@@ -102,9 +138,15 @@ def write_counts(tbpoint: object, traces: Path, folder: Path) -> Path:
     folder.mkdir(exist_ok=True)
     launches = json.loads(output_of(tbpoint, "launches", traces, "--json"))["launches"]
     write_table(folder / "launches.csv", ["kernel", "grid", "block", "regs", "smem"], launches)
-    write_table(folder / "blocks.csv", ["launch", "block", *COUNTS], (
-        {**block, "launch": launch["launch"]} for launch in launches
-        for block in csv.DictReader(output_of(tbpoint, "blocks", traces, launch["launch"], "--csv").splitlines())))
+    write_table(
+        folder / "blocks.csv",
+        ["launch", "block", *COUNTS],
+        (
+            {**block, "launch": launch["launch"]}
+            for launch in launches
+            for block in csv.DictReader(output_of(tbpoint, "blocks", traces, launch["launch"], "--csv").splitlines())
+        ),
+    )
     return folder
 
 
@@ -144,9 +186,14 @@ def report(title: str, cases: list[Case], lists_cases: bool) -> bool:
             continue
         errors = [max(100 * abs(case.likely - 1), 0.1) for case in own]
         held, width = sum(case.low <= 1 <= case.high for case in own), median(case.high / case.low for case in own)
-        print(f"| {title} | {basis} | {geometric_mean(errors):.1f}% | {max(errors):.0f}% | {held} of {len(own)} | {width:.1f} |")
+        print(
+            f"| {title} | {basis} | {geometric_mean(errors):.1f}% | {max(errors):.0f}% | "
+            f"{held} of {len(own)} | {width:.1f} |"
+        )
         if lists_cases:
-            print(*(f"    {case.name}: {case.likely:.2f} ({case.low:.2f} to {case.high:.2f})" for case in own), sep="\n")
+            print(
+                *(f"    {case.name}: {case.likely:.2f} ({case.low:.2f} to {case.high:.2f})" for case in own), sep="\n"
+            )
         is_met &= geometric_mean(errors) <= target and (basis != "counts" or (8 * held >= 7 * len(own) and width <= 4))
     return is_met
 

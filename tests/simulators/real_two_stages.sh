@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: real_two_stages.sh TBPOINT SIMULATOR SAMPLES WORK_FOLDER [WORKLOAD...]
 # Goes from a table of launches to projected cycles on a real Accel-Sim, with the traces of only the
-# launches that the export asks for, and prints the table of doc/tracing.md. No GPU has timed these
+# launches that the export asks for, and prints its errors. No GPU has timed these
 # programs, so the table's durations are the cycles of a simulated one with twice the target's SMs.
 set -euo pipefail
 

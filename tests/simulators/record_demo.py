@@ -8,13 +8,24 @@ from functools import partial
 from pathlib import Path
 
 from model_accuracy import write_counts
-from synthetic import Launch, Program, Warp, sweep, write_launches
 from unseen import GPUS, options_of, run_timed
+
+from synthetic import Launch, Program, Warp, sweep, write_launches
 
 GPU = GPUS["turing3"]
 DESIGNS = ("base", "big-l2")
 STEPS, LAYERS, BLOCKS = 10, 3, 60
-KEPT = ("plan.json", "network/*", "*.config", "*.launches.csv", "*/*.json", "*/*.txt", "*/job-*/sim.log", "*/job-*/slices.txt", "*/job-*/kernelslist.g")
+KEPT = (
+    "plan.json",
+    "network/*",
+    "*.config",
+    "*.launches.csv",
+    "*/*.json",
+    "*/*.txt",
+    "*/job-*/sim.log",
+    "*/job-*/slices.txt",
+    "*/job-*/kernelslist.g",
+)
 
 
 def network(program: Program) -> Iterator[Launch]:
@@ -51,7 +62,9 @@ def simulate(asked: argparse.Namespace, work: Path, design: str) -> None:
     command = [asked.simulator, "-config", f"{design}.config"]
     log, _ = run_timed([*command, "-trace", "traces/kernelslist.g"], work)
     cycles = re.findall(r"^gpu_sim_cycle = (\d+)", log, re.M)
-    (work / f"{design}.launches.csv").write_text("launch,cycles\n" + "".join(f"{launch},{own}\n" for launch, own in enumerate(cycles)))
+    (work / f"{design}.launches.csv").write_text(
+        "launch,cycles\n" + "".join(f"{launch},{own}\n" for launch, own in enumerate(cycles))
+    )
     if design == DESIGNS[0]:
         run_timed([asked.tbpoint, "plan", "network", "--gpu", "base.config", "-o", "plan.json"], work)
     run_timed([asked.tbpoint, "simulate", "plan.json", "--traces", "traces", "-o", design, "--", *command], work)

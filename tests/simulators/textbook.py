@@ -41,8 +41,11 @@ def matvec(program: Program) -> Iterator[Launch]:
     def body(by_row: bool, warp: Warp) -> None:
         warp.compute(4, "IMAD")
         for column in warp.loop(width):
-            warp.load(strided(matrix + 4 * (LANES * warp.index * width + column), 4 * width) if by_row
-                      else matrix + 4 * column * rows + 128 * warp.index)
+            warp.load(
+                strided(matrix + 4 * (LANES * warp.index * width + column), 4 * width)
+                if by_row
+                else matrix + 4 * column * rows + 128 * warp.index
+            )
             warp.load([vector + 4 * column] * LANES)
             warp.compute(3)
         warp.store(result + 128 * warp.index)
@@ -274,7 +277,9 @@ def bitonic(program: Program) -> Iterator[Launch]:
 
     def body(gap: int, warp: Warp) -> None:
         threads = range(LANES * warp.index, LANES * (warp.index + 1))
-        pair = [[keys + 4 * (2 * gap * (thread // gap) + thread % gap + side) for thread in threads] for side in (0, gap)]
+        pair = [
+            [keys + 4 * (2 * gap * (thread // gap) + thread % gap + side) for thread in threads] for side in (0, gap)
+        ]
         warp.compute(9, "IMAD")
         for side in pair:
             warp.load(side)
@@ -314,7 +319,9 @@ def dynamics(program: Program) -> Iterator[Launch]:
         for step in warp.loop(neighbours):
             warp.load(lists + 512 * blocks * step + 128 * warp.index)
             warp.compute(2, "IMAD")
-            warp.load([positions + 16 * (LANES * warp.index + choose.randrange(reach)) for _ in range(LANES)], "LDG.E.128", 16)
+            warp.load(
+                [positions + 16 * (LANES * warp.index + choose.randrange(reach)) for _ in range(LANES)], "LDG.E.128", 16
+            )
             warp.compute(16)
         warp.store(forces + 512 * warp.index, "STG.E.128", 16)
 
@@ -490,6 +497,22 @@ def by_name(*kinds: Callable[[Program], Iterator[Launch]]) -> Kinds:
     return {kind.__name__: kind for kind in kinds}
 
 
-TUNING = by_name(lookup, matvec, kmeans, transpose, nbody, pagerank, matmul, reduction,
-                 histogram, search, syrk, particles, blur, bitonic, options, dynamics)
+TUNING = by_name(
+    lookup,
+    matvec,
+    kmeans,
+    transpose,
+    nbody,
+    pagerank,
+    matmul,
+    reduction,
+    histogram,
+    search,
+    syrk,
+    particles,
+    blur,
+    bitonic,
+    options,
+    dynamics,
+)
 HELD_OUT = by_name(backprop, diffusion, tiles, relax, pooling, softmax, elimination, triad)

@@ -19,8 +19,9 @@ from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
-import synthetic
 import textbook
+
+import synthetic
 
 LOG_NAMES = {
     "cycles": "gpu_tot_sim_cycle",
@@ -90,7 +91,9 @@ def options_of(gpu: Gpu, data: Path, design: str) -> dict[str, str]:
 
 def run_timed(command: Iterable[object], folder: Path) -> tuple[str, float]:
     """Its output, and the CPU time that it and its children took."""
-    with subprocess.Popen([*map(str, command)], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as child:
+    with subprocess.Popen(
+        [*map(str, command)], cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as child:
         output = child.stdout.read() if child.stdout else ""
         _, child.returncode, usage = os.wait4(child.pid, 0)
     if child.returncode:
@@ -197,7 +200,17 @@ class Trial:
 
     def simulate(self, plan: Path, run: Path) -> float:
         """Gives the CPU time of all that has ever been run into the folder."""
-        command = [self.asked.tbpoint, "simulate", plan, "-o", run, "--", self.asked.simulator, "-config", self.config(run.name)]
+        command = [
+            self.asked.tbpoint,
+            "simulate",
+            plan,
+            "-o",
+            run,
+            "--",
+            self.asked.simulator,
+            "-config",
+            self.config(run.name),
+        ]
         with run.with_suffix(".seconds").open("a+") as file:
             print(run_timed(command, self.work)[1], file=file)
             file.seek(0)
