@@ -104,8 +104,8 @@ TEST(the_modern_model_respects_every_bound)
     require(busy.ipc <= busy.roof_ipc && busy.mwp > busy.cwp);
 
     const tbp_profile *profile = profile_of(33, 32);
-    const char *starved =
-        "sms=4 l2_bytes=0 clock_mhz=1000 dram_gbps=8 dram_efficiency_pct=100 launch_latency=0";
+    const char *starved = "sms=4 l1_hit_pct=0 l2_hit_pct=0 clock_mhz=1000 dram_gbps=8 "
+                          "dram_efficiency_pct=100 launch_latency=0";
     tbp_prediction hungry = predict(profile, starved, TBP_MODERN);
     assert_near(hungry.cycles / (80 * 24 * 32 * 32 / 8.0), 1, 0.01);
     assert_string_equal(hungry.limited_by, "DRAM bandwidth");

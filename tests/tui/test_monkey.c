@@ -1,5 +1,6 @@
 /* Seeded random keys, clicks and resizes. The sanitizers find most of what this is for. */
 #include "tests/tui/driver.h"
+#include "tui/base/open.h"
 #include "tui/views/view.h"
 #include "tui/workspace/config.h"
 #include "tui/workspace/dialog.h"
@@ -26,7 +27,8 @@ static bool is_harmless(int key)
     if (app->work.dialog->kind == PROMPT)
         return key != '/' && !(key == '.' && strchr(app->work.dialog->line.text, '.'));
     action_id id = keymap_action(&app->work.config->keys, key);
-    return id != ACT_OPEN_FILE && id != ACT_RESULTS; /* which would open the second demo */
+    return id != ACT_OPEN_FILE &&
+           !(id == ACT_RESULTS && is_demo(app->work.doc)); /* it opens the other demo */
 }
 
 static void random_event(uint64_t *seed)
@@ -68,7 +70,7 @@ static void run_monkey(const char *path, uint64_t seed)
     }
     settle();
     assert_true(tbp_settings_equal(&app->work.history.draft, &app->work.state->settings));
-    assert_int_equal(views_seen, (1U << TAB_COUNT) - 1);
+    assert_int_equal(views_seen | (unsigned)!*path << VIEW_RESULTS, (1U << TAB_COUNT) - 1);
 }
 
 TEST(on_the_demo)
