@@ -1,11 +1,17 @@
 AC_PREREQ([2.69])
-AC_INIT([tbpoint], [1.0.0])
+AC_INIT([tbpoint], [1.1.0])
 AC_CONFIG_SRCDIR([core/base/diag.h])
 AC_CONFIG_AUX_DIR([.autotools])
 AC_CONFIG_MACRO_DIRS([.autotools])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
+
+dnl Each test removes any core dump, and in the source's own folder would complain of core/.
+m4_divert_text([DEFAULTS], [[rm() {
+    if test "$][1 $][2" = "-f core" && test -d core; then shift 2; set -- -f "$][@"; fi
+    command rm "$][@"
+}]])
 
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 

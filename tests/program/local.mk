@@ -35,6 +35,8 @@ EXTRA_DIST += $(program_tests) tests/program/harness.py tests/program/programs.p
 	tests/fixtures/1.0.0-profile.tbp \
 	tests/fixtures/1.0.0-results.csv \
 	tests/fixtures/1.0.0-settings.ini \
+	tests/fixtures/1.1.0-experiment.tar.xz \
+	tests/fixtures/1.1.0-spool \
 	tests/fixtures/accel-sim-runs.tar.xz \
 	tests/fixtures/1.0.0-folders.tar.xz \
 	tests/fixtures/loop-runs.tar.xz \

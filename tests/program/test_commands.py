@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import resource
 import shutil
 import struct
@@ -158,6 +159,22 @@ def test_files_of_release_1_0_still_open():
     again, frozen = (json.loads(Path(path).read_text()) for path in ("again", plan))
     assert (again["settings"], again["gpu"]) == (frozen["settings"], frozen["gpu"])
     assert again["settings"]["budget"] == 15 and again["settings"]["overrides"] == ["pin = 1"]
+
+
+def test_files_of_release_1_1_still_open():
+    """Its plans of version 2 are in loop-runs.tar.xz, and its experiment in 1.1.0-experiment.tar.xz."""
+    found = json.loads(tbpoint("info", FIXTURES / "1.1.0-spool", "--json").stdout)
+    assert (found["launches"], found["blocks"]) == (7, 7)
+
+
+def test_the_demo_of_two_designs_is_as_its_full_runs():
+    assert "L2 was primed" in tbpoint("demo", "designs", env={**os.environ, "TMPDIR": "."}).stdout and not os.listdir()
+    tbpoint("demo", "designs", "-o", "demo")
+    assert "exists already" in tbpoint("demo", "designs", "-o", "demo", status=1).stderr
+    base, variant = (sum(int(line.split(",")[1]) for line in Path(f"demo/{name}.launches.csv").read_text().split()[1:])
+                     for name in ("base", "big-l2"))
+    answer = json.loads(tbpoint("project", "demo/plan.json", "demo/base", "demo/big-l2", "--json").stdout)
+    assert answer["cycles_low"] < base < answer["cycles_high"] and 1 < answer["speedup_low"] < base / variant < answer["speedup_high"]
 
 
 def test_project_refuses_missing_results_and_another_profile():

@@ -3,6 +3,7 @@
 #include "core/export/export.h"
 #include "core/sampling/method.h"
 #include "core/space/predictor.h"
+#include "tui/base/demo_designs.h"
 #include "tui/browser/theme.h"
 #include "tui/commands/command.h"
 
@@ -50,7 +51,7 @@ static void offer_values(const char *typed, option_id id, tbp_diag *diag)
         offer_themes(typed, diag);
 
     /* A shell offers files only when there is nothing else, and a GPU is as often a file. */
-    if (id == OPT_GPU && !matches_a_file(typed))
+    if ((id == OPT_GPU || id == OPT_RAN_ON) && !matches_a_file(typed))
         for (const tbp_resource *preset = tbp_gpu_presets; preset->name; preset++)
             offer(typed, format_short("%.*s", (int)strcspn(preset->name, "."), preset->name).text);
 }
@@ -82,6 +83,8 @@ static void offer_next(char **words, size_t count, tbp_diag *diag)
         offer_values(equals ? equals + 1 : typed, id, diag);
     else if (*typed == '-')
         offer_options(typed, accepted);
+    else if (named == &demo_command && count == 2)
+        offer(typed, DESIGNS_DEMO_NAME);
     for (size_t i = 0; count == 1 && command_at(i); i++)
         offer(typed, command_at(i)->name);
 }
