@@ -12,6 +12,7 @@ dist_doc_DATA = README.md \
 	doc/loops.md \
 	doc/method.md \
 	doc/models.md \
+	doc/pytorch.md \
 	doc/recording.md \
 	doc/online.md \
 	doc/peers.md \
@@ -24,7 +25,9 @@ dist_doc_DATA = README.md \
 	doc/speedups.svg \
 	doc/tour.md \
 	doc/traces.md \
-	doc/tracing.md
+	doc/tracing.md \
+	doc/tuning.md \
+	doc/words.md
 
 EXTRA_DIST += doc/screenshot.py
 

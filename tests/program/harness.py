@@ -38,7 +38,8 @@ def set_up_mock() -> None:
 
 def run_examples(page: str, leave_out: tuple[str, ...] = (), **variables: str) -> int:
     """Runs the page's indented commands in order, as a shell would. Gives their number."""
-    lines = [line.strip() for line in (SOURCE / page).read_text().splitlines() if line.startswith("    ")]
+    prose = "".join((SOURCE / page).read_text().split("```")[::2])
+    lines = [line.strip() for line in prose.splitlines() if line.startswith("    ")]
     commands = [line for line in lines if not line.startswith(leave_out)]
     environment = {**os.environ, "PATH": f"{Path(TBPOINT).parent}:{Path.cwd()}:{os.environ['PATH']}", **variables}
     for command in commands:

@@ -479,6 +479,12 @@ def test_folders_of_release_1_0_0_resume_and_project():
     assert take_starts() == 1 and float(rows[2]["speedup"]) > 1
 
 
+def test_an_experiment_of_release_1_1_0_is_reported():
+    with tarfile.open(SOURCE / "tests/fixtures/1.1.0-experiment.tar.xz") as archive:
+        archive.extractall()
+    assert [report()["one", config, "cycles"][0] for config in ("base", "slow")] == [14300, 24600]
+
+
 def test_the_manual_runs_as_written():
     need("gnuplot")
     set_up_mock()
@@ -488,7 +494,7 @@ def test_the_manual_runs_as_written():
     Path("trace.config").touch()
     Path("accel-sim.out").symlink_to(MOCK_SIMULATOR[0])
     Path("paper.ini").write_text((SOURCE / "doc/experiments.md").read_text().split("```ini\n")[1].split("```")[0])
-    assert run_examples("doc/experiments.md", leave_out=("make", "rsync", "tbpoint experiment paper/")) >= 5
+    assert run_examples("doc/experiments.md", leave_out=("rsync", "tbpoint experiment paper/")) >= 5
     assert Path("speedups.pdf").exists()
 
 

@@ -48,32 +48,33 @@ def set_up_examples():
     shutil.copy(SOURCE / "tests/program/programs.py", ".")
 
 
-def test_the_commands_of_the_page_on_tracing_run():
+def test_the_pytorch_recipe_runs():
     set_up_examples()
-    assert run_examples("doc/tracing.md") >= 8
+    assert run_examples("doc/pytorch.md") >= 9
     # Three planned launches and a lead-in.
     assert Path("traces/kernel-58.traceg").exists() and len(list(Path("traces").glob("kernel-*"))) == 4
     assert len(json.loads(Path("trimmed.json").read_text())["slices"]) == 3
 
 
 def test_the_readmes_commands_run():
-    """Where the build has them, `record` runs on the stand-ins for CUDA."""
+    set_up_examples()
+    subprocess.run(["bash", "-c", '. "$0" && write_workload traces', SOURCE / "tests/simulators/workload.sh"], check=True)
+    assert run_examples("README.md", ("./quickstart",)) >= 9
+
+
+def test_the_recording_recipe_runs_on_the_stand_ins_for_cuda():
     set_up_examples()
     standin = Path(TBPOINT).parent / "tests/standin"
     kernels = Path(os.environ.get("TBPOINT_KERNELS", ""))
-    can_record = (standin / "workload").exists() and (kernels / "zstd.fatbin").exists()
+    if not (standin / "workload").exists() or not (kernels / "zstd.fatbin").exists():
+        raise SkipTest("`record` needs CUDA's headers and compiler")
     for name in ("libcuda.so.1", "libcupti.so.12", "libcupti.so.13"):
         Path(name).symlink_to(standin / ".libs/libcuda.so.1")
     Path("app").write_text("#!/bin/sh\nexec " + shlex.join(
         map(str, (standin / "workload", kernels / "zstd.fatbin", SOURCE / "tests/gpu/by_hand.ptx"))))
     Path("app").chmod(0o755)
-    Path("paper.ini").write_text("[simulator]\ncommand = accel-sim.out -config gpgpusim.config\n"
-                                 "[benchmarks]\napp = plan.json\n[configs]\nbase =\n")
-    left_out = ("./quickstart",) if can_record else ("./quickstart", "tbpoint record")
-    assert run_examples("README.md", left_out, LD_LIBRARY_PATH=str(Path.cwd()),
-                        STANDIN_PTX=str(kernels / "kernels-75.ptx")) >= 10
-    if not can_record:
-        raise SkipTest("all ran but `record`, which needs CUDA's headers and compiler")
+    left_out = ("tbpoint doctor", "tbpoint record -o app.tbp -- torchrun", "mpirun", "tests/gpu")
+    assert run_examples("doc/recording.md", left_out, LD_LIBRARY_PATH=str(Path.cwd()), STANDIN_PTX=str(kernels / "kernels-75.ptx")) == 2
 
 
 def test_the_manuals_links_lead_somewhere():

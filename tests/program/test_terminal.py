@@ -68,7 +68,7 @@ def test_the_tour_goes_as_written():
         for keys, seen in steps:
             terminal.keys(*keys.split())
             terminal.shows(seen)
-    assert run_examples("doc/tour.md") > 2
+    assert run_examples("doc/tour.md") > 2 and run_examples("doc/tuning.md") == 1
 
 
 def test_saved_tuning_reproduces_the_plan():

@@ -44,7 +44,7 @@ accuracy: tbpoint$(EXEEXT)
 check-accel-sim: tbpoint$(EXEEXT)
 	$(srcdir)/tests/simulators/real_accel_sim.sh ./tbpoint '$(ACCEL_SIM)' '$(SHARED)' accel-sim-runs
 
-UNSEEN = --gpu ampere2 --seeds 406 407
+UNSEEN = --gpu ampere2 --seeds 508 --designs base big-l2
 
 check-unseen: tbpoint$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/tests/simulators/unseen.py ./tbpoint '$(ACCEL_SIM)' '$(SHARED)' unseen-runs $(UNSEEN)

@@ -1,7 +1,7 @@
 /*
  * Every constant of the default method, beside the equation that it is in. They only decide where
  * the sample goes and what error is expected: the results set the estimate and rescale the
- * interval. doc/accuracy.md has the trial that chose them. Those of timing jitter are in jitter.c.
+ * interval. Those of timing jitter are in jitter.c.
  */
 #ifndef TBP_SAMPLING_AUTO_CONSTANTS_H
 #define TBP_SAMPLING_AUTO_CONSTANTS_H
