@@ -227,6 +227,19 @@ static bool note_unused_times(const tbp_ledger *ledger, tbp_builder *builder, tb
                               builder, diag);
 }
 
+static bool note_missing_sides(const tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag)
+{
+    const tbp_series *fields = TBP_SERIES_OF(&ledger->entries, numbers);
+    for (tbp_field x = TBP_FIELD_GRID_X; x <= TBP_FIELD_BLOCK_X; x += 3)
+        if (fields[x].count && !(fields[x + 1].count && fields[x + 2].count) &&
+            !tbp_builder_note(builder, diag,
+                              "its %s lack a y or a z, which is taken as 1; if they have one, "
+                              "export every column",
+                              x == TBP_FIELD_GRID_X ? "grids" : "blocks"))
+            return false;
+    return true;
+}
+
 bool tbp_ledger_finish(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag)
 {
     if (!ledger->count)
@@ -247,6 +260,6 @@ bool tbp_ledger_finish(tbp_ledger *ledger, tbp_builder *builder, tbp_diag *diag)
 
     return tbp_builder_set_format(builder, tbp_dialect_name(ledger->dialect), diag) &&
            tbp_ledger_close(ledger, diag) && note_unused_times(ledger, builder, diag) &&
-           forget_false_starts(ledger, diag) && tbp_ledger_attach_calls(ledger, builder, diag) &&
-           add_launches(ledger, builder, diag);
+           note_missing_sides(ledger, builder, diag) && forget_false_starts(ledger, diag) &&
+           tbp_ledger_attach_calls(ledger, builder, diag) && add_launches(ledger, builder, diag);
 }

@@ -21,8 +21,7 @@ bool tbp_plan_next_round(tbp_plan *plan, const tbp_profile *profile,
                          const tbp_projection *projection, double wanted_percent,
                          tbp_round_outcome *outcome, tbp_diag *diag);
 
-/* The same for one of the plan's kernels alone, so as to halve its sampling error. It is never
- * reached. */
+/* The same for one kernel alone, to halve its sampling error. The outcome is never "reached". */
 bool tbp_refine_kernel(tbp_plan *plan, const tbp_profile *profile, const tbp_projection *projection,
                        size_t kernel, tbp_round_outcome *outcome, tbp_diag *diag);
 

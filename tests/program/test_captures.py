@@ -102,6 +102,12 @@ def test_a_clipped_number_is_unknown():
     assert totals(written(report)) == (1, None, 2250) and "clipped" in notes("input")
 
 
+def test_a_side_without_a_column_is_named():
+    report = "Start (ns),Duration (ns),GrdX,GrdY,BlkX,BlkY,BlkZ,Name\n1000,2250,6,2,128,1,1,k\n"
+    assert totals(written(report)) == (1, 12, 2250)
+    assert "grids lack a y or a z" in notes("input") and "blocks lack" not in notes("input")
+
+
 def test_a_metric_is_found_under_its_label_and_with_its_instances():
     report = (
         '"ID","Process ID","Kernel Name","Grid Size","Section Name","Metric Name","Metric Unit","Metric Value"\n'

@@ -244,9 +244,8 @@ void draw_dial_panel(workspace *work, area in)
     dial shown = {current_curve(work), dialled_prospect(work), is_dialling(work)};
     dial_draw(&shown, cut_top(&inside, DIAL_HEIGHT));
 
-    if (is_dialling(work))
-        put_box_note(part_of(in, 2, 1, in.width - 4, in.height - 2), false, "digits type an error");
-    else
-        put_box_note(part_of(in, 2, 1, in.width - 4, in.height - 2), false,
-                     format_short("%s moves along it", key_for(work, ACT_DIAL).text).text);
+    put_box_note(part_of(in, 2, 1, in.width - 4, in.height - 2), false,
+                 is_dialling(work)
+                     ? "digits type an error"
+                     : format_short("%s moves along it", key_for(work, ACT_DIAL).text).text);
 }
