@@ -87,6 +87,8 @@ static tbp_means assign(const tbp_cloud *cloud, tbp_means *means)
     for (size_t point = 0; point < cloud->count; point++) {
         tbp_nearest nearest = tbp_nearest_mean(means, cloud, point);
         double weight = cloud->weights.items[point];
+        if (next.weights[nearest.centre] == 0)
+            means->firsts[nearest.centre] = point;
         next.weights[nearest.centre] += weight;
         next.squares += weight * nearest.square;
         for (size_t axis = 0; axis < cloud->axes; axis++)

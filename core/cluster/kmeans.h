@@ -24,6 +24,7 @@ typedef struct {
     size_t count;
     double centres[TBP_MEANS_MAX][TBP_AXES_MAX];
     double weights[TBP_MEANS_MAX]; /* 0 for a centre that no point is nearest to */
+    size_t firsts[TBP_MEANS_MAX];  /* the earliest of the points that are */
     double squares;                /* the weighted sum of squared distances to the centres */
 } tbp_means;
 

@@ -5,7 +5,6 @@
 #include "core/sampling/picks.h"
 
 #include <gsl/gsl_eigen.h>
-#include <string.h>
 
 enum { CLUSTERS_MAX = 19, SPELLINGS = 3 };
 
@@ -136,38 +135,48 @@ static bool form_cloud(const tbp_picking *picking, tbp_cloud *cloud, tbp_diag *d
     return ok;
 }
 
-/* Each cluster's earliest launch stands for it. Gives the error on the measured durations. */
-static double represent(const tbp_picking *picking, const tbp_cloud *cloud, const tbp_means *means,
-                        tbp_pick *picks, uint8_t *labels)
+static double duration_of(const tbp_picking *picking, size_t row)
 {
-    const tbp_profile *profile = picking->study->profile;
-    double projected = 0, measured = 0;
-    memset(picks, 0, means->count * sizeof *picks);
-    for (size_t i = 0; i < picking->count; i++) {
-        labels[i] = tbp_nearest_mean(means, cloud, cloud->point_of.items[i]).centre;
-        tbp_pick *own = &picks[labels[i]];
-        *own = (tbp_pick){own->weight > 0 ? own->launch : picking->launches[i], own->weight + 1};
-        projected += (double)tbp_value(profile, own->launch, TBP_DURATION_NS);
-        measured += (double)tbp_value(profile, picking->launches[i], TBP_DURATION_NS);
+    return (double)tbp_value(picking->study->profile, picking->launches[row], TBP_DURATION_NS);
+}
+
+/* Each cluster's earliest launch stands for it. Gives the duration that they project. */
+static double represent(const tbp_picking *picking, const tbp_cloud *cloud, const tbp_means *means,
+                        tbp_pick *picks)
+{
+    double projected = 0;
+    for (size_t centre = 0; centre < means->count; centre++) {
+        size_t first = means->weights[centre] > 0 ? means->firsts[centre] : 0, row = first;
+        while (cloud->point_of.items[row] != first)
+            row++;
+        picks[centre] = (tbp_pick){picking->launches[row], means->weights[centre]};
+        projected += means->weights[centre] * duration_of(picking, row);
     }
-    return fabs(projected - measured) / fmax(measured, 1);
+    return projected;
 }
 
 static bool sweep_k(tbp_picking *picking, const tbp_cloud *cloud, uint8_t *labels, tbp_diag *diag)
 {
+    double measured = 0, least = INFINITY;
+    for (size_t row = 0; row < picking->count; row++)
+        measured += duration_of(picking, row);
+
     tbp_pick picks[CLUSTERS_MAX];
     tbp_means means, best = {0};
-    double least = INFINITY;
     for (size_t k = 1; k <= CLUSTERS_MAX && k <= cloud->count && least >= ERROR_ALLOWED; k++) {
         if (!tbp_fit_means(cloud, k, picking->random, &means, diag))
             return false;
-        double error = represent(picking, cloud, &means, picks, labels);
+        double error =
+            fabs(represent(picking, cloud, &means, picks) - measured) / fmax(measured, 1);
         if (error < least) {
             least = error;
             best = means;
         }
     }
-    represent(picking, cloud, &best, picks, labels);
+
+    represent(picking, cloud, &best, picks);
+    for (size_t row = 0; row < picking->count; row++)
+        labels[row] = tbp_nearest_mean(&best, cloud, cloud->point_of.items[row]).centre;
     return tbp_add_labelled(picking, labels, picks, best.count, diag);
 }
 
