@@ -100,7 +100,7 @@ bool tbp_form_clusters(tbp_sample *sample, const tbp_settings *settings, tbp_dia
     for (size_t i = 0; i < study->groups.count; i++) {
         in.group = &study->groups.items[i];
         if (!tbp_progress(diag, "cutting", i, study->groups.count) ||
-            !tbp_cut_group(study, settings, in.group, gather, &in, diag))
+            !tbp_cut_group(study, settings, in.group, NULL, gather, &in, diag))
             return false;
     }
     if (!number_clusters(sample, &in, diag))

@@ -13,7 +13,7 @@ typedef struct {
     const tbp_study *study;
     const tbp_settings *settings;
     const tbp_group *group;
-    tbp_point *points;
+    const tbp_point *points;
     unsigned char *marks; /* by point */
     uint32_t *labels;     /* by point: any number that its cluster shares; later, its number */
     uint32_t *scratch;    /* by seat, then by label, then by cluster; it has one place more */
@@ -23,7 +23,6 @@ typedef struct {
 
 static void cutting_free(cutting *in)
 {
-    free(in->points);
     free(in->marks);
     free(in->labels);
     free(in->scratch);
@@ -182,15 +181,17 @@ static tbp_cut_cluster describe(const cutting *in, const uint32_t *members, uint
 }
 
 bool tbp_cut_group(const tbp_study *study, const tbp_settings *settings, const tbp_group *group,
-                   tbp_cluster_visitor *visit, void *context, tbp_diag *diag)
+                   const tbp_point *points, tbp_cluster_visitor *visit, void *context,
+                   tbp_diag *diag)
 {
     if (tbp_kernel_is_left_out(study, settings, group->kernel))
         return true;
 
+    TBP_AUTOFREE tbp_point *made = points ? NULL : tbp_group_points(group, study->profile, diag);
     TBP_AUTO(cutting) in = {study,
                             settings,
                             group,
-                            .points = tbp_group_points(group, study->profile, diag),
+                            .points = points ? points : made,
                             .marks = tbp_alloc(group->count, 1, diag),
                             .labels = tbp_alloc(group->count, sizeof(uint32_t), diag),
                             .scratch = tbp_alloc(group->count + 1, sizeof(uint32_t), diag),

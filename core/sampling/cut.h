@@ -18,10 +18,11 @@ typedef bool tbp_cluster_visitor(void *context, const tbp_cut_cluster *cluster, 
 
 /*
  * Visits the clusters in the order of their earliest launches, but for those that the settings
- * leave out. The study must be linked. Nothing is kept, so this is quick enough for every move of a
- * slider.
+ * leave out. The study must be linked. Given the group's `points`, which may be NULL, this is quick
+ * enough for every move of a slider.
  */
 bool tbp_cut_group(const tbp_study *study, const tbp_settings *settings, const tbp_group *group,
-                   tbp_cluster_visitor *visit, void *context, tbp_diag *diag);
+                   const tbp_point *points, tbp_cluster_visitor *visit, void *context,
+                   tbp_diag *diag);
 
 #endif

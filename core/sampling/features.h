@@ -46,7 +46,7 @@ void tbp_group_analyse(tbp_group *group, const tbp_profile *profile);
 
 /* A launch's features over their scales. */
 tbp_point tbp_group_point(const tbp_group *group, const tbp_profile *profile, size_t launch);
-/* Those of all its launches, for the caller to free. They take too much room to be kept. */
+/* Those of all its launches, for the caller to free. */
 tbp_point *tbp_group_points(const tbp_group *group, const tbp_profile *profile, tbp_diag *diag);
 
 /* The members' total over the representative's, in the best measure of work that all have. */

@@ -39,7 +39,8 @@ static bool open_account(tbp_spending *spending, start in, tbp_diag *diag)
 {
     const tbp_study *study = spending->study;
     TBP_AUTOFREE uint32_t *labels = in.labels = tbp_alloc(in.group->count, sizeof *labels, diag);
-    if (!labels || !tbp_cut_group(study, spending->settings, in.group, label_cluster, &in, diag))
+    if (!labels ||
+        !tbp_cut_group(study, spending->settings, in.group, NULL, label_cluster, &in, diag))
         return false;
 
     size_t count = 0;

@@ -100,7 +100,8 @@ static bool predict_group(void *context, size_t index, tbp_diag *diag)
         in, &in->study->groups.items[index], prior->launches,
         .weighting = {.strata = prior->strata, .stratum_count = prior->stratum_count}};
     if (!tbp_progress(diag, "cutting", index, in->study->groups.count) ||
-        !tbp_cut_group(in->study, in->settings, tally.group, add_cluster, &tally, diag))
+        !tbp_cut_group(in->study, in->settings, tally.group, prior->points, add_cluster, &tally,
+                       diag))
         return false;
 
     tally.sum.variance = tbp_weighting_variance(&tally.weighting);

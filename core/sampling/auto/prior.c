@@ -6,6 +6,8 @@
 
 #include <stdatomic.h>
 
+enum { KEPT_POINTS_MAX = 1 << 21 };
+
 typedef struct {
     const tbp_study *study;
     const tbp_timed_works *timed;
@@ -21,18 +23,21 @@ static tbp_group_prior *allocate(const tbp_study *study, tbp_diag *diag)
         launches += study->groups.items[i].count;
     }
 
+    size_t points = launches <= KEPT_POINTS_MAX ? launches : 0;
     tbp_group_prior *priors =
         tbp_alloc(1,
-                  groups * sizeof *priors + strata * sizeof(tbp_stratum_prior) +
-                      launches * sizeof(tbp_launch_prior),
+                  groups * sizeof *priors + points * sizeof(tbp_point) +
+                      strata * sizeof(tbp_stratum_prior) + launches * sizeof(tbp_launch_prior),
                   diag);
     if (!priors)
         return NULL;
 
-    tbp_stratum_prior *next_stratum = (tbp_stratum_prior *)(priors + groups);
+    tbp_point *next_point = (tbp_point *)(priors + groups);
+    tbp_stratum_prior *next_stratum = (tbp_stratum_prior *)(next_point + points);
     tbp_launch_prior *next_launch = (tbp_launch_prior *)(next_stratum + strata);
     for (size_t i = 0; i < groups; i++) {
-        priors[i] = (tbp_group_prior){next_stratum, 0, next_launch};
+        priors[i] = (tbp_group_prior){next_stratum, 0, next_launch, points ? next_point : NULL};
+        next_point += points ? study->groups.items[i].count : 0;
         next_stratum += TBP_MIN(study->groups.items[i].count, MOST_STRATA);
         next_launch += study->groups.items[i].count;
     }
@@ -60,6 +65,9 @@ static bool forecast_group(void *context, size_t index, tbp_diag *diag)
         units[point] = tbp_forecast_unit(in->study, in->timed, group->launches[point], true);
         prior->launches[point] = describe(in->study, &units[point]);
         units[point].id = point;
+        if (prior->points)
+            prior->points[point] =
+                tbp_group_point(group, in->study->profile, group->launches[point]);
     }
 
     tbp_stratum strata[MOST_STRATA];

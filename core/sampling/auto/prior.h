@@ -16,6 +16,7 @@ typedef struct tbp_group_prior {
     tbp_stratum_prior *strata;
     size_t stratum_count;
     tbp_launch_prior *launches;
+    tbp_point *points; /* kept so that a slider moves quickly; NULL where they would be too many */
 } tbp_group_prior;
 
 /* By group. They are made on first use, and the study owns them. */
