@@ -1,4 +1,4 @@
-"""Measures tbpoint beside its peers and prints the table of doc/performance.md.
+"""Measures tbpoint beside its peers and prints a table, which doc/performance.md draws on.
 
 Every rows_*.py in this folder adds its rows. The exit status is 1 if one misses its limit.
 """
