@@ -238,6 +238,7 @@ libcore_a_SOURCES += \
 	core/results/counters.c core/results/counters.h \
 	core/results/covariates.c core/results/covariates.h \
 	core/results/log.c core/results/log.h \
+	core/results/other_design.c core/results/other_design.h \
 	core/results/provenance.c core/results/provenance.h \
 	core/results/results.c core/results/results.h \
 	core/results/results_csv.c core/results/results_csv.h \

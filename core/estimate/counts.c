@@ -214,10 +214,8 @@ static void warn_of_disagreement(const tbp_projection *projection, tbp_diag *dia
 
     if (projection->counts[worst].disagreement > TBP_NOTABLE_DISAGREEMENT)
         tbp_warn(diag,
-                 "the slices differ from the cache model by %.0f%% in %s, as they will if the "
-                 "simulator's caches have a policy that it lacks; the estimates lean on the "
-                 "slices, and their "
-                 "intervals are wider",
+                 "the slices differ from the cache model by %.0f%% in %s, perhaps for a policy "
+                 "that it lacks; the intervals have been widened to allow for that",
                  100 * projection->counts[worst].disagreement, tbp_counter_key(worst));
 }
 

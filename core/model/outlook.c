@@ -17,6 +17,17 @@ double tbp_l1_bytes(const tbp_parameters *parameters)
                : TBP_LINE_BYTES * values[TBP_L1_SETS] * values[TBP_L1_WAYS];
 }
 
+bool tbp_caches_differ(const tbp_parameters *a, const tbp_parameters *b)
+{
+    return tbp_l1_bytes(a) != tbp_l1_bytes(b) ||
+           a->values[TBP_GPU_L2_BYTES] != b->values[TBP_GPU_L2_BYTES];
+}
+
+bool tbp_expects_traces(const tbp_profile *profile, const tbp_parameters *parameters)
+{
+    return tbp_profile_is_traced(profile) && parameters->values[TBP_USE_TRACES] != 0;
+}
+
 /* Results say nothing of other caches: a larger one may help, and a smaller one may hurt. */
 static tbp_premise premise_for(const tbp_lesson *lesson, tbp_case which,
                                const tbp_parameters *parameters)

@@ -50,5 +50,9 @@ double tbp_scaled_cycles(const tbp_workload *workload, const tbp_parameters *par
                          double warps_per_sm, double scale);
 
 double tbp_l1_bytes(const tbp_parameters *parameters);
+/* In the size of L1 or of L2. */
+bool tbp_caches_differ(const tbp_parameters *a, const tbp_parameters *b);
+
+bool tbp_expects_traces(const tbp_profile *profile, const tbp_parameters *parameters);
 
 #endif

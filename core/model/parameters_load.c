@@ -114,6 +114,10 @@ bool tbp_parameters_load(const char *description, tbp_parameters *parameters, tb
     tbp_span head;
     return stream && tbp_stream_as_text(stream, diag) &&
            tbp_stream_peek(stream, HEAD_SIZE, &head, diag) &&
+           (head.size ||
+            tbp_fail(diag,
+                     "%s: it is empty, or a pipe that was read already; give the models a file",
+                     description)) &&
            tbp_parameters_load_resource(
                &(tbp_resource){tbp_stream_name(stream), (unsigned char *)head.data, head.size},
                parameters, diag);

@@ -60,8 +60,7 @@ void tbp_provenance_free(tbp_provenance *provenance)
     *provenance = (tbp_provenance){0};
 }
 
-/* A log shows what the simulator made of a value: a number as its type holds it, a file's copy. */
-static bool could_be_logged_as(const char *given, const char *logged)
+bool tbp_could_be_logged_as(const char *given, const char *logged)
 {
     if (strcmp(given, logged) == 0 ||
         (strchr(logged, '/') && tbp_ends_with(logged, tbp_path_name(given))))
@@ -90,7 +89,7 @@ static bool check_options(const tbp_provenance *provenance, const tbp_log *log, 
             continue;
 
         is_checked[number] = true;
-        if (!could_be_logged_as(provenance->options.values.items[number], logged))
+        if (!tbp_could_be_logged_as(provenance->options.values.items[number], logged))
             return tbp_fail(diag,
                             "%s: it ran with \"%s %.200s\", but its folder's " TBP_OPTIONS_FILE
                             " has %.200s; if a script or the simulator sets that, add it to the "

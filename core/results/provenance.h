@@ -29,4 +29,7 @@ bool tbp_accept_build(const char *folder, const char *build, tbp_diag *diag);
 /* The text of the folder's TBP_OPTIONS_FILE. False if it has none that can be read. */
 bool tbp_recorded_options(const char *folder, tbp_bytes *options);
 
+/* A log shows what the simulator made of a value: a number as its type holds it, a file's copy. */
+bool tbp_could_be_logged_as(const char *given, const char *logged);
+
 #endif

@@ -160,8 +160,7 @@ static void review_caches(const modelling *in, tbp_diag *diag)
     bool varies = false;
     for (const variant *other = in->variants; other < in->variants + in->sweep->points.count;
          other++)
-        varies |= tbp_l1_bytes(&other->parameters) != tbp_l1_bytes(first) ||
-                  other->parameters.values[TBP_GPU_L2_BYTES] != first->values[TBP_GPU_L2_BYTES];
+        varies |= tbp_caches_differ(&other->parameters, first);
     if (in->weakest.evidence != TBP_FROM_TRACE && varies)
         tbp_warn(diag, "without traces, the range leaves open what another size of cache does; "
                        "simulate those designs, or plan from traces");

@@ -7,9 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#define GET_THE_LIST                                                    \
-    "run the program once under the tracer with " TBP_LISTING_VARIABLES \
-    ", which traces nothing, and give its stats.csv or stats_ctx_* file as --tracer-list"
+#define GET_THE_LIST                                                                      \
+    "run the program once under the tracer with " TBP_LISTING_VARIABLES                   \
+    " (an export's list.env sets them), which traces nothing, and give its stats.csv or " \
+    "stats_ctx_* file as --tracer-list"
 
 /* Both are one in so many launches. With fewer in a list, a profile is of another program. */
 enum { LEAST_LISTED = 4, MOST_UNMATCHED = 10 };

@@ -53,6 +53,26 @@ def test_results_calibrate_the_model():
     assert larger["cycles_low"] < larger["cycles"] < larger["cycles_high"] and larger["cycles"] < same["cycles"]
 
 
+def test_what_the_model_cannot_see_of_another_design_is_named():
+    tbpoint("demo", "designs", "-o", "demo")
+    results = ("model", "demo/network", "--plan", "demo/plan.json", "--results", "demo/base", "--gpu")
+    Path("fifo.config").write_text(Path("demo/base.config").read_text() + "\n-gpgpu_dram_scheduler 0\n")
+    log = next(Path("demo/base").glob("**/*.log*"))
+    assert "-gpgpu_dram_scheduler is 1 in the logs, not 0" in tbpoint(*results, "fifo.config").stderr
+    said = tbpoint(*results, "demo/big-l2.config").stderr
+    assert "another size of cache" in said and "does not follow" not in said
+    for same in ("demo/base.config", log):
+        assert not re.search("another size|does not follow", tbpoint(*results, same).stderr)
+
+
+def test_a_full_run_of_another_design_is_named():
+    folder = shared("data/long-traces")
+    command = ("model", folder / "blackscholes", "--set", "use_traces=no", "--truth", folder / "blackscholes/full.log.xz")
+    Path("other.config").write_text((folder / "turing2.config").read_text() + "\n-gpgpu_l1_latency 99\n")
+    assert "not the model's alone" in tbpoint(*command, "--gpu", "other.config").stderr
+    assert "not the model's alone" not in tbpoint(*command, "--gpu", folder / "turing2.config").stderr
+
+
 def test_results_must_say_where_they_are_from():
     Path("p.csv").write_text("kernel,grid_x,block_x,warp_insts,mem_requests\na,800,64,900000,40000\n")
     Path("results.csv").write_text("slice,block,start_cycle,end_cycle\n0,,0,70000\n")

@@ -2,6 +2,7 @@
 
 #include "core/estimate/lessons.h"
 #include "core/plan/target.h"
+#include "core/results/other_design.h"
 
 #include <string.h>
 
@@ -51,6 +52,29 @@ static void warn_of_unlearned(const calibrating *asked, const tbp_lesson *lesson
                  asked->plan->kernels.count - learned);
 }
 
+static bool warn_of_unseen_changes(const invocation *call, const calibrating *asked,
+                                   const tbp_timings *results, const tbp_parameters *simulated,
+                                   tbp_diag *diag)
+{
+    const tbp_parameters *own = asked->parameters;
+    if (!tbp_expects_traces(asked->doc->profile, own) && tbp_caches_differ(own, simulated))
+        tbp_warn(diag, "the results are of another size of cache. Without traces, the cycles keep "
+                       "their hit rates, and only the range allows for the change");
+
+    const char *gpu = option_value(call, OPT_GPU);
+    tbp_other_options other = {0};
+    if (gpu &&
+        !tbp_find_other_options(&results->options, gpu, tbp_model_reads_option, &other, diag))
+        return false;
+    if (other.count)
+        tbp_warn(
+            diag,
+            "the model does not follow %zu of the options in which %s differs from the results, "
+            "so neither the cycles nor the range allow for them: %s",
+            other.count, gpu, other.first);
+    return true;
+}
+
 tbp_lesson *lessons_as_asked(const invocation *call, calibrating asked, tbp_diag *diag)
 {
     TBP_AUTO(tbp_results) results = {0};
@@ -69,7 +93,8 @@ tbp_lesson *lessons_as_asked(const invocation *call, calibrating asked, tbp_diag
     TBP_AUTO(tbp_projection) projection = {0};
     tbp_parameters simulated;
     if (!tbp_results_project(&results, TBP_BASELINE, &projection, diag) ||
-        !find_simulated(call, asked, timings, &simulated, diag))
+        !find_simulated(call, asked, timings, &simulated, diag) ||
+        !warn_of_unseen_changes(call, &asked, timings, &simulated, diag))
         return NULL;
 
     for (int i = TBP_FIRST_ASSUMPTION; i < TBP_PARAMETER_COUNT; i++)

@@ -1,6 +1,7 @@
 #include "core/base/parallel.h"
 #include "core/io/number.h"
 #include "core/plan/lookup.h"
+#include "core/results/other_design.h"
 #include "tui/commands/calibrating.h"
 #include "tui/commands/modelled.h"
 
@@ -9,11 +10,25 @@ static tbp_model_mode mode_of(const invocation *call)
     return option_value(call, OPT_FAITHFUL) ? TBP_FAITHFUL : TBP_MODERN;
 }
 
+static bool review_truth(const invocation *call, const tbp_document *doc, tbp_diag *diag)
+{
+    const char *gpu = option_value(call, OPT_GPU);
+    tbp_other_options other = {0};
+    if (gpu && doc->truth.options.strings.count &&
+        !tbp_find_other_options(&doc->truth.options, gpu, NULL, &other, diag))
+        return false;
+    if (other.count)
+        tbp_warn(diag, "the full run is not of %s, so the error is not the model's alone: %s", gpu,
+                 other.first);
+    return true;
+}
+
 /* *lessons stays NULL without --results. */
 static bool prepare(const invocation *call, const tbp_analysis *state, tbp_parameters *parameters,
                     tbp_lesson **lessons, tbp_diag *diag)
 {
-    if (!parameters_as_asked(call, state, parameters, diag))
+    if (!parameters_as_asked(call, state, parameters, diag) ||
+        !review_truth(call, state->doc, diag))
         return false;
     if (!option_value(call, OPT_RESULTS))
         return true;
@@ -51,13 +66,6 @@ static bool forecast_all(const tbp_analysis *state, forecasting *job, tbp_diag *
            tbp_parallel_for(job->made.count, forecast_one, job, diag);
 }
 
-static bool expects_traces(const tbp_document *doc, const tbp_parameters *parameters,
-                           tbp_model_mode mode)
-{
-    return mode == TBP_MODERN && tbp_profile_is_traced(doc->profile) &&
-           parameters->values[TBP_USE_TRACES] != 0;
-}
-
 /* Finds the prediction that rests on the least, and fails if there is none at all. */
 static const tbp_prediction *review(const forecasting *job, unsigned *uses, tbp_diag *diag)
 {
@@ -79,7 +87,8 @@ static const tbp_prediction *review(const forecasting *job, unsigned *uses, tbp_
         tbp_warn(diag, "%zu of the launches cannot be predicted; launch %zu has %s", lacking_count,
                  lacking->launch, lacking->model.missing);
 
-    if (*uses & TBP_FOR_COUNTS && expects_traces(job->doc, &job->parameters, job->mode))
+    if (*uses & TBP_FOR_COUNTS && job->mode == TBP_MODERN &&
+        tbp_expects_traces(job->doc->profile, &job->parameters))
         tbp_warn(diag, "traces are no longer where they were imported from, so counts stand in");
     return weakest;
 }
@@ -114,10 +123,12 @@ static bool print_launch(const invocation *call, const tbp_analysis *state,
                          tbp_diag *diag)
 {
     const tbp_prediction *model = &about->modelled.model;
-    char threads[ADVICE_MAX], caches[ADVICE_MAX], advice[2 * ADVICE_MAX];
+    char threads[ADVICE_MAX], caches[ADVICE_MAX], advice[3 * ADVICE_MAX];
     describe_threads(about, threads);
     describe_cache_gain(about, caches);
-    snprintf(advice, sizeof advice, "%s %s", threads, caches);
+    snprintf(advice, sizeof advice,
+             "%s Each row has the fewest blocks that reach that, or all that fit. %s", threads,
+             caches);
     forecasts launch = {state->doc, &about->modelled, 1};
     const section sections[] = {
         {forecasts_table(&launch), true, .remark = describe_evidence(model, about->mode)},

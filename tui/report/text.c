@@ -74,7 +74,7 @@ static void print_chart(FILE *file, const report *shown)
                               {NULL, "config", AS_TEXT, 0},
                               {NULL, metric_title(found, shown->metric), AS_TEXT, 0},
                               {NULL, "95% interval", AS_TEXT, 0},
-                              {NULL, "from 0", AS_TEXT, 0}};
+                              {NULL, "", AS_TEXT, 0}};
     table_kind kind = {"chart", columns, TBP_COUNT_OF(columns), get_bar};
     print_table_text(file, &(table){&kind, &drawn, shown_benchmarks(shown) * drawn.configs, NULL});
 }

@@ -105,7 +105,8 @@ void describe_repetition(const tbp_phases *phases, char text[ADVICE_MAX])
     }
 
     const tbp_phase *longest = &phases->all.items[phases->longest_repeat];
-    snprintf(text, ADVICE_MAX, "The longest repeat is %.24s x %.24s launches, %.8s of all.",
+    snprintf(text, ADVICE_MAX,
+             "The longest repeat is %.24s x %.24s launches, %.8s of all launches.",
              format_count(longest->turns).text, format_count(longest->period).text,
              format_percent(100.0 * longest->count / phases->all.items[0].count).text);
 }
@@ -169,8 +170,11 @@ void describe_cache_gain(const tbp_explanation *about, char text[ADVICE_MAX])
     const tbp_thread_advice *advice = &about->threads;
     *text = '\0';
     if (tbp_leaves_caches_open(advice))
-        snprintf(text, ADVICE_MAX, "The range leaves open what caches could gain: %.1fx to %.1fx.",
+        snprintf(text, ADVICE_MAX,
+                 "Perfect caches would gain %.1fx to %.1fx; the range leaves it open.",
                  advice->least_cache_gain, advice->most_cache_gain);
+    else if (advice->most_cache_gain < 1.05)
+        snprintf(text, ADVICE_MAX, "Even perfect caches would gain under 5%%.");
     else if (!isnan(advice->most_cache_gain))
         snprintf(text, ADVICE_MAX, "Perfect caches would gain at most %.1fx.",
                  advice->most_cache_gain);
@@ -179,18 +183,20 @@ void describe_cache_gain(const tbp_explanation *about, char text[ADVICE_MAX])
 const char *describe_evidence(const tbp_prediction *prediction, tbp_model_mode mode)
 {
     static const char *const texts[][2] = {
-        [TBP_FROM_COUNTS] = {"Hit rates and instruction mix are unknown; a trace, ncu's counters "
-                             "or --results would narrow the range.",
-                             "Calibrated on the results. Hit rates and instruction mix are "
-                             "unknown; a simulator's logs or a trace give them."},
+        [TBP_FROM_COUNTS] =
+            {"Hit rates and instruction mix are unknown, so the limit is a guess. A trace, ncu's "
+             "counters "
+             "or `model --results` would narrow the range.",
+             "Calibrated on the results. Hit rates and instruction mix are "
+             "unknown, so the limit is a guess. A simulator's logs or a trace give them."},
         [TBP_FROM_COUNTERS] =
             {"Traffic is the profiler's. Dependences and some of the mix are unknown; a trace or "
-             "--results would narrow the range.",
+             "`model --results` would narrow the range.",
              "Calibrated on the results, with measured traffic. The instruction mix, and hit rates "
              "in other caches, are unknown; a trace gives them."},
         [TBP_FROM_TRACE] =
             {"Hit rates, mix and dependences are the trace's. The range is the model's own error; "
-             "--results would narrow it.",
+             "`model --results` would narrow it.",
              "Calibrated on the results. Hit rates, mix and dependences are the trace's."},
     };
     return mode == TBP_FAITHFUL
@@ -203,7 +209,8 @@ const char *describe_spreads(const tbp_analysis *state, size_t launch,
 {
     if (spreads->count)
         return "The Markov model's IPC of one scheduler, and how far 95% of draws of the stall "
-               "lengths move it.";
+               "lengths move it. Read the spread, not the level: it knows no caches, and takes a "
+               "stall probability over 1 as 1.";
     return tbp_has_blocks(state->doc->profile, launch)
                ? "The Markov model needs a region and a block size, and this launch lacks one."
                : "The Markov model needs block counts; `tbpoint record` or an Accel-Sim trace "

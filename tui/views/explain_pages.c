@@ -163,7 +163,7 @@ static void draw_hotspots(const explain_state *state, list *rows, area in)
                   format_seconds(gain.overhead_seconds).text,
                   isinf(gain.break_even) ? "never" : format_real(gain.break_even).text);
     if (gain.missing)
-        put_paragraph(&facts, ROLE_WARNING, "This launch has %s.", gain.missing);
+        put_paragraph(&facts, ROLE_WARNING, "The profile has %s.", gain.missing);
 }
 
 static void draw_list_page(const workspace *work, const finding *found, list *rows, area in)

@@ -70,7 +70,7 @@ static void draw_curve(const dial *shown, area in)
 
     short_text left = end_text(first_of(curve)), right = end_text(last_of(curve));
     bool fit_both = width_on(in, left.text) + width_on(in, right.text) < legend.width;
-    put_text(legend, 0, 0, ROLE_QUIET, fit_both ? left.text : "down to");
+    put_text(legend, 0, 0, ROLE_QUIET, fit_both ? left.text : "ends at");
     put_right(legend, 0, ROLE_QUIET, right.text);
 }
 
