@@ -1,6 +1,6 @@
 dist_man_MANS = doc/tbpoint.1
 
-dist_doc_DATA = README.md \
+nobase_dist_doc_DATA = README.md COPYING COPYING.BSD \
 	doc/accuracy.md \
 	doc/architecture.md \
 	doc/auto.md \
