@@ -323,7 +323,9 @@ def test_a_signal_leaves_no_temporary_file():
     report = written("NVIDIA Tegra Profiler Report 2026.1\n", "run.nsys-rep")
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         environment = {**os.environ, "PATH": f"{Path('bin').resolve()}:/usr/bin:/bin", "TMPDIR": "tmp"}
-        with subprocess.Popen([TBPOINT, "info", report], env=environment, start_new_session=True) as child:
+        # A job in the background, or under nohup, would hand the signal on as ignored.
+        command = ["env", "--default-signal", TBPOINT, "info", report]
+        with subprocess.Popen(command, env=environment, start_new_session=True) as child:
             while not Path("started").exists() and child.poll() is None:
                 time.sleep(0.01)
             assert os.listdir("tmp")
