@@ -111,14 +111,13 @@ static bool follow(const tbp_profile *profile, stream *own, size_t launch, suspe
     return true;
 }
 
-static bool find_overruns(const tbp_profile *profile, suspects *found, tbp_diag *diag)
+static bool find_overruns(const tbp_profile *profile, const uint32_t *order, suspects *found,
+                          tbp_diag *diag)
 {
     enum { STREAMS_MAX = 1 << 16 };
     TBP_AUTO(tbp_keys) keys = {0};
     TBP_AUTOFREE TBP_VECTOR(stream) streams = {0};
-    TBP_AUTOFREE uint32_t *order = tbp_start_order(profile, diag);
-    for (size_t i = 0, number; order && i < profile->launch_count && streams.count < STREAMS_MAX;
-         i++) {
+    for (size_t i = 0, number; i < profile->launch_count && streams.count < STREAMS_MAX; i++) {
         size_t launch = order[i];
         uint64_t id = tbp_value(profile, launch, TBP_STREAM);
         if (!tbp_known(id) || !tbp_known(tbp_add(tbp_value(profile, launch, TBP_START_NS),
@@ -133,7 +132,7 @@ static bool find_overruns(const tbp_profile *profile, suspects *found, tbp_diag 
             !follow(profile, &streams.items[number], launch, found, diag))
             return false;
     }
-    return order != NULL;
+    return true;
 }
 
 typedef struct {
@@ -177,12 +176,12 @@ static kernel_times *time_kernels(const tbp_profile *profile, const suspects *fo
     return kernels;
 }
 
-static bool review_overruns(tbp_profile *profile, tbp_diag *diag)
+static bool review_overruns(tbp_profile *profile, const uint32_t *order, tbp_diag *diag)
 {
     TBP_AUTOFREE suspects found = {0};
-    if (!tbp_has_column(profile, TBP_STREAM) || !tbp_has_column(profile, TBP_START_NS))
+    if (!tbp_has_column(profile, TBP_STREAM))
         return true;
-    if (!find_overruns(profile, &found, diag))
+    if (!find_overruns(profile, order, &found, diag))
         return false;
     if (!found.count)
         return true;
@@ -249,14 +248,13 @@ static bool review_giants(tbp_profile *profile, tbp_diag *diag)
 }
 
 /* Two launches may begin and end together by chance, but not one in twenty. */
-static bool review_copies(tbp_profile *profile, tbp_diag *diag)
+static bool review_copies(tbp_profile *profile, const uint32_t *order, tbp_diag *diag)
 {
     enum { NEAR = 8, ONE_IN = 20 };
     static const tbp_column columns[] = {TBP_DURATION_NS, TBP_STREAM, TBP_DEVICE,    TBP_RANK,
                                          TBP_SOURCE_ID,   TBP_BLOCKS, TBP_GRAPH_NODE};
-    TBP_AUTOFREE uint32_t *order = tbp_start_order(profile, diag);
     size_t copies = 0;
-    for (size_t i = 1; order && i < profile->launch_count; i++) {
+    for (size_t i = 1; i < profile->launch_count; i++) {
         uint64_t start = tbp_known_or(tbp_value(profile, order[i], TBP_START_NS), TBP_COUNT_MAX);
         bool is_copy = false;
         for (size_t k = i; !is_copy && k && i - k < NEAR &&
@@ -269,19 +267,27 @@ static bool review_copies(tbp_profile *profile, tbp_diag *diag)
         }
         copies += is_copy;
     }
-    return order && (copies * ONE_IN < profile->launch_count ||
-                     tbp_profile_note(profile, diag,
-                                      "%zu of %zu launches have another's id, start and duration, "
-                                      "so they seem to be listed twice; export one list of one run",
-                                      copies, profile->launch_count));
+    return copies * ONE_IN < profile->launch_count ||
+           tbp_profile_note(profile, diag,
+                            "%zu of %zu launches have another's id, start and duration, "
+                            "so they seem to be listed twice; export one list of one run",
+                            copies, profile->launch_count);
+}
+
+static bool review_durations(tbp_profile *profile, tbp_diag *diag)
+{
+    if (!tbp_has_column(profile, TBP_START_NS))
+        return review_giants(profile, diag);
+
+    TBP_AUTOFREE uint32_t *order = tbp_start_order(profile, diag);
+    return order && review_overruns(profile, order, diag) && review_giants(profile, diag) &&
+           review_copies(profile, order, diag);
 }
 
 bool tbp_review_times(tbp_profile *profile, tbp_diag *diag)
 {
     bool ok = !tbp_has_column(profile, TBP_DURATION_NS) ||
-              (review_lost_times(profile, diag) && review_overruns(profile, diag) &&
-               review_giants(profile, diag) &&
-               (!tbp_has_column(profile, TBP_START_NS) || review_copies(profile, diag)));
+              (review_lost_times(profile, diag) && review_durations(profile, diag));
     tbp_profile_pack(profile);
     return ok;
 }
