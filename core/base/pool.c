@@ -68,3 +68,14 @@ bool tbp_pool_add_all(tbp_pool *pool, const tbp_pool *other, tbp_diag *diag)
             return false;
     return true;
 }
+
+bool tbp_pool_lines(const tbp_pool *pool, tbp_bytes *text, tbp_diag *diag)
+{
+    for (size_t i = 0; i < pool->strings.count; i++) {
+        const char *line = pool->strings.items[i];
+        if (!tbp_bytes_append(text, line, strlen(line), diag) ||
+            !tbp_bytes_append(text, "\n", 1, diag))
+            return false;
+    }
+    return true;
+}

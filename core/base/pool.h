@@ -13,6 +13,8 @@ typedef struct {
 bool tbp_pool_find(const tbp_pool *pool, const char *text, size_t *number);
 bool tbp_pool_add(tbp_pool *pool, const char *text, size_t *number, tbp_diag *diag);
 bool tbp_pool_add_all(tbp_pool *pool, const tbp_pool *other, tbp_diag *diag);
+/* Appends each string, and a line end after it. */
+bool tbp_pool_lines(const tbp_pool *pool, tbp_bytes *text, tbp_diag *diag);
 void tbp_pool_free(tbp_pool *pool);
 
 #endif

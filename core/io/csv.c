@@ -431,11 +431,10 @@ static bool holds_units(const tbp_csv *csv)
     bool has_unit = false;
     for (size_t column = 0; column < filled_width(&csv->current); column++) {
         const char *text = cell_of(&csv->current, column), *title = cell_of(&csv->header, column);
-        bool is_unit = tbp_is_unit_label(text) && !tbp_same_key(title, "kernel");
-        if (!is_unit && !tbp_is_filler_label(text) && strcmp(text, title) != 0 &&
-            !tbp_is_unit_label(text))
+        bool is_unit = tbp_is_unit_label(text);
+        if (!is_unit && !tbp_is_filler_label(text) && strcmp(text, title) != 0)
             return false;
-        has_unit |= is_unit;
+        has_unit |= is_unit && !tbp_same_key(title, "kernel");
     }
     return has_unit;
 }

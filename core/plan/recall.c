@@ -14,13 +14,7 @@ static bool recall_overrides(const tbp_plan *plan, const tbp_profile *profile,
         return true;
 
     TBP_AUTOFREE tbp_bytes text = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < plan->overrides.strings.count; i++) {
-        const char *line = plan->overrides.strings.items[i];
-        ok = tbp_bytes_append(&text, line, strlen(line), diag) &&
-             tbp_bytes_append(&text, "\n", 1, diag);
-    }
-
+    bool ok = tbp_pool_lines(&plan->overrides, &text, diag);
     tbp_resource lines = {"the plan's overrides", text.items, text.count};
     TBP_AUTOPTR(tbp_stream) stream = ok ? tbp_stream_open_resource(&lines, diag) : NULL;
     return stream && tbp_settings_read(settings, profile, stream, diag);

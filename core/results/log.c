@@ -375,13 +375,7 @@ static bool read_lines(parser *in, tbp_diag *diag)
 static bool derive_gpu(tbp_log *log, tbp_diag *diag)
 {
     TBP_AUTOFREE tbp_bytes text = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < log->options.strings.count; i++) {
-        const char *option = log->options.strings.items[i];
-        ok = tbp_bytes_append(&text, option, strlen(option), diag) &&
-             tbp_bytes_append(&text, "\n", 1, diag);
-    }
-
+    bool ok = tbp_pool_lines(&log->options, &text, diag);
     if (!ok || !text.count)
         return ok;
 

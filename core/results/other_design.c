@@ -47,6 +47,8 @@ bool tbp_find_other_options(const tbp_pool *logged, const char *description,
 {
     TBP_AUTO(tbp_option_values) given = {0};
     *found = (tbp_other_options){0};
+    if (!description || !logged->strings.count)
+        return true;
     if (!read_options(description, &given, diag))
         return false;
 

@@ -11,7 +11,7 @@ typedef struct {
 
 /*
  * Finds the logged options that `description`, as --gpu takes it, sets otherwise. A preset or an
- * INI file sets none. `is_excused` may be NULL.
+ * INI file sets none. It and `is_excused` may be NULL.
  */
 bool tbp_find_other_options(const tbp_pool *logged, const char *description,
                             bool (*is_excused)(const char *name), tbp_other_options *found,

@@ -15,14 +15,6 @@ enum { TEXT_MAX = 16 << 20 };
 extern const tbp_resource designs_demo_files[];
 static const char mark[] = "==> ";
 
-static bool write_span(FILE *file, const void *content, tbp_diag *diag)
-{
-    const tbp_span *text = content;
-    (void)diag;
-    fwrite(text->data, 1, text->size, file);
-    return true;
-}
-
 static bool unpack(const char *folder, tbp_diag *diag)
 {
     TBP_AUTOPTR(tbp_stream) stream = tbp_stream_open_resource(designs_demo_files, diag);
@@ -36,8 +28,10 @@ static bool unpack(const char *folder, tbp_diag *diag)
         TBP_AUTOFREE char *path = tbp_path_join(folder, strsep(&text, "\n"), diag);
         TBP_AUTOFREE char *parent = path ? tbp_path_folder(path, diag) : NULL;
         next = strstr(text, mark);
-        tbp_span content = {text, next ? (size_t)(next - text) : strlen(text)};
-        if (!parent || !tbp_write_file_in(parent, tbp_path_name(path), write_span, &content, diag))
+        tbp_bytes content = {.items = (unsigned char *)text,
+                             .count = next ? (size_t)(next - text) : strlen(text)};
+        if (!parent ||
+            !tbp_write_file_in(parent, tbp_path_name(path), tbp_write_bytes, &content, diag))
             return false;
     }
     return true;

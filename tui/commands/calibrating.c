@@ -4,17 +4,12 @@
 #include "core/plan/target.h"
 #include "core/results/other_design.h"
 
-#include <string.h>
-
 static bool load_logged_gpu(const tbp_pool *options, tbp_parameters *simulated, tbp_diag *diag)
 {
     TBP_AUTOFREE tbp_bytes text = {0};
-    for (char **option = options->strings.items; option < TBP_END(&options->strings); option++)
-        if (!tbp_bytes_append(&text, *option, strlen(*option), diag) ||
-            !tbp_bytes_append(&text, "\n", 1, diag))
-            return false;
-    return tbp_parameters_load_resource(
-        &(tbp_resource){"the logs' options", text.items, text.count}, simulated, diag);
+    return tbp_pool_lines(options, &text, diag) &&
+           tbp_parameters_load_resource(
+               &(tbp_resource){"the logs' options", text.items, text.count}, simulated, diag);
 }
 
 static bool find_simulated(const invocation *call, calibrating asked, const tbp_timings *results,
@@ -62,9 +57,8 @@ static bool warn_of_unseen_changes(const invocation *call, const calibrating *as
                        "their hit rates, and only the range allows for the change");
 
     const char *gpu = option_value(call, OPT_GPU);
-    tbp_other_options other = {0};
-    if (gpu &&
-        !tbp_find_other_options(&results->options, gpu, tbp_model_reads_option, &other, diag))
+    tbp_other_options other;
+    if (!tbp_find_other_options(&results->options, gpu, tbp_model_reads_option, &other, diag))
         return false;
     if (other.count)
         tbp_warn(

@@ -13,9 +13,8 @@ static tbp_model_mode mode_of(const invocation *call)
 static bool review_truth(const invocation *call, const tbp_document *doc, tbp_diag *diag)
 {
     const char *gpu = option_value(call, OPT_GPU);
-    tbp_other_options other = {0};
-    if (gpu && doc->truth.options.strings.count &&
-        !tbp_find_other_options(&doc->truth.options, gpu, NULL, &other, diag))
+    tbp_other_options other;
+    if (!tbp_find_other_options(&doc->truth.options, gpu, NULL, &other, diag))
         return false;
     if (other.count)
         tbp_warn(diag, "the full run is not of %s, so the error is not the model's alone: %s", gpu,
